@@ -1,0 +1,30 @@
+import type { Incident } from './incident.ts';
+
+/**
+ * `trigger` comes first and once. `update` is news on the same incident (a restart, a new condition, more agents),
+ * and `repeat` asks again for an acknowledgement.
+ */
+export type AlertEvent = 'trigger' | 'update' | 'repeat' | 'acknowledge' | 'resolve';
+
+/** What a person is told, in plain text. Each channel lays it out and escapes it in its own way. */
+export interface Alert {
+  /** The same on every retry of this one event. */
+  id: string;
+  event: AlertEvent;
+  at: number;
+  /** The incident as it stood. */
+  incident: Incident;
+  relayName: string;
+  /** Such as "Frontend has been idle for 10m". */
+  title: string;
+  /** What this event adds, in a sentence. */
+  news: string;
+  lastActivity?: string;
+  lastMessage?: string;
+  logLines: string[];
+  tried: string[];
+  nextSteps: string[];
+  handoff?: string;
+  /** The dashboard page of the agent, or of the incident where there is no one agent. */
+  path: string;
+}

@@ -1,0 +1,154 @@
+import * as z from 'zod';
+
+/** One thing an agent did: any of what it said, the command or tool call, and what came back. */
+export const stepSchema = z.object({
+  say: z.string().optional(),
+  action: z.string().optional(),
+  output: z.string().optional(),
+  /** Set only when the source says so; otherwise failure is read from the output. */
+  failed: z.boolean().optional(),
+});
+export type Step = z.infer<typeof stepSchema>;
+
+/** A rendered terminal. */
+export const screenSchema = z.object({
+  cols: z.number().int(),
+  /** One entry a row, without trailing blanks. */
+  lines: z.array(z.string()),
+  /** Stretches drawn dim, as [row, start, end) indexes into `lines`. Absent when the source has no styles. */
+  dim: z.array(z.tuple([z.number(), z.number(), z.number()])).optional(),
+  /** Stretches drawn in inverse video, in the same form. */
+  inverse: z.array(z.tuple([z.number(), z.number(), z.number()])).optional(),
+  cursor: z.object({ row: z.number(), col: z.number() }).optional(),
+});
+export type Screen = z.infer<typeof screenSchema>;
+
+const eventOf = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
+  z.object({
+    kind: z.literal(kind),
+    /** On the tracker's clock. Absent means "at this observation". */
+    at: z.number().optional(),
+    /** Set on a subagent's events, whose steps are kept apart from its parent's. */
+    subagent: z.string().optional(),
+    ...shape,
+  });
+
+/** What hooks and transcripts are read into, whatever the CLI. */
+export const agentEventSchema = z.discriminatedUnion('kind', [
+  eventOf('session_start', { sessionId: z.string().optional(), resumed: z.boolean().optional() }),
+  eventOf('session_end', { onPurpose: z.boolean() }),
+  eventOf('prompt', { text: z.string() }),
+  eventOf('say', { text: z.string() }),
+  eventOf('call', { id: z.string().optional(), action: z.string() }),
+  eventOf('result', { id: z.string().optional(), step: stepSchema, files: z.array(z.string()).optional() }),
+  eventOf('dialog', { question: z.boolean(), text: z.string() }),
+  eventOf('turn_end', { text: z.string().optional(), waiting: z.boolean().optional() }),
+  eventOf('interrupted', {}),
+  eventOf('api_request', {}),
+  eventOf('api_error', { text: z.string(), code: z.string().optional(), resetAt: z.number().optional() }),
+  eventOf('tokens', { used: z.number().optional(), window: z.number().optional() }),
+  eventOf('compaction', { finished: z.boolean() }),
+]);
+export type AgentEvent = z.infer<typeof agentEventSchema>;
+
+export const relayMessageSchema = z.object({ from: z.string(), to: z.string(), text: z.string(), at: z.number() });
+export type RelayMessage = z.infer<typeof relayMessageSchema>;
+
+/** The part of an agent's trail that says where its work stands. */
+export const trailSchema = z.object({
+  task: z.string(),
+  notes: z.array(z.string()),
+  nextSteps: z.array(z.string()),
+  filesChanged: z.array(z.string()),
+});
+export type Trail = z.infer<typeof trailSchema>;
+
+export const workspaceSchema = z.object({
+  /** Changes whenever a file or the commit does. */
+  digest: z.string(),
+  filesChanged: z.array(z.string()),
+  lastCommit: z.string().optional(),
+  /** Other agents work in the same tree, so a change there is not this agent's progress. */
+  shared: z.boolean().optional(),
+  /** `last_updated` in progress.json. */
+  progressStamp: z.string().optional(),
+  /** `current_task` in task-state.json. */
+  currentTask: z.string().optional(),
+});
+export type Workspace = z.infer<typeof workspaceSchema>;
+
+export const heartbeatSchema = z.object({
+  /** When the tracker received it. The agent's own clock is never trusted. */
+  receivedAt: z.number(),
+  sessionId: z.string().optional(),
+  status: z.enum(['active', 'paused', 'completed']),
+  currentTask: z.string().optional(),
+  /** A long operation that the agent has announced, and how long after this beat it may run. */
+  operation: z.object({ name: z.string(), durationMs: z.number() }).optional(),
+  /** The project's own staleness limit, in place of `heartbeatStale`. */
+  staleMs: z.number().optional(),
+});
+export type Heartbeat = z.infer<typeof heartbeatSchema>;
+
+/** What the source can do to one agent. A step that it cannot take is skipped, never faked. */
+export const abilitiesSchema = z.object({
+  /** Raw text and keys into its terminal. */
+  type: z.boolean(),
+  /** The relay's own message route. */
+  message: z.boolean(),
+  stop: z.boolean(),
+  /** It can be started again, with a recipe that we or the relay hold. */
+  start: z.boolean(),
+  /** A start can carry on the old conversation. */
+  resume: z.boolean(),
+});
+export type Abilities = z.infer<typeof abilitiesSchema>;
+
+export const NO_ABILITIES: Abilities = { type: false, message: false, stop: false, start: false, resume: false };
+
+/** What is seen of one agent at one moment. An absent field means "nothing new", never "nothing there". */
+export const observationSchema = z.object({
+  name: z.string(),
+  /** `released`: stopped on purpose. */
+  process: z.enum(['running', 'exited', 'released']),
+  /** Differs for each process that has held this name. */
+  runId: z.string().optional(),
+  sessionId: z.string().optional(),
+  cli: z.string().optional(),
+  task: z.string().optional(),
+  can: abilitiesSchema.optional(),
+  /** The agent is listed but its output was not read this time, so nothing may be concluded from silence. */
+  unread: z.boolean().optional(),
+  personAttached: z.boolean().optional(),
+  /** The CLI has quit and its terminal is back at a shell. */
+  atShell: z.boolean().optional(),
+  screen: screenSchema.optional(),
+  /** The log's last lines, overlapping what was seen before. */
+  logTail: z.array(z.string()).optional(),
+  /** Log lines written since the last observation. */
+  newLogLines: z.array(z.string()).optional(),
+  /** New since the last observation, oldest first. Hooks and a transcript may both report one call. */
+  events: z.array(agentEventSchema).optional(),
+  /** New relay messages to or from this agent. */
+  messages: z.array(relayMessageSchema).optional(),
+  heartbeats: z.array(heartbeatSchema).optional(),
+  trail: trailSchema.optional(),
+  continuityNote: z.string().optional(),
+  workspace: workspaceSchema.optional(),
+  memoryMb: z.number().optional(),
+  contextPercentLeft: z.number().optional(),
+  /** Things the source did that belong in the agent's history, such as moving a stale lock aside. */
+  notes: z.array(z.string()).optional(),
+});
+export type Observation = z.infer<typeof observationSchema>;
+
+/** A message of ours, kept so that its echo is not taken for progress, a task or a person's draft. */
+export interface SentMessage {
+  /** Letters only, and written in the text. */
+  ref: string;
+  text: string;
+  at: number;
+}
+
+/** Every message of ours starts with this. */
+export const MESSAGE_MARK = '[Progress Tracker]';

@@ -1,0 +1,44 @@
+import { HOUR, MINUTE } from './duration.ts';
+
+/** The settings that may differ by relay and by agent. Durations are in milliseconds. */
+export interface Thresholds {
+  mode: 'act' | 'observe';
+  idleThreshold: number;
+  escalationThreshold: number;
+  responseTimeout: number;
+  recoveryWindow: number;
+  hungThreshold: number;
+  commandThreshold: number;
+  heartbeatStale: number;
+  errorLoopThreshold: number;
+  loopThreshold: number;
+  loopWindow: number;
+  loopSimilarity: number;
+  contextLowPercent: number;
+  memoryLimitMb: number;
+  reminderBackoff: number[];
+  autoRestart: boolean;
+  restartMaxAttempts: number;
+  restartGrace: number;
+}
+
+export const DEFAULT_THRESHOLDS: Thresholds = {
+  mode: 'act',
+  idleThreshold: 5 * MINUTE,
+  escalationThreshold: 10 * MINUTE,
+  responseTimeout: 10 * MINUTE,
+  recoveryWindow: 2 * MINUTE,
+  hungThreshold: 5 * MINUTE,
+  commandThreshold: 30 * MINUTE,
+  heartbeatStale: 5 * MINUTE,
+  errorLoopThreshold: 5,
+  loopThreshold: 3,
+  loopWindow: 10,
+  loopSimilarity: 0.9,
+  contextLowPercent: 10,
+  memoryLimitMb: 8192,
+  reminderBackoff: [5 * MINUTE, 10 * MINUTE, 30 * MINUTE, HOUR],
+  autoRestart: false,
+  restartMaxAttempts: 3,
+  restartGrace: 2 * MINUTE,
+};

@@ -1,0 +1,65 @@
+import type { Observation } from '../domain/observation.ts';
+
+/** `fetch`, or something that counts requests or carries them over a host's link. */
+export type Fetcher = (url: string, init?: RequestInit) => Promise<Response>;
+
+export interface PollRequest {
+  /** What the last poll returned, as it was stored. */
+  cursor?: unknown;
+  /** The agents known so far, most in need of a read first. One not named here is new, and goes before them. */
+  priority: string[];
+  /** Requests this poll may make. Agents beyond it come back `unread`. */
+  budget: number;
+  now: number;
+}
+
+export interface Poll {
+  /** The relay's kind, found out if the configuration does not say. */
+  type: 'agent-relay' | 'monitoring';
+  /** Every agent there is, and any known to have just exited or been released. One left out is gone. */
+  agents: Observation[];
+  /** Small JSON, stored with the relay's state and handed to the next poll and to the next client. */
+  cursor?: unknown;
+}
+
+/** `clear` wipes the input box's current line. */
+export type Key = 'enter' | 'escape' | 'clear';
+
+export interface Launch {
+  /** The handoff, or a note for the resumed conversation. Absent: the agent's own task. */
+  message?: string;
+  /** The conversation to carry on. Absent: a fresh start. */
+  resumeSessionId?: string;
+}
+
+/** One relay, of any kind. Every method throws a `RelayError`. */
+export interface RelayClient {
+  poll(request: PollRequest): Promise<Poll>;
+  /** A fresh read of one agent's process, screen or log tail, and whether a person is at it. Moves no cursor. */
+  look(agent: string): Promise<Observation>;
+  /** Raw text into the terminal, with no Enter. */
+  type(agent: string, text: string): Promise<void>;
+  press(agent: string, key: Key): Promise<void>;
+  /** The relay's own message route. */
+  message(agent: string, text: string): Promise<void>;
+  /** Harmless when the agent is already gone. */
+  stop(agent: string): Promise<void>;
+  /** Says whether the launch's message went with it; if not, the caller sends it afterwards. */
+  start(agent: string, launch: Launch): Promise<{ messageCarried: boolean }>;
+  /** Only where the relay restarts in one request. Otherwise the caller stops and starts. */
+  restart?(agent: string, launch: Launch): Promise<{ messageCarried: boolean }>;
+}
+
+/** `unsupported`: the relay has no such route. After `timeout` or `network`, the request may have been carried out. */
+export type RelayFault = 'network' | 'timeout' | 'refused_key' | 'bad_reply' | 'rejected' | 'not_found' | 'unsupported';
+
+/** Its message names the cause in words fit for an alert, and holds no secret. */
+export class RelayError extends Error {
+  readonly fault: RelayFault;
+
+  constructor(fault: RelayFault, message: string) {
+    super(message);
+    this.name = 'RelayError';
+    this.fault = fault;
+  }
+}
