@@ -1,0 +1,6 @@
+export interface AgentMemory {
+  firstSeenAt: number;
+  task?: string;
+  lines: string[];
+  lastProgressAt?: number;
+}
