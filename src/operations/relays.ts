@@ -1,0 +1,93 @@
+import { loadConfig } from '../config/load.ts';
+import { type RelayConfig, relaySchema } from '../config/schema.ts';
+import { errorMessage } from '../domain/text.ts';
+import type { Env } from '../env.ts';
+import { OperationError } from './operations.ts';
+import { derive, seal, unseal } from './secrets.ts';
+
+/** A relay as people wrote it: durations as text, defaults left out. */
+export type RelaySettings = Record<string, unknown>;
+
+/** `relay` is absent when the stored settings cannot be opened, and `error` says why. */
+export interface RelayEntry {
+  id: string;
+  source: 'file' | 'api';
+  relay?: RelayConfig;
+  error?: string;
+}
+
+/** The first one seals. Both open, so that setting an encryption key later loses nothing. */
+function sealingSecrets(env: Env): string[] {
+  return [env.TRACKER_ENCRYPTION_KEY?.trim(), env.TRACKER_TOKEN?.trim()].filter((secret): secret is string => !!secret);
+}
+
+export function sealSettings(env: Env, settings: RelaySettings): string {
+  const [secret] = sealingSecrets(env);
+  if (!secret) throw new OperationError('unavailable', 'Set TRACKER_TOKEN before adding a relay.');
+  return seal(secret, JSON.stringify(settings));
+}
+
+export function openSettings(env: Env, sealed: string): RelaySettings {
+  for (const secret of sealingSecrets(env)) {
+    const text = unseal(secret, sealed);
+    if (text !== undefined) return JSON.parse(text) as RelaySettings;
+  }
+  throw new OperationError(
+    'conflict',
+    "This relay's stored settings cannot be decrypted: TRACKER_ENCRYPTION_KEY or TRACKER_TOKEN has changed. " +
+      'Restore the old value, or replace or remove the relay through the API.',
+  );
+}
+
+export async function readSealedRelay(db: D1Database, id: string): Promise<string | undefined> {
+  return (await db.prepare('SELECT sealed FROM relays WHERE id = ?').bind(id).first<string>('sealed')) ?? undefined;
+}
+
+export async function openRelay(env: Env, sealed: string): Promise<RelayConfig> {
+  return relaySchema.parseAsync(openSettings(env, sealed));
+}
+
+export function fileRelay(env: Env, id: string): RelayConfig | undefined {
+  return loadConfig(env).relayServers.find((relay) => relay.id === id);
+}
+
+export async function findRelay(env: Env, id: string): Promise<RelayConfig | undefined> {
+  const fromFile = fileRelay(env, id);
+  if (fromFile) return fromFile;
+  const sealed = await readSealedRelay(env.DB, id);
+  return sealed === undefined ? undefined : openRelay(env, sealed);
+}
+
+/** The file's relays, then the stored ones. With the database down it gives the file's, and `warning` says so. */
+export async function relayEntries(env: Env): Promise<{ entries: RelayEntry[]; warning?: string }> {
+  const entries = loadConfig(env).relayServers.map((relay): RelayEntry => ({ id: relay.id, source: 'file', relay }));
+  const inFile = new Set(entries.map((entry) => entry.id));
+  try {
+    const stored = await env.DB.prepare('SELECT id, sealed FROM relays ORDER BY id').all<{
+      id: string;
+      sealed: string;
+    }>();
+    for (const { id, sealed } of stored.results) {
+      if (inFile.has(id)) continue;
+      const opened = await openRelay(env, sealed).then(
+        (relay) => ({ relay }),
+        (error: unknown) => ({ error: errorMessage(error) }),
+      );
+      entries.push({ id, source: 'api', ...opened });
+    }
+    return { entries };
+  } catch (error) {
+    return { entries, warning: `Relays added through the API cannot be listed: ${errorMessage(error)}` };
+  }
+}
+
+/** Every relay that can be watched now. A relay missing from this list may only be unreadable, not removed. */
+export async function listRelays(env: Env): Promise<RelayConfig[]> {
+  return (await relayEntries(env)).entries.flatMap((entry) => entry.relay ?? []);
+}
+
+/** What a relay's agents push with. It can do nothing else. */
+export function pushTokenOf(env: Env, relay: RelayConfig): string | undefined {
+  const token = env.TRACKER_TOKEN?.trim();
+  return relay.pushToken ?? (token ? `push_${derive(token, 'push', relay.id)}` : undefined);
+}
