@@ -1,10 +1,28 @@
+import { cloudflareTest, readD1Migrations } from '@cloudflare/vitest-plugin';
 import { defineConfig } from 'vitest/config';
 
+const MINUTE = 60_000;
+
+/** Timeouts only catch a hang, so they leave room for a slow machine. */
+function project(name: string, groupOrder: number, timeout: number) {
+  const include = [`test/${name}/**/*.test.{ts,tsx}`];
+  return { name, include, testTimeout: timeout, hookTimeout: timeout, maxWorkers: 2, sequence: { groupOrder } };
+}
+
+const workers = cloudflareTest(async () => ({
+  wrangler: { configPath: './wrangler.toml' },
+  miniflare: { bindings: { TEST_MIGRATIONS: await readD1Migrations('migrations'), TRACKER_TOKEN: 'test-token' } },
+}));
+
+// `npm test` runs the first three, one after another. `real` and `faults` have scripts of their own.
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: 'unit', include: ['test/unit/**/*.test.ts'] } },
-      { test: { name: 'e2e', include: ['test/e2e/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 } },
+      { test: project('unit', 0, MINUTE) },
+      { plugins: [workers], test: { ...project('workers', 1, MINUTE), setupFiles: ['test/workers/setup.ts'] } },
+      { test: project('e2e', 2, 3 * MINUTE) },
+      { test: { ...project('real', 3, 10 * MINUTE), maxWorkers: 1 } },
+      { test: { ...project('faults', 4, 30 * MINUTE), maxWorkers: 1 } },
     ],
   },
 });

@@ -1,0 +1,58 @@
+import { ConfigError } from '../src/config/error.ts';
+import { nearest } from '../src/config/issues.ts';
+import { packageVersion } from './package.ts';
+import { UsageError } from './usage.ts';
+
+interface Command {
+  summary: string;
+  load(): Promise<{ run(args: string[]): Promise<number> }>;
+}
+
+const COMMANDS = new Map<string, Command>([
+  ['demo', { summary: 'Watch scripted agents on a real broker', load: () => import('./demo/index.ts') }],
+  ['serve', { summary: 'Run the tracker on this machine', load: () => import('./serve/index.ts') }],
+  ['check', { summary: 'Try a configuration, or a deployment', load: () => import('./check/index.ts') }],
+  ['host', { summary: 'Serve the monitoring API beside the agents', load: () => import('./host/index.ts') }],
+  ['hooks', { summary: "Print or install an agent CLI's hook settings", load: () => import('./hooks/index.ts') }],
+  ['replay', { summary: 'Show what the tracker would do with a recording', load: () => import('./replay/index.ts') }],
+]);
+
+const HELP = `Usage: progress-tracker <command> [options]
+
+${[...COMMANDS].map(([name, { summary }]) => `  ${name.padEnd(8)}${summary}`).join('\n')}
+
+Run "progress-tracker <command> --help" for a command's options.`;
+
+async function dispatch([name, ...args]: string[]): Promise<number> {
+  if (name === undefined) throw new UsageError(HELP);
+  if (name === 'help' && args[0]) return dispatch([args[0], '--help']);
+  if (['help', '--help', '-h', '--version', '-v'].includes(name)) {
+    console.log(name.includes('v') ? packageVersion() : HELP);
+    return 0;
+  }
+  const command = COMMANDS.get(name);
+  if (command) return (await command.load()).run(args);
+  const suggestion = nearest(name, [...COMMANDS.keys()]);
+  throw new UsageError(`Unknown command "${name}". ${suggestion ? `Did you mean "${suggestion}"?` : `\n\n${HELP}`}`);
+}
+
+/** Prints a failure that the user can mend without its stack, and gives the exit code. */
+function report(error: unknown, command: string | undefined): number {
+  const { code, message, syscall } = Object(error) as NodeJS.ErrnoException;
+  if (String(code).startsWith('ERR_PARSE_ARGS')) {
+    console.error(`${message}\nRun "progress-tracker ${command} --help" for the options.`);
+    return 2;
+  }
+  const isMistake = error instanceof UsageError || error instanceof ConfigError;
+  console.error(isMistake || syscall ? message : error);
+  return isMistake ? 2 : 1;
+}
+
+// A reader such as `head` may leave before the output ends.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit(0);
+});
+
+const args = process.argv.slice(2);
+process.exitCode = await dispatch(args).catch((error) => report(error, args[0]));

@@ -1,0 +1,23 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
+import { UsageError } from '../usage.ts';
+
+const SQLITE_BUSY = 5;
+
+/**
+ * Two trackers on one folder would each send every message. SQLite's file lock is used because the system frees
+ * it when its holder dies, so it is never stale. Returns the function that releases it.
+ */
+export function lockState(folder: string): () => void {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const lock = new DatabaseSync(join(folder, 'lock'));
+  try {
+    lock.exec('PRAGMA busy_timeout = 1000; BEGIN EXCLUSIVE');
+  } catch (error) {
+    lock.close();
+    if ((error as { errcode?: number }).errcode !== SQLITE_BUSY) throw error;
+    throw new UsageError(`Another tracker is using ${folder}. Stop it, or choose another folder with --state.`);
+  }
+  return () => lock.close();
+}
