@@ -1,0 +1,38 @@
+import type { RelayConfig } from '../../config/schema.ts';
+import { type Launch, type RelayClient, RelayError } from '../client.ts';
+import type { ClientOptions } from '../http.ts';
+import { BrokerApi, hasTerminal } from './api.ts';
+import { spawnRequestFor } from './launch.ts';
+import { type Broker, look, poll, recipeFor } from './observe.ts';
+
+/** A client for an Agent Relay broker. It has no restart route, so the caller stops and starts. */
+export function createBrokerClient(relay: RelayConfig, options: ClientOptions): RelayClient {
+  const { url, apiKey, headers } = relay;
+  if (!url) throw new RelayError('unsupported', 'A relay of type "agent-relay" needs a "url"');
+  const api = new BrokerApi({ url, apiKey, headers }, options);
+  const broker: Broker = { api, relay, timeoutMs: options.timeoutMs };
+  return {
+    poll: (request) => poll(broker, request),
+    look: (agent) => look(broker, agent, options.cursor),
+    type: (agent, text) => api.input(agent, text),
+    press: (agent, key) => api.press(agent, key),
+    message: (agent, text) => api.send(agent, text),
+    stop: (agent) => api.release(agent),
+    start: (agent, launch) => start(broker, agent, launch),
+  };
+}
+
+async function start({ api, relay }: Broker, name: string, launch: Launch): Promise<{ messageCarried: boolean }> {
+  const recipe = recipeFor(relay, name);
+  if (!recipe) throw new RelayError('unsupported', `${name} has no "spawn" recipe in the configuration`);
+  if (await isRunning(api, name)) throw new RelayError('rejected', `${name} is already running`);
+  // A connected broker keeps the name of an agent that has exited until it is released.
+  await api.release(name);
+  await api.spawn(spawnRequestFor(name, recipe, launch));
+  return { messageCarried: true };
+}
+
+async function isRunning(api: BrokerApi, name: string): Promise<boolean> {
+  const agent = (await api.list()).find((listed) => listed.name === name);
+  return agent !== undefined && (!hasTerminal(agent) || typeof (await api.screen(name)) === 'object');
+}
