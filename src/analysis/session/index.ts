@@ -1,0 +1,5 @@
+export { foldSession } from './fold.ts';
+export { newSession, restartSession, type SessionMemory } from './memory.ts';
+export type { Rest } from './rest.ts';
+export type { SessionContext, SessionNews } from './types.ts';
+export { type SessionView, viewSession } from './view.ts';
