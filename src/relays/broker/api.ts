@@ -95,7 +95,9 @@ export class BrokerApi {
     if (reply.status === 404 && reply.text.includes('agent_not_found')) return 'unknown';
     const { rows, cols, screen, format } = this.#http.parse(reply, snapshotSchema);
     if (format !== 'ansi') return { cols, lines: screen.split('\n', rows).map((line) => line.trimEnd()) };
-    return renderScreen(decodeBase64(screen), { cols, rows });
+    const rendered = await renderScreen(decodeBase64(screen), { cols, rows });
+    // The broker keeps inverse video but drops the dim style, so finding none says nothing about the real screen.
+    return rendered.dim?.length ? rendered : { ...rendered, dim: undefined };
   }
 
   /** The broker holds messages back while a person drives the terminal. */
