@@ -1,0 +1,20 @@
+import type { Alert } from '../domain/alert.ts';
+import type { Fetcher } from '../relays/client.ts';
+import type { Notifier } from './notifier.ts';
+
+/** One way to reach people. Both methods throw a `DeliveryError`. */
+export interface Channel {
+  send: Notifier['send'];
+  /** Tries the channel without alerting anybody, and says what that showed. */
+  probe(fetcher: Fetcher): Promise<string>;
+}
+
+export type Transition = 'trigger' | 'acknowledge' | 'resolve';
+
+/** For receivers that keep one record per incident: a second trigger under the same key updates it. */
+export function transitionOf({ event }: Alert): Transition {
+  return event === 'update' || event === 'repeat' ? 'trigger' : event;
+}
+
+/** No incident has this id, so resolving it closes nothing. */
+export const PROBE_KEY = 'progress-tracker-check';

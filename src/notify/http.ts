@@ -1,0 +1,116 @@
+import { Buffer } from 'node:buffer';
+import { DAY, formatDuration, SECOND } from '../domain/duration.ts';
+import { redact } from '../domain/redact.ts';
+import { clip, errorMessage, oneLine } from '../domain/text.ts';
+import type { Fetcher } from '../relays/client.ts';
+import { DeliveryError } from './notifier.ts';
+
+const SEND_TIMEOUT = 10 * SECOND;
+const MAX_REPLY_BYTES = 256 * 1024;
+const MAX_RETRY_AFTER = DAY;
+const MAX_QUOTE_CHARS = 200;
+
+export interface Outgoing {
+  /** Names the receiver in errors. Its URL cannot, since a webhook's URL is a secret. */
+  service: string;
+  url: string;
+  headers?: Record<string, string>;
+  body: string;
+  /** Kept out of errors, should the receiver echo them. */
+  secrets?: (string | undefined)[];
+}
+
+export interface Reply {
+  status: number;
+  headers: Headers;
+  text: string;
+}
+
+/** A JSON POST that must be answered with a 2xx. */
+export async function post(fetcher: Fetcher, request: Outgoing): Promise<Reply> {
+  const reply = await exchange(fetcher, request);
+  if (reply.status < 200 || reply.status > 299) throw refusal(request, reply);
+  return reply;
+}
+
+/** A POST, whatever its status. Redirects are not followed: they would turn it into a GET and lose the alert. */
+export async function exchange(fetcher: Fetcher, request: Outgoing): Promise<Reply> {
+  const headers = new Headers({ 'Content-Type': 'application/json', 'User-Agent': 'progress-tracker' });
+  for (const [name, value] of Object.entries(request.headers ?? {})) headers.set(name, value);
+  try {
+    return await withinTimeout(request.service, async (signal) => {
+      const response = await fetcher(request.url, {
+        method: 'POST',
+        headers,
+        body: request.body,
+        redirect: 'manual',
+        signal,
+      });
+      return { status: response.status, headers: response.headers, text: await readStart(response) };
+    });
+  } catch (error) {
+    if (error instanceof DeliveryError) throw error;
+    const cause = error instanceof Error && error.cause ? errorMessage(error.cause) : '';
+    const why = quote(cause || errorMessage(error), request);
+    throw new DeliveryError(`${request.service} could not be reached: ${why}`, { permanent: false });
+  }
+}
+
+export async function withinTimeout<Value>(
+  service: string,
+  work: (signal: AbortSignal) => Promise<Value>,
+): Promise<Value> {
+  const controller = new AbortController();
+  const late = Promise.withResolvers<never>();
+  const timer = setTimeout(() => {
+    late.reject(
+      new DeliveryError(`${service} did not answer in ${formatDuration(SEND_TIMEOUT)}`, { permanent: false }),
+    );
+    controller.abort();
+  }, SEND_TIMEOUT);
+  try {
+    return await Promise.race([work(controller.signal), late.promise]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export function refusal(request: Outgoing, { status, headers, text }: Reply): DeliveryError {
+  const temporary = status >= 500 || status === 408 || status === 425 || status === 429;
+  const redirected = status >= 300 && status < 400;
+  const isPage = headers.get('Content-Type')?.includes('html') && text.trimStart().startsWith('<');
+  const said = isPage ? 'a web page' : quote(text, request);
+  const detail = redirected ? 'a redirect, which is not followed. Configure the final address' : said;
+  return new DeliveryError(`${request.service} answered ${status}${detail && `: ${detail}`}`, {
+    permanent: !temporary,
+    retryAfterMs: temporary ? retryAfterMs(headers.get('Retry-After'), Date.now()) : undefined,
+  });
+}
+
+/** The header holds seconds or a date. */
+export function retryAfterMs(header: string | null, now: number): number | undefined {
+  if (!header) return undefined;
+  const ms = Number.isNaN(Number(header)) ? Date.parse(header) - now : Number(header) * SECOND;
+  return ms > 0 ? Math.min(Math.ceil(ms), MAX_RETRY_AFTER) : undefined;
+}
+
+/** Another system's words, fit to be stored and shown. */
+export function quote(text: string, { url, secrets = [] }: Partial<Outgoing> = {}): string {
+  const { pathname = '', search = '' } = (url && URL.parse(url)) || {};
+  let safe = text;
+  for (const secret of [url, pathname, search, ...secrets]) {
+    if (secret && secret.length > 1) safe = safe.replaceAll(secret, '[redacted]');
+  }
+  return clip(oneLine(redact(safe)), MAX_QUOTE_CHARS);
+}
+
+async function readStart(response: Response): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size >= MAX_REPLY_BYTES) break;
+  }
+  return Buffer.concat(chunks, Math.min(size, MAX_REPLY_BYTES)).toString();
+}

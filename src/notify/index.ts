@@ -1,0 +1,63 @@
+import type { EnabledChannel } from '../config/channel.ts';
+import type { Config } from '../config/schema.ts';
+import { type Severity, severitySchema } from '../domain/incident.ts';
+import type { Fetcher } from '../relays/client.ts';
+import type { Channel } from './channel.ts';
+import { emailChannel } from './email.ts';
+import { DeliveryError, type Notifier } from './notifier.ts';
+import { pagerDutyChannel } from './pagerduty.ts';
+import { slackWebhookChannel } from './slack/incoming-webhook.ts';
+import { slackApiChannel } from './slack/web-api.ts';
+import { webhookChannel } from './webhook.ts';
+
+export type NamedChannel = EnabledChannel & { name: string };
+
+/** A channel with no `name` is called by its kind. The second of a name is "slack-2", and so on. */
+export function enabledChannels(config: Config): NamedChannel[] {
+  const taken = new Set<string>();
+  return config.alerting
+    .filter((channel) => channel.enabled)
+    .map((channel) => {
+      const base = channel.name ?? channel.channel;
+      let name = base;
+      for (let count = 2; taken.has(name); count++) name = `${base}-${count}`;
+      taken.add(name);
+      return { ...channel, name };
+    });
+}
+
+export function createNotifiers(config: Config, bindings: { EMAIL?: SendEmail }): Notifier[] {
+  const rank = (severity: Severity): number => severitySchema.options.indexOf(severity);
+  return enabledChannels(config).map((settings) => ({
+    name: settings.name,
+    wants: ({ incident }) =>
+      (settings.relays?.includes(incident.relay) ?? true) && rank(incident.severity) >= rank(settings.minSeverity),
+    send: channelFor(settings, { email: bindings.EMAIL, hasSlackApp: config.slackUsers.length > 0 }).send,
+  }));
+}
+
+/** Tries a channel without alerting anybody. */
+export async function checkChannel(
+  channel: EnabledChannel,
+  fetcher: Fetcher,
+): Promise<{ ok: boolean; detail: string }> {
+  try {
+    return { ok: true, detail: await channelFor(channel, { hasSlackApp: false }).probe(fetcher) };
+  } catch (error) {
+    if (!(error instanceof DeliveryError)) throw error;
+    return { ok: false, detail: error.message };
+  }
+}
+
+function channelFor(settings: EnabledChannel, options: { email?: SendEmail; hasSlackApp: boolean }): Channel {
+  switch (settings.channel) {
+    case 'slack':
+      return 'slackToken' in settings ? slackApiChannel(settings) : slackWebhookChannel(settings, options.hasSlackApp);
+    case 'webhook':
+      return webhookChannel(settings);
+    case 'email':
+      return emailChannel(settings, options.email);
+    case 'pagerduty':
+      return pagerDutyChannel(settings);
+  }
+}

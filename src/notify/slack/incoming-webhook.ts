@@ -1,0 +1,27 @@
+import type { SlackWebhookSettings } from '../../config/channel.ts';
+import type { Channel } from '../channel.ts';
+import { exchange, type Outgoing, post, refusal } from '../http.ts';
+import { eventNote, incidentCard } from './card.ts';
+
+const EMPTY_MESSAGE_REPLY = /no_text|missing_text|invalid_payload/;
+
+/** An incoming webhook can neither edit nor thread, so later events are short messages of their own. */
+export function slackWebhookChannel({ webhookUrl }: SlackWebhookSettings, buttons: boolean): Channel {
+  const request = (message: object): Outgoing => ({ service: 'Slack', url: webhookUrl, body: JSON.stringify(message) });
+  return {
+    async send(alert, { fetch, link, ref }) {
+      const brief = ref !== undefined || alert.event === 'acknowledge' || alert.event === 'resolve';
+      const message = brief ? eventNote(alert, true) : incidentCard(alert, { link, buttons });
+      await post(fetch, request({ ...message, unfurl_links: false, unfurl_media: false }));
+      return { ref: 'posted' };
+    },
+    async probe(fetcher) {
+      // A live webhook refuses an empty message in words that a dead one does not use.
+      const empty = request({});
+      const reply = await exchange(fetcher, empty);
+      const live = reply.status === 200 || (reply.status === 400 && EMPTY_MESSAGE_REPLY.test(reply.text));
+      if (!live) throw refusal(empty, reply);
+      return 'the incoming webhook is live; nothing was posted';
+    },
+  };
+}

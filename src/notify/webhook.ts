@@ -1,0 +1,103 @@
+import { createHmac } from 'node:crypto';
+import type { WebhookSettings } from '../config/channel.ts';
+import type { Alert } from '../domain/alert.ts';
+import { SECOND } from '../domain/duration.ts';
+import type { Fetcher } from '../relays/client.ts';
+import { type Channel, PROBE_KEY, transitionOf } from './channel.ts';
+import { post } from './http.ts';
+import { alertText, durationOf } from './plain-text.ts';
+
+export function webhookChannel(settings: WebhookSettings): Channel {
+  async function deliver(fetcher: Fetcher, payload: object): Promise<number> {
+    const body = JSON.stringify(payload);
+    const { webhookUrl: url, webhookSecret: secret } = settings;
+    const headers = { ...settings.headers, ...(secret ? signatureHeaders(secret, body) : {}) };
+    const secrets = Object.values(settings.headers).map((value) => value.split(' ').at(-1));
+    return (await post(fetcher, { service: 'The webhook', url, headers, body, secrets })).status;
+  }
+
+  return {
+    async send(alert, { fetch, link }) {
+      await deliver(fetch, payloadOf(alert, link));
+      return {};
+    },
+    async probe(fetcher) {
+      const payload = payloadOf(probeAlert(Date.now()), undefined);
+      const status = await deliver(fetcher, { ...payload, kind: 'check', text: payload.title });
+      return `answered ${status} to ${settings.webhookSecret ? 'a signed' : 'an unsigned'} "resolve" for no incident`;
+    },
+  };
+}
+
+/** The time is that of the attempt, so a receiver can refuse old requests and still take a late retry. */
+function signatureHeaders(secret: string, body: string): Record<string, string> {
+  const timestamp = String(Math.floor(Date.now() / SECOND));
+  const digest = createHmac('sha256', secret).update(`${timestamp}.${body}`).digest('hex');
+  return { 'X-Tracker-Timestamp': timestamp, 'X-Tracker-Signature': `sha256=${digest}` };
+}
+
+/** Every field is always there, null where it is not known. */
+function payloadOf(alert: Alert, link: string | undefined): Record<string, unknown> {
+  const { incident } = alert;
+  return {
+    event: transitionOf(alert),
+    kind: alert.event,
+    id: alert.id,
+    key: incident.id,
+    at: alert.at,
+    relay: incident.relay,
+    relayName: alert.relayName,
+    agents: incident.agents,
+    condition: incident.condition,
+    severity: incident.severity,
+    state: incident.state,
+    since: incident.since,
+    durationMs: durationOf(alert),
+    title: alert.title,
+    news: alert.news,
+    text: alertText(alert, link),
+    task: incident.task ?? null,
+    reason: incident.reason,
+    evidence: incident.evidence,
+    lastActivity: alert.lastActivity ?? null,
+    lastMessage: alert.lastMessage ?? null,
+    logLines: alert.logLines,
+    tried: alert.tried,
+    nextSteps: alert.nextSteps,
+    handoff: alert.handoff ?? null,
+    acknowledgedBy: incident.acknowledgedBy ?? null,
+    resolution: incident.resolution ?? null,
+    link: link ?? null,
+  };
+}
+
+/** Shaped like any other alert, so that a receiver which validates its input takes it. */
+function probeAlert(at: number): Alert {
+  const title = 'Progress Tracker is checking this webhook. Nothing is wrong.';
+  return {
+    id: `${PROBE_KEY}-${at}`,
+    event: 'resolve',
+    at,
+    incident: {
+      id: PROBE_KEY,
+      relay: '',
+      agent: null,
+      agents: [],
+      condition: 'manual',
+      severity: 'info',
+      state: 'resolved',
+      reason: title,
+      evidence: [],
+      since: at,
+      openedAt: at,
+      tried: [],
+    },
+    relayName: '',
+    title,
+    news: title,
+    logLines: [],
+    tried: [],
+    nextSteps: [],
+    path: '/',
+  };
+}
