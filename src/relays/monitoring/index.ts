@@ -1,0 +1,167 @@
+import * as z from 'zod';
+import type { RelayConfig } from '../../config/schema.ts';
+import { agentConfigFor } from '../../config/thresholds.ts';
+import { SECOND } from '../../domain/duration.ts';
+import { type Observation, observationSchema } from '../../domain/observation.ts';
+import { clip } from '../../domain/text.ts';
+import { type Key, type Launch, type Poll, type PollRequest, type RelayClient, RelayError } from '../client.ts';
+import { type ClientOptions, pathSegment, RelayHttp } from '../http.ts';
+import { parseJson } from '../reply.ts';
+import { observeAll, observeOne } from './observe.ts';
+import { MAX_TASK_CHARS, outcomeSchema, pollReplySchema } from './protocol.ts';
+import {
+  BASE_PATH,
+  isMissingRoute,
+  type Listing,
+  listConnections,
+  type Spelling,
+  spellingSchema,
+} from './spellings.ts';
+
+/** The address of a relay that is reached through a host's link. */
+const LINK_URL = 'http://host';
+/** A server answers only once the process has been stopped or started. */
+const ACTION_TIMEOUT_MS = 30 * SECOND;
+
+const cursorSchema = z.object({ spelling: spellingSchema, host: z.unknown().optional() });
+
+export function createMonitoringClient(relay: RelayConfig, options: ClientOptions): RelayClient {
+  return new MonitoringClient(relay, options);
+}
+
+class MonitoringClient implements RelayClient {
+  readonly #relay: RelayConfig;
+  readonly #http: RelayHttp;
+  readonly #timeoutMs: number;
+  #spelling: Spelling | undefined;
+
+  constructor(relay: RelayConfig, options: ClientOptions) {
+    const headers = { ...(relay.apiKey && { Authorization: `Bearer ${relay.apiKey}` }), ...relay.headers };
+    this.#relay = relay;
+    this.#http = new RelayHttp({ url: relay.url ?? LINK_URL, headers }, options);
+    this.#timeoutMs = options.timeoutMs;
+    this.#spelling = relay.url ? cursorSchema.safeParse(options.cursor).data?.spelling : 'host';
+  }
+
+  async poll(request: PollRequest): Promise<Poll> {
+    const last = cursorSchema.safeParse(request.cursor).data;
+    this.#spelling = last?.spelling ?? this.#spelling;
+    let { budget } = request;
+    if (this.#spelling === 'host') {
+      try {
+        return await this.#pollHost(request, last?.host);
+      } catch (error) {
+        // Another server may have taken the host's place.
+        if (!isMissingRoute(error)) throw error;
+        budget--;
+      }
+    }
+    const listing = await this.#list();
+    if (listing.spelling === 'host') return this.#pollHost(request, last?.host);
+    const agents = await observeAll(this.#http, listing, { ...request, budget }, this.#timeoutMs);
+    return { type: 'monitoring', agents, cursor: { spelling: listing.spelling } };
+  }
+
+  async look(agent: string): Promise<Observation> {
+    const listing = this.#spelling === 'host' ? undefined : await this.#list();
+    if (listing && listing.spelling !== 'host') return observeOne(this.#http, listing, agent);
+    try {
+      return await this.#http.json(agentPath('host', agent), observationSchema);
+    } catch (error) {
+      if (error instanceof RelayError && error.fault === 'not_found') return { name: agent, process: 'exited' };
+      throw error;
+    }
+  }
+
+  type(agent: string, text: string): Promise<void> {
+    return this.#useKeyboard(agent, 'type', { text });
+  }
+
+  press(agent: string, key: Key): Promise<void> {
+    return this.#useKeyboard(agent, 'key', { key });
+  }
+
+  async message(agent: string, text: string): Promise<void> {
+    try {
+      await this.#post(`${agentPath(await this.#knownSpelling(), agent)}/message`, { text });
+    } catch (error) {
+      if (!isMissingRoute(error)) throw error;
+      // Servers answer 404 both for an agent they do not know and for a route they do not have.
+      const isListed = (await this.#list()).connections.some((each) => each.name === agent);
+      throw isListed ? new RelayError('unsupported', 'The relay has no route for messages') : error;
+    }
+  }
+
+  async stop(agent: string): Promise<void> {
+    try {
+      await this.#act(agent, 'stop');
+    } catch (error) {
+      const isRefusal = isMissingRoute(error) || (error instanceof RelayError && error.fault === 'rejected');
+      if (!isRefusal || (await this.#list()).connections.some((each) => each.name === agent && !each.closing)) {
+        throw error;
+      }
+    }
+  }
+
+  start(agent: string, launch: Launch): Promise<{ messageCarried: boolean }> {
+    return this.#act(agent, 'start', launch);
+  }
+
+  restart(agent: string, launch: Launch): Promise<{ messageCarried: boolean }> {
+    return this.#act(agent, 'restart', launch);
+  }
+
+  async #pollHost({ priority, now }: PollRequest, cursor: unknown): Promise<Poll> {
+    const request = { method: 'POST', body: { cursor, priority, now } } as const;
+    const reply = await this.#http.json(`${BASE_PATH.host}/poll`, pollReplySchema, request);
+    return { type: 'monitoring', agents: reply.agents, cursor: { spelling: 'host', host: reply.cursor } };
+  }
+
+  async #act(
+    agent: string,
+    action: 'start' | 'stop' | 'restart',
+    launch?: Launch,
+  ): Promise<{ messageCarried: boolean }> {
+    const spelling = await this.#knownSpelling();
+    const post = (route: string, body: object): Promise<unknown> =>
+      this.#post(`${agentPath(spelling, agent)}/${route}`, body, Math.max(this.#timeoutMs, ACTION_TIMEOUT_MS));
+    if (spelling === 'host') {
+      const task = launch?.message && clip(launch.message, MAX_TASK_CHARS);
+      const reply = await post('action', { action, task, resumeSessionId: launch?.resumeSessionId });
+      return { messageCarried: outcomeSchema.safeParse(reply).data?.taskCarried ?? false };
+    }
+    const { spawn, task: configuredTask } = agentConfigFor(this.#relay, agent);
+    const command = action === 'start' && spawn ? { command: spawn.cli, args: spawn.args } : {};
+    if (spelling === 'older') {
+      await post(action, command);
+      return { messageCarried: false };
+    }
+    const task = launch && (launch.message ?? spawn?.task ?? configuredTask);
+    await post('action', { action, ...command, task });
+    return { messageCarried: true };
+  }
+
+  async #useKeyboard(agent: string, route: 'type' | 'key', body: object): Promise<void> {
+    if ((await this.#knownSpelling()) !== 'host') throw new RelayError('unsupported', 'The relay takes no raw input');
+    await this.#post(`${agentPath('host', agent)}/${route}`, body);
+  }
+
+  /** Any success will do, with or without a body. */
+  async #post(path: string, body: object, timeoutMs = this.#timeoutMs): Promise<unknown> {
+    return parseJson(await this.#http.text(path, { method: 'POST', body, timeoutMs }));
+  }
+
+  async #knownSpelling(): Promise<Spelling> {
+    return this.#spelling ?? (await this.#list()).spelling;
+  }
+
+  async #list(): Promise<Listing> {
+    const listing = await listConnections(this.#http, this.#spelling);
+    this.#spelling = listing.spelling;
+    return listing;
+  }
+}
+
+function agentPath(spelling: Spelling, agent: string): string {
+  return `${BASE_PATH[spelling]}/agents/${pathSegment(agent)}`;
+}
