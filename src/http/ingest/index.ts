@@ -1,0 +1,79 @@
+import { type Context, Hono, type MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { errorMessage } from '../../domain/text.ts';
+import { monitorOf, type Push } from '../../operations/monitor.ts';
+import { OperationError } from '../../operations/operations.ts';
+import { AGENT_CLIS, isAgentCli } from '../../reading/events/build.ts';
+import { readHeartbeat } from '../../reading/heartbeat.ts';
+import { readHook, replyToHook } from '../../reading/hooks/index.ts';
+import { type AppEnv, requirePush } from '../auth.ts';
+import { errorResponse, failureOf } from '../errors.ts';
+import { MAX_HEARTBEAT_BYTES, MAX_HOOK_BYTES, MAX_NAME_CHARS, RETRY_AFTER_SECONDS } from './limits.ts';
+
+export { describeIngest } from './describe.ts';
+
+function capBody(maxSize: number): MiddlewareHandler {
+  const message = `The body is larger than the ${maxSize} bytes that this route takes.`;
+  return bodyLimit({ maxSize, onError: (c) => errorResponse(c, 413, 'too_large', message) });
+}
+
+function badRequest(message: string): OperationError {
+  return new OperationError('bad_request', message);
+}
+
+/** Whatever the content type says: `curl -d` calls everything a form. */
+async function jsonBody(c: Context): Promise<unknown> {
+  const text = await c.req.text();
+  if (text.trim() === '') throw badRequest('The body is empty. Send a JSON object.');
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    // The parser's own message quotes the body, which may hold a secret.
+    const where = /at position \d+/.exec(errorMessage(error))?.[0];
+    throw badRequest(`The body is not valid JSON${where ? ` (${where})` : ''}.`);
+  }
+}
+
+function agentName(c: Context, inBody?: string): string | undefined {
+  const name = inBody || c.req.query('agent')?.trim() || c.req.header('X-Agent-Name')?.trim() || undefined;
+  if (name && (name.length > MAX_NAME_CHARS || /\p{Cc}/u.test(name) || !name.isWellFormed())) {
+    throw badRequest(`agent: expected one line of at most ${MAX_NAME_CHARS} characters`);
+  }
+  return name;
+}
+
+async function push(c: Context<AppEnv>, pushed: Push): Promise<{ agent: string; message?: string }> {
+  if (!pushed.agent && !pushed.sessionId) {
+    throw badRequest('Name the agent with "agent" in the body or the query, or with an X-Agent-Name header.');
+  }
+  const result = await monitorOf(c.env, c.req.param('relay') ?? '').push(pushed);
+  if (result.ok) return result.value;
+  throw new OperationError(result.code, result.message);
+}
+
+export const ingestRoutes = new Hono<AppEnv>()
+  .post('/api/relays/:relay/heartbeat', requirePush, capBody(MAX_HEARTBEAT_BYTES), async (c) => {
+    const read = readHeartbeat(await jsonBody(c), Date.now());
+    if ('error' in read) throw badRequest(read.error);
+    const { heartbeat } = read;
+    const named = agentName(c, read.agent);
+    // Any number of agents may call their session "1", so a heartbeat's id identifies it only when it has no name.
+    const sessionId = named ? undefined : heartbeat.sessionId;
+    const { agent, message } = await push(c, { agent: named, sessionId, heartbeat, canReply: true });
+    return c.json({ ok: true, agent, reminder: message });
+  })
+  .post('/api/relays/:relay/hooks/:cli', requirePush, capBody(MAX_HOOK_BYTES), async (c) => {
+    const cli = c.req.param('cli');
+    if (!isAgentCli(cli)) throw new OperationError('not_found', `Hooks are read for ${AGENT_CLIS.join(', ')}.`);
+    const hook = readHook(cli, await jsonBody(c));
+    if ('error' in hook) throw badRequest(hook.error);
+    const { sessionId, cwd, events, carries } = hook;
+    if (events.length === 0) return c.json({});
+    const { message } = await push(c, { agent: agentName(c), sessionId, cli, cwd, events, canReply: Boolean(carries) });
+    return c.json(replyToHook(hook, message));
+  })
+  .onError((error, c) => {
+    const { status, code, message } = failureOf(error, c);
+    if (status === 429) c.header('Retry-After', String(RETRY_AFTER_SECONDS));
+    return errorResponse(c, status, code, message);
+  });

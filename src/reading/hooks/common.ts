@@ -1,0 +1,44 @@
+import type { AgentEvent } from '../../domain/observation.ts';
+import { callEvent, dialogEvent, idOf, promptEvent } from '../events/build.ts';
+import { type Fields, fieldsOf, itemsOf, textOf } from '../events/json.ts';
+import { type ToolCall, toolCall } from '../events/tools.ts';
+
+export type HookReader = (payload: Fields) => AgentEvent[];
+
+/** What one CLI's hooks mean, and which of their replies reach its model. */
+export interface HookProfile {
+  readers: Record<string, HookReader>;
+  /** Events whose reply can add context. */
+  contextOn: string[];
+  /** The event at a turn's end, whose reply can make the turn go on. */
+  stop: string;
+}
+
+/** `other` is all that is said of a signal, of a headless run's end and of any exit from Codex. */
+const DELIBERATE_ENDS = new Set<unknown>(['prompt_input_exit', 'exit', 'logout']);
+
+export function callOf(payload: Fields): ToolCall {
+  return toolCall(payload.tool_name, payload.tool_input);
+}
+
+export const readSessionStart: HookReader = ({ source, session_id }) =>
+  source === 'compact' ? [] : [{ kind: 'session_start', sessionId: idOf(session_id), resumed: source === 'resume' }];
+
+/** After `clear` and `resume` the same process goes on with another conversation. */
+export const readSessionEnd: HookReader = ({ reason }) =>
+  reason === 'clear' || reason === 'resume' ? [] : [{ kind: 'session_end', onPurpose: DELIBERATE_ENDS.has(reason) }];
+
+export const readPrompt: HookReader = ({ prompt }) => [promptEvent(textOf(prompt))];
+
+export const readCall: HookReader = (payload) => [callEvent(payload.tool_use_id, callOf(payload))];
+
+export const readPermissionRequest: HookReader = (payload) => {
+  if (payload.tool_name !== 'AskUserQuestion') return [dialogEvent(callOf(payload).action)];
+  const questions = itemsOf(fieldsOf(payload.tool_input).questions).map(({ question }) => textOf(question));
+  return [dialogEvent(questions.join('\n'), true)];
+};
+
+export const COMPACTION_READERS: Record<string, HookReader> = {
+  PreCompact: () => [{ kind: 'compaction', finished: false }],
+  PostCompact: () => [{ kind: 'compaction', finished: true }],
+};

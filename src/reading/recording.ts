@@ -1,0 +1,68 @@
+import { SECOND } from '../domain/duration.ts';
+import type { AgentEvent } from '../domain/observation.ts';
+import type { AgentCli } from './events/build.ts';
+import { type Fields, fieldsOf, isFields, numberOf, parseJson, timeOf } from './events/json.ts';
+import { readHook } from './hooks/index.ts';
+import { createTranscriptReader } from './transcripts/index.ts';
+
+export interface EventRecording {
+  cli: AgentCli;
+  /** In order, with times that never go back. */
+  events: (AgentEvent & { at: number })[];
+}
+
+/** A hook stream has a payload on each line, bare or as `{received_at, payload}`. */
+function payloadOf(line: Fields): Fields | undefined {
+  return [line, fieldsOf(line.payload)].find((fields) => typeof fields.hook_event_name === 'string');
+}
+
+function hookCli(payloads: Fields[]): AgentCli {
+  if (payloads.some((payload) => 'turn_id' in payload)) return 'codex';
+  return payloads.some((payload) => /^(?:Before|After)/.test(String(payload.hook_event_name))) ? 'gemini' : 'claude';
+}
+
+function transcriptCli(line: Fields): AgentCli | undefined {
+  const { type } = line;
+  if (isFields(line.payload) && (type === 'session_meta' || type === 'response_item' || type === 'event_msg')) {
+    return 'codex';
+  }
+  if (type === 'gemini' || ('projectHash' in line && 'sessionId' in line)) return 'gemini';
+  return (type === 'user' || type === 'assistant') && 'content' in fieldsOf(line.message) ? 'claude' : undefined;
+}
+
+function hookEvents(cli: AgentCli, line: Fields): AgentEvent[] {
+  const payload = payloadOf(line);
+  const hook = readHook(cli, payload);
+  const at = timeOf(line.received_at) ?? numberOf(line.received_at) ?? timeOf(payload?.timestamp);
+  return 'error' in hook ? [] : hook.events.map((event) => ({ ...event, at }));
+}
+
+/** An event with no time of its own comes a second after the last. A subagent's own file is read as an agent's. */
+function recordingOf(cli: AgentCli, events: AgentEvent[]): EventRecording {
+  const alone = events.every((event) => event.subagent === events[0]?.subagent);
+  let at = events.find((event) => event.at !== undefined)?.at ?? 0;
+  return {
+    cli,
+    events: events.map((event) => {
+      at = Math.max(at, event.at ?? at + SECOND);
+      return { ...event, at, subagent: alone ? undefined : event.subagent };
+    }),
+  };
+}
+
+/** The events of a transcript or a hook stream, or undefined if the text is neither. */
+export function readEventRecording(text: string): EventRecording | undefined {
+  const rows = text.split('\n').filter((row) => row.startsWith('{'));
+  const lines = rows.map(parseJson).filter(isFields);
+  const payloads = lines.map(payloadOf).filter((payload) => payload !== undefined);
+  if (payloads.length > 0) {
+    const cli = hookCli(payloads);
+    const events = lines.flatMap((line) => hookEvents(cli, line));
+    return recordingOf(cli, events);
+  }
+  const cli = lines.map(transcriptCli).find((found) => found !== undefined);
+  if (!cli) return undefined;
+  const reader = createTranscriptReader(cli);
+  const events = rows.flatMap((row) => reader.read(row));
+  return recordingOf(cli, events);
+}

@@ -1,0 +1,55 @@
+import type { AgentEvent } from '../../domain/observation.ts';
+import { apiErrorEvent, callEvent, idOf, promptEvent, resultEvent, sayEvents, turnEndEvent } from '../events/build.ts';
+import { type Fields, fieldsOf, itemsOf, numberOf, textOf, timeOf } from '../events/json.ts';
+import { geminiOutcome } from '../events/outcomes.ts';
+import { toolCall } from '../events/tools.ts';
+import { RecentMap } from './recent-map.ts';
+
+const FINISHED = new Set<unknown>(['success', 'error', 'cancelled']);
+
+/** Gemini CLI writes a message again each time it changes, so each part of one is reported on first sight only. */
+export class GeminiTranscript {
+  readonly #seen = new RecentMap<true>();
+
+  read(line: Fields): AgentEvent[] {
+    if ('projectHash' in line) {
+      return [{ kind: 'session_start', sessionId: idOf(line.sessionId), at: timeOf(line.startTime) }];
+    }
+    if (line.type === 'gemini') return this.#reply(line);
+    const text = textOf(line.content);
+    if (text === '' || !this.#isNew('text', line.id)) return [];
+    if (line.type === 'user') return /^<(?:session|hook)_context>/.test(text) ? [] : [promptEvent(text)];
+    if (line.type === 'error' && text.includes('API Error')) return [apiErrorEvent(text)];
+    return line.type === 'info' && text.startsWith('Request cancelled') ? [{ kind: 'interrupted' }] : [];
+  }
+
+  #reply(line: Fields): AgentEvent[] {
+    const events: AgentEvent[] = [];
+    const used = numberOf(fieldsOf(line.tokens).total);
+    if (used && this.#isNew('tokens', line.id)) events.push({ kind: 'tokens', used });
+    const calls = itemsOf(line.toolCalls);
+    const text = textOf(line.content).trim();
+    if (text && this.#isNew('text', line.id)) {
+      events.push(...sayEvents(text));
+      // No line marks a turn's end. If calls follow, they bear this message's time, and the fold drops this end.
+      if (calls.length === 0) events.push(turnEndEvent(text));
+    }
+    return [...events, ...calls.flatMap((call) => this.#call(call))];
+  }
+
+  #call({ id, name, args, status, result, timestamp }: Fields): AgentEvent[] {
+    const call = toolCall(name, args);
+    const events = this.#isNew('call', id) ? [callEvent(id, call)] : [];
+    if (!FINISHED.has(status) || !this.#isNew('result', id)) return events;
+    const { output, error } = fieldsOf(fieldsOf(itemsOf(result)[0]?.functionResponse).response);
+    const outcome = geminiOutcome(output, error ?? (status === 'error' ? 'Error' : undefined));
+    return [...events, { ...resultEvent(id, call, outcome), at: timeOf(timestamp) }];
+  }
+
+  #isNew(part: string, id: unknown): boolean {
+    const key = `${part} ${idOf(id)}`;
+    const seen = this.#seen.get(key);
+    this.#seen.set(key, true);
+    return !seen;
+  }
+}
