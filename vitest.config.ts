@@ -14,7 +14,7 @@ const workers = cloudflareTest(async () => ({
   miniflare: { bindings: { TEST_MIGRATIONS: await readD1Migrations('migrations'), TRACKER_TOKEN: 'test-token' } },
 }));
 
-// `npm test` runs the first three, one after another. `real` and `faults` have scripts of their own.
+// `npm test` runs the first three, one after another. The others have scripts of their own.
 export default defineConfig({
   test: {
     projects: [
@@ -23,6 +23,7 @@ export default defineConfig({
       { test: project('e2e', 2, 3 * MINUTE) },
       { test: { ...project('real', 3, 10 * MINUTE), maxWorkers: 1 } },
       { test: { ...project('faults', 4, 30 * MINUTE), maxWorkers: 1 } },
+      { test: project('install', 5, 10 * MINUTE) },
     ],
   },
 });

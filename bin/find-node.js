@@ -1,11 +1,12 @@
 // The tools need Node 22.19 or newer. This finds one, and runs on older versions so that it can.
 import { spawn, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { constants, homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 
-const NPM_NODE_VERSION = '24.21.0';
+const NPM_NODE_VERSION = '24.22.2';
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'progress-tracker');
+const RECORD = join(CACHE, 'node-path');
 const IS_WINDOWS = process.platform === 'win32';
 
 export function isSupported(version = process.versions.node) {
@@ -24,68 +25,45 @@ function npmPackage() {
   return `node-${isAppleSilicon ? 'bin-' : ''}${platform}-${process.arch}`;
 }
 
-const SOURCES = [
-  {
-    name: 'Node 24 from conda-forge',
-    folder: 'node-conda',
-    binary: IS_WINDOWS ? 'node.exe' : 'bin/node',
-    isAvailable: () => succeeds('micromamba', ['--version'], { stdio: 'ignore' }),
-    install: (cwd) =>
-      succeeds(
-        'micromamba',
-        ['create', '-qy', '-p', './env', '--override-channels', '-c', 'conda-forge', 'nodejs=24'],
-        { cwd },
-      ),
-    result: 'env',
-  },
-  {
-    name: `${npmPackage()}@${NPM_NODE_VERSION} from npm`,
-    folder: `node-${NPM_NODE_VERSION}`,
-    binary: IS_WINDOWS ? 'bin/node.exe' : 'bin/node',
-    isAvailable: () => true,
-    install: (cwd) =>
-      succeeds(
-        'npm',
-        [
-          'install',
-          '--prefix=.',
-          '--global=false',
-          '--ignore-scripts',
-          '--no-audit',
-          '--no-fund',
-          `${npmPackage()}@${NPM_NODE_VERSION}`,
-        ],
-        { cwd },
-      ),
-    result: `node_modules/${npmPackage()}`,
-  },
-];
-
-function binaryOf(source) {
-  return join(CACHE, source.folder, source.binary);
+function fromConda(folder) {
+  if (!succeeds('micromamba', ['--version'], { stdio: 'ignore' })) return undefined;
+  console.error(`Installing Node 24 from conda-forge in ${CACHE}, once.`);
+  const args = ['create', '-q', '-y', '-p', './env', '--override-channels', '-c', 'conda-forge', 'nodejs=24'];
+  return succeeds('micromamba', args, { cwd: folder }) && join(folder, 'env', IS_WINDOWS ? 'node.exe' : 'bin/node');
 }
 
-/** Installs in a scratch folder first, so that an interrupted or concurrent download is never taken for a whole one. */
-function download(source) {
-  console.error(`Node ${process.versions.node} is not supported. Installing ${source.name} in ${CACHE}, once.`);
-  const scratch = join(CACHE, `download-${process.pid}`);
-  mkdirSync(scratch, { recursive: true });
-  try {
-    if (source.install(scratch)) renameSync(join(scratch, source.result), join(CACHE, source.folder));
-  } catch (error) {
-    if (!existsSync(binaryOf(source))) console.error(error.message);
+function fromNpm(folder) {
+  const build = `${npmPackage()}@${NPM_NODE_VERSION}`;
+  console.error(`Installing ${build} from npm in ${CACHE}, once.`);
+  const args = ['install', '--prefix=.', '--global=false', '--ignore-scripts', '--no-audit', '--no-fund', build];
+  const binary = join(folder, 'node_modules', npmPackage(), 'bin', IS_WINDOWS ? 'node.exe' : 'node');
+  return succeeds('npm', args, { cwd: folder }) && binary;
+}
+
+/** Each try has a folder of its own and is recorded only when whole, so an interrupted or concurrent one does no harm. */
+function fetchNode() {
+  mkdirSync(CACHE, { recursive: true });
+  for (const install of [fromConda, fromNpm]) {
+    const folder = mkdtempSync(join(CACHE, 'node-'));
+    const node = install(folder);
+    if (node && succeeds(node, ['--version'], { stdio: 'ignore', shell: false })) {
+      writeFileSync(RECORD, node);
+      return node;
+    }
+    rmSync(folder, { recursive: true, force: true });
   }
-  rmSync(scratch, { recursive: true, force: true });
-  return existsSync(binaryOf(source));
+  return undefined;
 }
 
 /** The path of a supported Node: this one, or one fetched before, or one fetched now. */
 export function findNode() {
   if (isSupported()) return process.execPath;
-  const source =
-    SOURCES.find((each) => existsSync(binaryOf(each))) ?? SOURCES.find((each) => each.isAvailable() && download(each));
-  if (source) return binaryOf(source);
-  console.error('Progress Tracker needs Node 22.19+ or 24+, and could not fetch it. Install one from nodejs.org.');
+  const known = existsSync(RECORD) && readFileSync(RECORD, 'utf8');
+  if (known && existsSync(known)) return known;
+  console.error(`Progress Tracker needs Node 22.19+ or 24+, and this is ${process.versions.node}.`);
+  const node = fetchNode();
+  if (node) return node;
+  console.error('A newer Node could not be fetched. Install one from https://nodejs.org and try again.');
   process.exit(1);
 }
 

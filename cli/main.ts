@@ -1,7 +1,6 @@
-import { ConfigError } from '../src/config/error.ts';
 import { nearest } from '../src/config/issues.ts';
 import { packageVersion } from './package.ts';
-import { UsageError } from './usage.ts';
+import { reportFailure, UsageError } from './usage.ts';
 
 interface Command {
   summary: string;
@@ -36,18 +35,6 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
   throw new UsageError(`Unknown command "${name}". ${suggestion ? `Did you mean "${suggestion}"?` : `\n\n${HELP}`}`);
 }
 
-/** Prints a failure that the user can mend without its stack, and gives the exit code. */
-function report(error: unknown, command: string | undefined): number {
-  const { code, message, syscall } = Object(error) as NodeJS.ErrnoException;
-  if (String(code).startsWith('ERR_PARSE_ARGS')) {
-    console.error(`${message}\nRun "progress-tracker ${command} --help" for the options.`);
-    return 2;
-  }
-  const isMistake = error instanceof UsageError || error instanceof ConfigError;
-  console.error(isMistake || syscall ? message : error);
-  return isMistake ? 2 : 1;
-}
-
 // A reader such as `head` may leave before the output ends.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
@@ -55,4 +42,4 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 const args = process.argv.slice(2);
-process.exitCode = await dispatch(args).catch((error) => report(error, args[0]));
+process.exitCode = await dispatch(args).catch((error) => reportFailure(error, `progress-tracker ${args[0]}`));

@@ -1,3 +1,5 @@
+import { ConfigError } from '../src/config/error.ts';
+
 /** A mistake in how a command was called. It is printed without a stack, and the exit code is 2. */
 export class UsageError extends Error {
   constructor(message: string) {
@@ -10,4 +12,16 @@ export class UsageError extends Error {
 export function parsePort(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new UsageError(`--port expects a number from 0 to 65535, got "${text}"`);
+}
+
+/** Prints a failure that the user can mend without its stack, and gives the exit code. */
+export function reportFailure(error: unknown, command: string): number {
+  const { code, message, syscall } = Object(error) as NodeJS.ErrnoException;
+  if (String(code).startsWith('ERR_PARSE_ARGS')) {
+    console.error(`${message}\nRun "${command} --help" for the options.`);
+    return 2;
+  }
+  const isMistake = error instanceof UsageError || error instanceof ConfigError;
+  console.error(isMistake || syscall ? message : error);
+  return isMistake ? 2 : 1;
 }

@@ -1,7 +1,8 @@
 // Wrangler's build step: writes the configuration file as the module that replaces src/config/bundled.ts.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { parseSource, readConfigFile } from '../cli/config-file.ts';
-import { ConfigError, checkWithoutSecrets } from '../src/config/parse.ts';
+import { reportFailure } from '../cli/usage.ts';
+import { checkWithoutSecrets } from '../src/config/parse.ts';
 
 try {
   const source = readConfigFile(process.env.TRACKER_CONFIG_FILE || undefined);
@@ -13,7 +14,5 @@ try {
   );
   console.log(source ? `Bundling ${source.name}` : 'No progress-tracker.json: bundling the default configuration');
 } catch (error) {
-  if (!(error instanceof ConfigError)) throw error;
-  console.error(error.message);
-  process.exitCode = 2;
+  process.exitCode = reportFailure(error, 'wrangler deploy');
 }

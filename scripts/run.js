@@ -40,6 +40,8 @@ if (!isInstalled()) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
+await import('./link-node.js');
+
 if (!target.includes('/')) {
   handOver(join(root, 'node_modules/.bin', target), args, { env, shell });
 } else if (isSupported() || target.startsWith('bin/')) {

@@ -1,0 +1,2 @@
+export { checkDeployment } from './deployment.ts';
+export { checkReportSchema } from './report.ts';
