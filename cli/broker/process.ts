@@ -87,6 +87,8 @@ async function end(child: ChildProcess): Promise<void> {
   if (!isAlive(child)) return;
   const exited = once(child, 'exit');
   const impatience = setTimeout(() => child.kill('SIGKILL'), STOP_TIMEOUT_MS);
+  // The broker waits for its standard input to close before it exits.
+  child.stdin?.end();
   child.kill('SIGTERM');
   await exited;
   clearTimeout(impatience);
