@@ -1,61 +1,57 @@
 import type { Finding } from '../../domain/analysis.ts';
-import type { Clock } from '../../domain/clock.ts';
-import type { RelayMessage, Step } from '../../domain/observation.ts';
-import { clip } from '../../domain/text.ts';
-import type { Thresholds } from '../../domain/thresholds.ts';
-import { maskVolatile } from './mask.ts';
+import type { Step } from '../../domain/observation.ts';
+import { detectCycle } from './detectors/cycle.ts';
+import { detectEditAndRevert } from './detectors/edit-revert.ts';
+import { detectMinimalReplies } from './detectors/minimal-replies.ts';
+import { detectNothingNew } from './detectors/nothing-new.ts';
+import { detectRefrain } from './detectors/refrain.ts';
+import { detectFailingMore, detectReopened } from './detectors/regression.ts';
+import { detectSameError } from './detectors/same-error.ts';
+import { detectTalk } from './detectors/talk.ts';
+import { detectEndlessWait, isWaiting } from './detectors/waiting.ts';
+import { TUNING, type Tuning } from './gain.ts';
+import { type DetectionContext, type Evidence, stretchOf } from './stretch.ts';
+import type { StepWindow } from './window.ts';
 
-export interface StepWindow {
-  steps: Step[];
-}
+export { detectInTaskStates } from './detectors/oscillation.ts';
+export { detectInText } from './detectors/refrain.ts';
+export { detectInMessages } from './detectors/same-message.ts';
+export { recordStep } from './record.ts';
+export type { DetectionContext } from './stretch.ts';
+export { newStepWindow, type StepWindow } from './window.ts';
 
-export interface DetectionContext {
-  clock: Clock;
-  thresholds: Thresholds;
-}
+type Detector = (evidence: Evidence) => Finding | undefined;
 
-const keyOf = (step: Step): string => maskVolatile(`${step.action ?? step.say}\n${step.output}`);
+/** In each list the first to fire wins, so the more specific come first. */
+const ALWAYS: Detector[] = [detectRefrain, detectMinimalReplies, detectFailingMore, detectReopened, detectTalk];
+const WHILE_WORKING: Detector[] = [...ALWAYS, detectEditAndRevert, detectSameError, detectCycle, detectNothingNew];
+const WHILE_WAITING: Detector[] = [...ALWAYS, detectEndlessWait];
 
-export function newStepWindow(): StepWindow {
-  return { steps: [] };
-}
-
-export function recordStep(window: StepWindow, step: Step, _at: number): { progress: boolean } {
-  const short = { ...step, output: step.output && clip(step.output, 200) };
-  const progress = !window.steps.some((earlier) => keyOf(earlier) === keyOf(short));
-  window.steps = [...window.steps.slice(-19), short];
-  return { progress };
-}
-
-export function detectInSteps(window: StepWindow, { thresholds }: DetectionContext): Finding | undefined {
-  const last = window.steps.at(-1);
-  if (!last) return undefined;
-  const count = window.steps.slice(-thresholds.loopWindow).filter((step) => keyOf(step) === keyOf(last)).length;
-  if (count <= thresholds.loopThreshold) return undefined;
-  const subject = last.action ?? last.say;
-  return { condition: 'loop', confidence: 80, reason: 'Repeating one step', evidence: [], subject, count };
-}
-
-export function detectInMessages(
-  agent: string,
-  messages: RelayMessage[],
-  { thresholds }: DetectionContext,
+/** Judges the steps by whether the agent is still learning anything from them. */
+export function detectInSteps(
+  window: StepWindow,
+  context: DetectionContext,
+  tuning: Tuning = TUNING,
 ): Finding | undefined {
-  const sent = messages.filter((message) => message.from === agent);
-  const subject = sent.at(-1)?.text;
-  const count = sent.filter((message) => message.text === subject).length;
-  if (count < thresholds.loopThreshold) return undefined;
-  return { condition: 'loop', confidence: 80, reason: 'Repeating one message', evidence: [], subject, count };
+  const evidence = { ...context, window, tuning, stretch: stretchOf(window, context.thresholds, tuning) };
+  for (const detect of isWaiting(evidence) ? WHILE_WAITING : WHILE_WORKING) {
+    const finding = detect(evidence);
+    if (finding) return finding;
+  }
+  return undefined;
 }
 
+/** The last five steps, shortened. */
 export function recentSteps(window: StepWindow): Step[] {
-  return window.steps.slice(-5);
+  return window.recent;
 }
 
-export function recentErrors(window: StepWindow): string[] {
-  return window.steps.flatMap((step) => (step.failed && step.output ? [step.output] : []));
+/** The latest distinct errors of the steps still in the window, oldest first. */
+export function recentErrors({ errors, traces }: StepWindow): string[] {
+  return errors.filter(({ id, line }) => line && traces.some(({ error }) => error === id)).map(({ line }) => line);
 }
 
-export function failingTests(window: StepWindow): string | undefined {
-  return window.steps.at(-1)?.output?.match(/[1-9]\d{0,5} failed/)?.[0];
+/** The latest test summary, while it has failures. */
+export function failingTests({ testRuns, lastTests }: StepWindow): string | undefined {
+  return testRuns.at(-1)?.failed ? lastTests?.line : undefined;
 }

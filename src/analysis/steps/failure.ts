@@ -1,0 +1,70 @@
+import { clip, hash, oneLine } from '../../domain/text.ts';
+import { maskVolatile } from './mask.ts';
+
+/** How much of a line is read on each side of the word that marks it. */
+const LINE_REACH = 300;
+
+const CANDIDATE =
+  /error|exception|fail|fatal|panic|not |n't|no such|denied|refused|invalid|unable|timed out|err!|expected|received|actual/gi;
+/** A line that names its error. */
+const NAMED =
+  /(?:Error|Exception)(?: \[\w{1,40}\])?: |(?:^|[\s>])(?:error|ERROR|fatal|FATAL|panic)(?:\[\w{1,9}\]| TS\d{1,5})?:|^Error \w/;
+const GENERAL = new RegExp(
+  [
+    String.raw`\b(?:FAIL|FAILED|FAILURE|ERROR)\b|\bERR!|^not ok\b|^\W{0,9}(?:[Ee]rror|Failure|Failed)\b|\bError [1-9]`,
+    String.raw`\b[1-9]\d{0,5} (?:failed|failing|errors?)\b|\b(?:[a-z]{2,20} failed|[Ff]ailed to|[Uu]nable to)\b`,
+    String.raw`\b(?:not found|[Nn]o such (?:file|tool)|[Pp]ermission denied|[Cc]onnection refused|timed out|syntax error)\b`,
+    String.raw`\b(?:[Ii]nvalid (?:option|argument|input)|[Cc]annot \w{2,20}|[Cc]ould not|did not|does not exist)\b`,
+  ].join('|'),
+);
+/** What a failed assertion got, which tells one failure from the next. */
+const DETAIL = /^\W{0,12}(?:expected|received|actual)\b/i;
+/** Source code and search hits that only mention errors. */
+const QUOTED_CODE =
+  /^(?:Line )?\d{1,6}[\t:→ ]|^(?:[#*+>]|\/[/*]|(?:raise|throw|except|catch|print|return|if|class|def)\b)/;
+const POSITION = /:\d{1,6}(?::\d{1,4})?\b|\bline \d{1,6}|\(\d{1,6},\d{1,4}\)/g;
+const EXIT_CODE = /\b(?:exit(?:ed with)? (?:code|status)|return ?code)\W{1,3}(\d{1,3})\b/i;
+const BARE_EXIT = /^\W{0,9}(?:error\W{1,3})?(?:process )?exit(?:ed with)? (?:code|status)\W{1,3}\d{1,3}\W{0,9}$/i;
+
+export interface Failure {
+  /** The line that says most about it. Empty when the step failed without a word. */
+  line: string;
+  /** That line's digest, whatever its times and line numbers. */
+  id: number;
+  /** A digest for every line that describes the failure. */
+  parts: number[];
+}
+
+function candidateLines(output: string): string[] {
+  const lines: string[] = [];
+  CANDIDATE.lastIndex = 0;
+  for (let match = CANDIDATE.exec(output); match; match = CANDIDATE.exec(output)) {
+    const before = output.slice(Math.max(0, match.index - LINE_REACH), match.index);
+    const after = output.slice(match.index, match.index + LINE_REACH);
+    const end = after.includes('\n') ? after.indexOf('\n') : after.length;
+    lines.push((before.slice(before.lastIndexOf('\n') + 1) + after.slice(0, end)).trim());
+    CANDIDATE.lastIndex = match.index + end;
+  }
+  return lines.filter((line) => !QUOTED_CODE.test(line) && !BARE_EXIT.test(line));
+}
+
+function digestOf(line: string): number {
+  return hash(maskVolatile(line.replace(POSITION, '')));
+}
+
+/** Reads a failure from a step's output. The source's own word, or an exit code, outranks the wording. */
+export function failureOf(output: string, failed: boolean | undefined): Failure | undefined {
+  const code = EXIT_CODE.exec(output.slice(0, 200))?.[1];
+  const known = failed ?? (code === undefined ? undefined : code !== '0');
+  const candidates = candidateLines(output);
+  const named = candidates.filter((line) => NAMED.test(line));
+  // A pipe into `tail` hides the exit code, so a named error counts even where the step is said to have passed.
+  if (known === false && named.length === 0) return undefined;
+  const general = candidates.filter((line) => GENERAL.test(line));
+  if (!known && named.length + general.length === 0) return undefined;
+  const lastWords = (): string | undefined =>
+    output.split('\n').findLast((line) => line.trim() && !BARE_EXIT.test(line));
+  const line = named.at(-1) ?? general.at(-1) ?? lastWords() ?? '';
+  const parts = [...named, ...general, ...candidates.filter((candidate) => DETAIL.test(candidate))].map(digestOf);
+  return { line: clip(oneLine(line), 200), id: digestOf(line), parts };
+}

@@ -1,0 +1,71 @@
+import type { Step } from '../../domain/observation.ts';
+import { EMPTY_RECALL, type StoredRecall } from './recall.ts';
+
+export const MAX_TRACES = 40;
+
+/** What is kept of a step. Flags are absent when false, to keep the stored form small. */
+export interface Trace {
+  at: number;
+  /** A digest of the action; 0 when nothing was run. */
+  act: number;
+  /** A digest of the output; absent when there was none to see. */
+  out?: number;
+  /** The percentage of the action's phrases not seen lately. For talk, of its words. */
+  newAct: number;
+  /** The percentage of the output's phrases not seen lately, the action's own echo apart. */
+  newOut: number;
+  /** The digest of the error that it met. */
+  error?: number;
+  /** Some line of that error had not been seen. */
+  newError?: true;
+  /** The action names a file not named lately. */
+  newTarget?: true;
+  /** The action is meant to change something: a digest of the first file that it names. */
+  changes?: number;
+  sleepMs?: number;
+  /** A wait with good reason. */
+  waits?: true;
+  /** Present when the agent only talked: how many characters. */
+  said?: number;
+  minimal?: true;
+}
+
+export interface TestRun {
+  act: number;
+  failed: number;
+  passed?: number;
+  /** The step's number. */
+  step: number;
+}
+
+export interface TaskItem {
+  id: number;
+  done: boolean;
+  reopened: number;
+}
+
+/** One agent's latest steps, as plain JSON. */
+export interface StepWindow {
+  /** How many steps there have been. */
+  total: number;
+  traces: Trace[];
+  recall: StoredRecall;
+  /** The last few steps, shortened. */
+  recent: Step[];
+  /** The latest distinct errors, each with the last action that met it. */
+  errors: { id: number; line: string; action?: string }[];
+  /** The last action that was meant to change something, shortened. */
+  lastChange?: string;
+  /** When the first wait since the last progress was seen. */
+  waitingSince?: number;
+  testRuns: TestRun[];
+  lastTests?: { action?: string; line: string };
+  tasks: TaskItem[];
+  lastReopened?: { name: string; count: number; step: number };
+  /** Set while the latest step's words go round in circles. */
+  refrain?: { sentence: string; count: number };
+}
+
+export function newStepWindow(): StepWindow {
+  return { total: 0, traces: [], recall: EMPTY_RECALL, recent: [], errors: [], testRuns: [], tasks: [] };
+}
