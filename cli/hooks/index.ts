@@ -1,0 +1,113 @@
+import { existsSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import { AGENT_CLIS, type AgentCli, isAgentCli } from '../../src/reading/events/build.ts';
+import { UsageError } from '../usage.ts';
+import { type Edit, editFile } from './files.ts';
+import { withHooks, withoutHooks } from './merge.ts';
+import { hookCommand, hookUrl, type Target, tokenPath, writeScript, writeToken } from './script.ts';
+import { hookSettings, settingsPath } from './settings.ts';
+import { findPushToken } from './token.ts';
+
+const DEFAULT_URL = 'http://127.0.0.1:8787';
+
+const HELP = `Usage: progress-tracker hooks <${AGENT_CLIS.join('|')}> [options]
+
+Prints the settings that make an agent CLI report to the tracker, and writes the
+script that they run to ~/.config/progress-tracker/.
+
+  --install      Merge the settings into the CLI's own file, keeping a backup
+  --uninstall    Take them out again
+  --file FILE    That file, if it is not the CLI's usual one
+  --url URL      The tracker (default: $TRACKER_URL, or ${DEFAULT_URL})
+  --relay ID     The relay that the agents belong to (default: main)
+  --agent NAME   Name the agent (default: $TRACKER_AGENT in the agent's environment)
+
+--install stores the relay's push token in a private file. It takes the token from
+TRACKER_PUSH_TOKEN, or asks the tracker for it with TRACKER_TOKEN.`;
+
+const AFTER_INSTALL: Record<AgentCli, string> = {
+  claude: 'Restart any Claude Code session that is already running.',
+  codex: 'Start Codex once by hand and trust the hooks: until then it stops at "Hooks need review".',
+  gemini: 'Restart any Gemini CLI session that is already running.',
+};
+
+const NO_TOKEN = 'No token is stored, so the agents need TRACKER_PUSH_TOKEN in their environment.';
+
+function trackerUrl(text: string): string {
+  const url = URL.parse(text);
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
+    throw new UsageError(`--url expects an address such as ${DEFAULT_URL}, with no password or query`);
+  }
+  return url.origin + url.pathname.replace(/\/$/, '');
+}
+
+function edit(path: string, change: (text: string) => string): Edit {
+  try {
+    return editFile(path, change);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    throw new UsageError(`${path} was left as it is, because ${error.message}.`);
+  }
+}
+
+function print(target: Target): void {
+  console.log(withHooks('', hookSettings(target.cli, hookCommand(target))).trimEnd());
+  console.error(`These settings run ${writeScript()}. Add --install to merge them into ${settingsPath(target.cli)}.`);
+  if (!existsSync(tokenPath(target))) console.error(NO_TOKEN);
+}
+
+async function install(target: Target, path: string): Promise<void> {
+  const { token, warning } = await findPushToken(target);
+  writeScript();
+  const { changed, backup } = edit(path, (text) => withHooks(text, hookSettings(target.cli, hookCommand(target))));
+  if (token) writeToken(target, token);
+  console.log(`${changed ? 'Installed the hooks in' : 'The hooks are already in'} ${path}`);
+  if (backup) console.log(`The old file is kept as ${backup}`);
+  console.log(`They post to ${hookUrl(target)}`);
+  if (token) console.log(`The push token is in ${tokenPath(target)}`);
+  if (changed) console.log(AFTER_INSTALL[target.cli]);
+  if (warning) console.error(warning);
+  if (!existsSync(tokenPath(target))) console.error(NO_TOKEN);
+}
+
+function uninstall(path: string): void {
+  const { changed, backup } = edit(path, withoutHooks);
+  console.log(changed ? `Removed the hooks from ${path}` : `${path} has no hooks of Progress Tracker's`);
+  if (backup) console.log(`The old file is kept as ${backup}`);
+}
+
+export async function run(args: string[]): Promise<number> {
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: {
+      install: { type: 'boolean' },
+      uninstall: { type: 'boolean' },
+      file: { type: 'string' },
+      url: { type: 'string', default: process.env.TRACKER_URL || DEFAULT_URL },
+      relay: { type: 'string', default: 'main' },
+      agent: { type: 'string' },
+      help: { type: 'boolean', short: 'h' },
+    },
+  });
+  if (values.help) {
+    console.log(HELP);
+    return 0;
+  }
+  const [cli, ...extra] = positionals;
+  if (!isAgentCli(cli) || extra.length > 0) {
+    const given = cli === undefined ? '' : `, got "${positionals.join(' ')}"`;
+    throw new UsageError(`Expected one of ${AGENT_CLIS.join(', ')}${given}.\n\n${HELP}`);
+  }
+  if (values.install && values.uninstall) throw new UsageError('Give --install or --uninstall, not both.');
+  if (values.file && !values.install && !values.uninstall)
+    throw new UsageError('--file needs --install or --uninstall.');
+  if (values.relay === '') throw new UsageError("--relay expects a relay's id.");
+
+  const target: Target = { cli, url: trackerUrl(values.url), relay: values.relay, agent: values.agent };
+  const path = values.file ?? settingsPath(cli);
+  if (values.uninstall) uninstall(path);
+  else if (values.install) await install(target, path);
+  else print(target);
+  return 0;
+}

@@ -1,0 +1,66 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { AgentCli } from '../../src/reading/events/build.ts';
+import { replaceFile } from './files.ts';
+
+/** Where hooks post to. */
+export interface Target {
+  /** The tracker's address, without a last slash. */
+  url: string;
+  relay: string;
+  cli: AgentCli;
+  agent?: string;
+}
+
+const SCRIPT = 'post-hook.sh';
+
+/** Outside the package, which an upgrade moves and `npx` throws away. */
+function folder(): string {
+  return resolve(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'progress-tracker');
+}
+
+/** Names a relay's files beside the script. */
+function keyOf({ url, relay }: Target): string {
+  return createHash('sha256').update(`${url} ${relay}`).digest('hex').slice(0, 12);
+}
+
+function quote(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+export function relayUrl({ url, relay }: Target): string {
+  return `${url}/api/relays/${encodeURIComponent(relay)}`;
+}
+
+export function hookUrl(target: Target): string {
+  const query = target.agent ? `?${new URLSearchParams({ agent: target.agent }).toString()}` : '';
+  return `${relayUrl(target)}/hooks/${target.cli}${query}`;
+}
+
+/** `|| true`, since a shell that cannot find the script may exit 2, which a CLI takes as "block this". */
+export function hookCommand(target: Target): string {
+  return `sh ${quote(join(folder(), SCRIPT))} ${quote(hookUrl(target))} ${keyOf(target)} 2>/dev/null || true`;
+}
+
+export function isOurCommand(command: unknown): boolean {
+  return typeof command === 'string' && command.includes(`progress-tracker/${SCRIPT}`);
+}
+
+export function writeScript(): string {
+  const path = join(folder(), SCRIPT);
+  mkdirSync(folder(), { recursive: true, mode: 0o700 });
+  replaceFile(path, readFileSync(new URL(SCRIPT, import.meta.url), 'utf8'), 0o700);
+  return path;
+}
+
+export function tokenPath(target: Target): string {
+  return join(folder(), `${keyOf(target)}.token`);
+}
+
+/** Also ends any pause that the old token's refusal began. */
+export function writeToken(target: Target, token: string): void {
+  replaceFile(tokenPath(target), `${token}\n`, 0o600);
+  rmSync(join(folder(), `${keyOf(target)}.failed`), { force: true });
+}
