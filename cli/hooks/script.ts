@@ -51,7 +51,7 @@ export function isOurCommand(command: unknown): boolean {
 export function writeScript(): string {
   const path = join(folder(), SCRIPT);
   mkdirSync(folder(), { recursive: true, mode: 0o700 });
-  replaceFile(path, readFileSync(new URL(SCRIPT, import.meta.url), 'utf8'), 0o700);
+  replaceFile(path, readFileSync(join(import.meta.dirname, SCRIPT), 'utf8'), 0o700);
   return path;
 }
 

@@ -1,8 +1,9 @@
-import type { Finding } from '../../domain/analysis.ts';
+import { causeOf, type FailureCondition } from '../../reading/failure.ts';
+import { parseResetTime } from '../../reading/reset-time.ts';
 import type { ApiError } from './memory.ts';
 import type { SessionDetector } from './types.ts';
 
-const REASONS = {
+const REASONS: Record<FailureCondition, string> = {
   auth: 'The model provider refused its credentials',
   quota: 'Its credit or quota is used up',
   rate_limited: 'It has hit a usage limit',
@@ -11,7 +12,7 @@ const REASONS = {
 };
 
 /** The CLIs' own codes, for an error whose words are not recognised. */
-const CODES = new Map<string | undefined, keyof typeof REASONS>([
+const CODES = new Map<string | undefined, FailureCondition>([
   ['authentication_failed', 'auth'],
   ['unauthorized', 'auth'],
   ['billing_error', 'quota'],
@@ -22,14 +23,16 @@ const CODES = new Map<string | undefined, keyof typeof REASONS>([
   ['context_window_exceeded', 'context_full'],
 ]);
 
-function classify(error: ApiError): Pick<Finding, 'resetAt'> & { condition: keyof typeof REASONS } {
-  return { condition: CODES.get(error.code) ?? 'api_errors', resetAt: error.resetAt };
+function conditionOf({ text, code }: ApiError): FailureCondition {
+  const cause = causeOf(text);
+  return cause && cause !== 'api_errors' ? cause : (CODES.get(code) ?? 'api_errors');
 }
 
 /** A turn that ended in an API error is not a rest. */
 export const detectApiError: SessionDetector = ({ apiError, turn }) => {
   if (!apiError || turn?.state !== 'failed') return undefined;
-  const { condition, resetAt } = classify(apiError);
+  const condition = conditionOf(apiError);
+  const limited = condition === 'rate_limited';
   return {
     condition,
     confidence: 95,
@@ -37,8 +40,9 @@ export const detectApiError: SessionDetector = ({ apiError, turn }) => {
     evidence: [apiError.text],
     subject: apiError.text,
     count: apiError.count,
-    resetAt,
-    selfRecovering: condition === 'rate_limited' && apiError.code === 'usage_limit_reached',
+    resetAt: limited ? (apiError.resetAt ?? parseResetTime(apiError.text, apiError.at)) : undefined,
+    // Claude Code waits out this limit and goes on by itself.
+    selfRecovering: limited && apiError.code === 'usage_limit_reached',
     since: apiError.at,
   };
 };

@@ -35,11 +35,8 @@ export function advanceTurn(session: SessionMemory, event: AgentEvent, at: numbe
   session.turn = { state, since: turn?.state === state && state === 'busy' ? turn.since : at, fromHook };
   if (state === 'busy' && (fromHook || at > (session.ended?.at ?? 0))) session.ended = undefined;
   if (state !== 'busy' && echo) session.main.calls = [];
-  if (event.kind === 'turn_end' || (event.kind === 'interrupted' && !echo)) session.lastWords = wordsOf(event);
-}
-
-function wordsOf(event: AgentEvent): string | undefined {
-  return event.kind === 'turn_end' ? event.text : undefined;
+  // A turn that ends without words must not be judged by those of the one before.
+  if (event.kind === 'turn_end' && (event.text !== undefined || turn?.state === 'busy')) session.lastWords = event.text;
 }
 
 /** Nothing reports that a dialog was answered, so it stands until its thread is seen to have moved on. */
@@ -64,8 +61,8 @@ export function followApi(session: SessionMemory, event: AgentEvent, at: number,
   if (event.kind === 'api_error') {
     const { text, code, resetAt } = event;
     if (!echo) session.apiError = { text, code, resetAt, at, count: (apiError?.count ?? 0) + 1 };
-    else if (apiError) apiError.resetAt ??= resetAt;
-  } else if (!echo && (event.kind === 'call' || event.kind === 'result' || wordsOf(event) !== undefined)) {
+    else if (apiError && resetAt) Object.assign(apiError, { code, resetAt });
+  } else if (!echo && (event.kind === 'call' || event.kind === 'result' || (event.kind === 'turn_end' && event.text))) {
     session.apiError = undefined;
   }
 }

@@ -41,11 +41,9 @@ function withoutReminders(text: string): string {
   return first + parts.map((part) => part.split('</system-reminder>')[1] ?? '').join('');
 }
 
-/** A prompt without what the CLI and the broker wrap around it. The CLI's own notices start a turn but have no text. */
+/** A prompt without the instructions wrapped around it. The CLI's own notices start a turn but have no text. */
 export function promptEvent(raw: string): AgentEvent {
-  const text = withoutReminders(raw)
-    .trim()
-    .replace(/^Relay message from broker \[[^\]\n]{0,80}\]: (?:\[agent-relay\] [^\n]*\n)?/, '');
+  const text = withoutReminders(raw).trim();
   return { kind: 'prompt', text: text.startsWith('<task-notification>') ? '' : shorten(text, MAX_CHARS.prompt) };
 }
 
