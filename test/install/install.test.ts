@@ -1,0 +1,67 @@
+import { execFile } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { PACKAGE_ROOT } from '../../cli/package.ts';
+import { isListening, scratchFolder, startProgram } from '../support/program.ts';
+import { until } from '../support/wait.ts';
+
+/** The Node that npm itself was started with comes first, so on Node 20 the executable has to find a newer one. */
+const USER_ENV = {
+  PATH: [dirname(process.env.npm_node_execpath ?? process.execPath), process.env.PATH].join(delimiter),
+  XDG_CACHE_HOME: process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'),
+};
+
+async function npm(cwd, ...args) {
+  return (await promisify(execFile)('npm', args, { cwd, env: { ...process.env, ...USER_ENV } })).stdout.trim();
+}
+
+const SOURCES = {
+  async 'a tarball'(folder) {
+    return join(folder, await npm(PACKAGE_ROOT, 'pack', '--silent', '--pack-destination', folder));
+  },
+  'a git URL': () => `git+${pathToFileURL(PACKAGE_ROOT)}`,
+};
+
+const FAILING_STEP = {
+  tool: 'Bash',
+  input: 'npm run build',
+  output: "Error: Cannot find module 'left-pad'",
+  error: true,
+};
+
+test.each(Object.keys(SOURCES))('installed from %s, each command works', async (source) => {
+  const folder = scratchFolder();
+  const spec = await SOURCES[source](folder);
+  await npm(folder, 'install', '--global', '--prefix', folder, '--prefer-offline', '--no-audit', '--no-fund', spec);
+  const cli = (args, env = {}) =>
+    startProgram([join(folder, 'bin/progress-tracker'), ...args], folder, { ...USER_ENV, TMUX_TMPDIR: folder, ...env });
+
+  writeFileSync(
+    join(folder, 'cases.jsonl'),
+    JSON.stringify({ id: 'a', task: 'Build', steps: Array(8).fill(FAILING_STEP) }),
+  );
+  const replay = await cli(['replay', '--json', 'cases.jsonl']).finished;
+  expect(replay).toMatchObject({ code: 0, stderr: '' });
+  expect(JSON.parse(replay.stdout)).toMatchObject({ id: 'a', condition: expect.stringContaining('loop') });
+
+  const host = cli(['host', '--port', '0'], { HOST_TOKEN: 'a-token-for-the-host' });
+  const [hostUrl] = await host.printed(/http:\/\/127\.0\.0\.1:\d+/);
+  const headers = { authorization: 'Bearer a-token-for-the-host' };
+  const list = await fetch(`${hostUrl}/api/monitoring/connections`, { headers });
+  expect(await list.json()).toMatchObject({ connections: [] });
+  expect((await host.stop('SIGTERM')).code).toBe(0);
+
+  const serve = cli(['serve', '--port', '0']);
+  const [, url] = await serve.printed(/listening on (\S+)\n/);
+  expect(await (await fetch(`${url}/login`)).text()).toContain('<form');
+  await serve.stop('SIGKILL');
+  await until(async () => !(await isListening(url)), 'the tracker to end with its launcher');
+
+  const demo = cli(['demo']);
+  await demo.printed(/reminded/i, 120_000);
+  expect((await demo.stop('SIGINT')).code).toBe(0);
+});
