@@ -23,18 +23,18 @@ function escapeEntities(text: string): string {
 }
 
 /** Cuts text that is already escaped, never inside an entity. */
-function fit(escaped: string, max: number): string {
+function clipEscaped(escaped: string, max: number): string {
   return escaped.length <= max ? escaped : clip(escaped, max).replace(/&[a-z]*…$/, '…');
 }
 
 /** Untrusted text as one line of mrkdwn, at most `max` long, with no mention, link or formatting in it. */
 export function literal(text: string, max: number): string {
   const escaped = escapeEntities(clip(oneLine(text), max));
-  return fit(escaped.replace(/`|(?<![\p{L}\p{N}])[*_~](?=\S)/gu, `${SOFT_HYPHEN}$&${SOFT_HYPHEN}`), max);
+  return clipEscaped(escaped.replace(/`|(?<![\p{L}\p{N}])[*_~](?=\S)/gu, `${SOFT_HYPHEN}$&${SOFT_HYPHEN}`), max);
 }
 
 export function plainText(text: string, max: number): PlainTextElement {
-  return { type: 'plain_text', text: fit(escapeEntities(oneLine(text)), max) || '…', emoji: false };
+  return { type: 'plain_text', text: clipEscaped(escapeEntities(oneLine(text)), max) || '…', emoji: false };
 }
 
 export function header(text: string): HeaderBlock {
@@ -43,11 +43,17 @@ export function header(text: string): HeaderBlock {
 
 /** Without `verbatim`, Slack would turn a bare "@channel" into a mention. */
 export function section(mrkdwn: string): SectionBlock {
-  return { type: 'section', text: { type: 'mrkdwn', text: fit(mrkdwn, MAX_SECTION_CHARS) || '…', verbatim: true } };
+  return {
+    type: 'section',
+    text: { type: 'mrkdwn', text: clipEscaped(mrkdwn, MAX_SECTION_CHARS) || '…', verbatim: true },
+  };
 }
 
 export function footnote(mrkdwn: string): ContextBlock {
-  return { type: 'context', elements: [{ type: 'mrkdwn', text: fit(mrkdwn, MAX_SECTION_CHARS), verbatim: true }] };
+  return {
+    type: 'context',
+    elements: [{ type: 'mrkdwn', text: clipEscaped(mrkdwn, MAX_SECTION_CHARS), verbatim: true }],
+  };
 }
 
 /** A line for each fact that is known. */
@@ -64,7 +70,7 @@ export function outputBlocks(texts: string[], most: { lines: number; chars: numb
   const lines = printableLines(texts)
     .filter(Boolean)
     .slice(-most.lines)
-    .map((line) => fit(escapeEntities(line).replace(/`(?=`)/g, `\`${SOFT_HYPHEN}`), MAX_LOG_LINE_CHARS));
+    .map((line) => clipEscaped(escapeEntities(line).replace(/`(?=`)/g, `\`${SOFT_HYPHEN}`), MAX_LOG_LINE_CHARS));
   while (lines.join('\n').length > most.chars) lines.shift();
   return lines.length > 0 ? [section(`\`\`\`\n${lines.join('\n')}\n\`\`\``)] : [];
 }
