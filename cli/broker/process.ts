@@ -1,11 +1,12 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, readFile, rm } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { SECOND } from '../../src/domain/duration.ts';
 import { BrokerApi } from '../../src/relays/broker/api.ts';
+import { tieToThisProcess } from '../serve/reaper.ts';
 
 const START_TIMEOUT_MS = 60 * SECOND;
 const STOP_TIMEOUT_MS = 10 * SECOND;
@@ -23,23 +24,24 @@ export interface BrokerOptions {
   relaycastUrl?: string;
   /** Added to an otherwise empty environment, which the agents inherit. */
   env?: Record<string, string>;
+  /** Who the broker and its agents run as, if not this process's user. */
+  user?: { uid: number; gid: number };
 }
 
 export interface BrokerProcess {
   url: string;
   api: BrokerApi;
   /** Ends the broker and its agents. */
-  stop(): Promise<void>;
+  stop: () => Promise<void>;
 }
 
 /** Starts a real broker on loopback, with telemetry off, and waits until its API answers. */
 export async function launchBroker(options: BrokerOptions): Promise<BrokerProcess> {
   const connectionFile = join(options.stateDir, 'connection.json');
-  await mkdir(options.stateDir, { recursive: true });
   await rm(connectionFile, { force: true });
   const args = ['init', '--persist', '--state-dir', options.stateDir, '--instance-name', 'demo'];
   args.push('--api-port', String(options.port ?? 0), ...(options.relaycastUrl ? [] : ['--local-only']));
-  const child = spawn(options.binary, args, { cwd: options.home, env: environmentFor(options) });
+  const child = spawn(options.binary, args, { cwd: options.home, env: environmentFor(options), ...options.user });
   let output = '';
   const keep = (chunk: Buffer): void => {
     output = (output + chunk.toString()).slice(-KEPT_OUTPUT_CHARS);
@@ -47,6 +49,7 @@ export async function launchBroker(options: BrokerOptions): Promise<BrokerProces
   child.stdout.on('data', keep);
   child.stderr.on('data', keep);
   await once(child, 'spawn');
+  tieToThisProcess(child);
 
   const deadline = Date.now() + START_TIMEOUT_MS;
   while (isAlive(child) && Date.now() < deadline) {

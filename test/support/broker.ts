@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { chown, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { BROKER_PACKAGE, findBrokerBinary } from '../../cli/broker/binary.ts';
@@ -14,7 +14,11 @@ export interface BrokerSetup {
   mode?: 'local' | 'connected';
   /** For the broker and its agents, whose environment is otherwise empty. */
   env?: Record<string, string>;
+  /** Runs as `nobody` when the tests run as root, for agents that run real commands. */
+  unprivileged?: boolean;
 }
+
+const NOBODY = { uid: 65_534, gid: 65_534 };
 
 /** False where Agent Relay publishes no broker, so that tests of it can be skipped. */
 export const hasBroker = findBrokerBinary() !== undefined;
@@ -22,17 +26,20 @@ export const hasBroker = findBrokerBinary() !== undefined;
 export type TestBroker = Awaited<ReturnType<typeof startBroker>>;
 
 /** A real broker in a scratch home. */
-export async function startBroker({ version = '12.4.1', mode = 'local', env }: BrokerSetup = {}) {
+export async function startBroker({ version = '12.4.1', mode = 'local', env, unprivileged }: BrokerSetup = {}) {
   const from = version === '12.4.1' ? undefined : `${await installOnDemand(BROKER_PACKAGE, version)}/`;
   const binary = findBrokerBinary(from);
   if (!binary) throw new Error(`${BROKER_PACKAGE} ${version} is not installed`);
   const home = await mkdtemp(join(tmpdir(), 'broker-'));
+  const user = unprivileged && process.getuid?.() === 0 ? NOBODY : undefined;
+  if (user) await chown(home, user.uid, user.gid);
   const stateDir = join(home, '.agentworkforce', 'relay');
   const relaycast = mode === 'connected' || version === '9.1.6' ? await startRelaycast() : undefined;
   const options = {
     binary,
     home,
     stateDir,
+    user,
     relaycastUrl: relaycast?.url,
     env: { ...(relaycast && RELAYCAST_ENV), ...env },
   };

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 
@@ -8,10 +9,10 @@ const CACHE = join(import.meta.dirname, '../../node_modules/.cache/test-programs
 
 /** Installs a program that only tests need, once, and returns the folder that holds its node_modules. */
 export async function installOnDemand(name: string, version: string) {
-  const folder = join(CACHE, `${name.replace(/\W+/g, '-')}-${version}`);
+  const folder = join(CACHE, `${name.replace('@', '').replace('/', '-')}-${version}`);
   if (existsSync(folder)) return folder;
-  await mkdir(CACHE, { recursive: true });
-  const scratch = await mkdtemp(`${folder}.partial-`);
+  const scratch = `${folder}.partial-${randomUUID()}`;
+  await mkdir(scratch, { recursive: true });
   try {
     const manifest = { private: true, dependencies: { [name]: version }, allowScripts: { [name]: true } };
     await writeFile(join(scratch, 'package.json'), JSON.stringify(manifest));

@@ -13,7 +13,9 @@ const HOSTED_TIMEOUT_MS = 25 * SECOND;
 /** In connected mode a sender that names one of the broker's agents would post as that agent. */
 export const SENDER = 'progress-tracker';
 
-const KEYS: Record<Key, string> = { enter: '\r', escape: '\x1b', clear: '\x15' };
+/** In Claude Code one Ctrl-U wipes one row of the box, and a hundred at once are taken for a paste and ignored. */
+const ROWS_CLEARED = 20;
+const KEYS: Record<Key, string> = { enter: '\r', escape: '\x1b', clear: '\x15'.repeat(ROWS_CLEARED) };
 
 /** A field that is null, missing or of another type on some version of the broker. */
 const maybe = <T>(schema: z.ZodType<T>) => schema.optional().catch(undefined);

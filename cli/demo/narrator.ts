@@ -1,0 +1,73 @@
+import { styleText } from 'node:util';
+import { SECOND } from '../../src/domain/duration.ts';
+import { clip, oneLine } from '../../src/domain/text.ts';
+import type { LogEntry } from '../serve/tracker.ts';
+import type { ReceivedAlert } from './receiver.ts';
+
+const COLOURS = {
+  noticed: 'yellow',
+  reminded: 'cyan',
+  restarted: 'magenta',
+  alerted: 'red',
+  recovered: 'green',
+  problem: 'red',
+} as const;
+const MARGIN = 29;
+const MAX_WIDTH = 120;
+const MAX_QUOTE_CHARS = 600;
+
+/** Tells what the tracker does, from nothing but its log and the alerts that it really sends. */
+export class Narrator {
+  readonly #startedAt = Date.now();
+  readonly #conditions = new Map<string, string>();
+  readonly #told = new Set<string>();
+
+  onLog(entry: LogEntry): void {
+    const { event, level, type, outcome } = entry;
+    const [agent = '', condition = '', text = '', detail = ''] = ['agent', 'condition', 'text', 'detail'].map((key) =>
+      typeof entry[key] === 'string' ? entry[key] : undefined,
+    );
+    if (event === 'decision') {
+      const isNews = condition !== (this.#conditions.get(agent) ?? 'working') && condition !== 'working';
+      this.#conditions.set(agent, condition);
+      if (isNews) this.#say(agent, 'noticed', `${condition}: ${text}`);
+    } else if (event === 'action' && outcome === 'failed') {
+      this.#say(agent, 'problem', `${String(type)} failed: ${detail}`);
+    } else if (event === 'action' && type === 'remind' && (outcome === 'sent' || outcome === 'delivered')) {
+      if (this.#isFirst(agent + text)) this.#say(agent, 'reminded', 'Typed into its terminal:', text);
+    } else if (event === 'action' && type === 'restart' && (outcome === 'sent' || outcome === 'done')) {
+      if (this.#isFirst(agent + text)) this.#say(agent, 'restarted', 'A new process was given this handoff:', text);
+    } else if (event === 'incident' && entry.state === 'resolved') {
+      this.#say(String(entry.agents), 'recovered', `The ${condition} incident is over.`);
+    } else if (level === 'error') {
+      this.#say('', 'problem', text || JSON.stringify(entry));
+    }
+  }
+
+  onAlert({ event, key, agents, text }: ReceivedAlert): void {
+    if (event !== 'trigger' || !this.#isFirst(key)) return;
+    this.#say(agents.join(', '), 'alerted', 'Escalated to a person. The webhook received:', text);
+  }
+
+  #isFirst(key: string): boolean {
+    return this.#told.size < this.#told.add(key).size;
+  }
+
+  #say(agent: string, what: keyof typeof COLOURS, sentence: string, quote = ''): void {
+    const seconds = Math.floor((Date.now() - this.#startedAt) / SECOND);
+    const time = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
+    const head = [
+      styleText('dim', time.padStart(5)),
+      styleText('bold', agent.padEnd(9)),
+      styleText(COLOURS[what], what.padEnd(9)),
+    ];
+    const lines = [...wrap(sentence), ...wrap(clip(quote, MAX_QUOTE_CHARS)).map((line) => styleText('dim', line))];
+    console.log([...head, lines.join(`\n${' '.repeat(MARGIN)}`)].join('  '));
+  }
+}
+
+function wrap(text: string): string[] {
+  const width = Math.max(30, Math.min(process.stdout.columns || MAX_WIDTH, MAX_WIDTH) - MARGIN - 1);
+  const piece = new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S{${width}}`, 'g');
+  return text.split('\n').flatMap((line) => oneLine(line).match(piece) ?? []);
+}
