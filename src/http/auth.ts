@@ -1,4 +1,5 @@
 import type { Context, MiddlewareHandler } from 'hono';
+import { clip, oneLine } from '../domain/text.ts';
 import type { Env } from '../env.ts';
 import { findRelay, pushTokenOf } from '../operations/relays.ts';
 import { tokensMatch } from '../operations/secrets.ts';
@@ -7,6 +8,9 @@ import { errorResponse } from './errors.ts';
 export { tokensMatch };
 
 export type Role = 'admin' | 'read';
+
+/** Characters in the name that someone gives for the record. */
+export const LONGEST_ACTOR = 60;
 
 export interface AppEnv {
   Bindings: Env;
@@ -23,6 +27,12 @@ export function tokenOf(env: Env, role: Role): string | undefined {
 
 export function roleOf(env: Env, token: string | undefined): Role | undefined {
   return (['admin', 'read'] as const).find((role) => tokensMatch(token, tokenOf(env, role)));
+}
+
+/** Who acted, for the record. Tokens are shared, so the name is only what the holder says it is. */
+export function actor(via: 'api' | 'dashboard', name: string | undefined): string {
+  const given = clip(oneLine(name ?? ''), LONGEST_ACTOR);
+  return given ? `${given} (${via})` : via;
 }
 
 function refuse(c: Context<AppEnv>, needs: string): Response {

@@ -1,5 +1,4 @@
 import type { Context } from 'hono';
-import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import * as z from 'zod';
 import { redact } from '../domain/redact.ts';
@@ -15,6 +14,19 @@ export interface Failure {
   status: ContentfulStatusCode;
   code: string;
   message: string;
+}
+
+/** A request refused by the HTTP layer, before or after any operation. */
+export class RefusalError extends Error implements Failure {
+  readonly status: ContentfulStatusCode;
+  readonly code: string;
+
+  constructor(status: ContentfulStatusCode, code: string, message: string) {
+    super(message);
+    this.name = 'RefusalError';
+    this.status = status;
+    this.code = code;
+  }
 }
 
 const STATUS_OF_CODE: Record<OperationError['code'], ContentfulStatusCode> = {
@@ -35,9 +47,7 @@ export function failureOf(error: unknown, c: Context): Failure {
   if (error instanceof OperationError) {
     return { status: STATUS_OF_CODE[error.code], code: error.code, message: error.message };
   }
-  if (error instanceof HTTPException) {
-    return { status: error.status, code: error.status === 413 ? 'too_large' : 'bad_request', message: error.message };
-  }
+  if (error instanceof RefusalError) return error;
   if (error instanceof Error && error.name === 'ConfigError') {
     return { status: 500, code: 'bad_config', message: redact(error.message) };
   }

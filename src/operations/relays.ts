@@ -2,8 +2,9 @@ import { loadConfig } from '../config/load.ts';
 import { type RelayConfig, relaySchema } from '../config/schema.ts';
 import { errorMessage } from '../domain/text.ts';
 import type { Env } from '../env.ts';
-import { OperationError } from './operations.ts';
+import { OperationError, type Warned } from './operations.ts';
 import { derive, seal, unseal } from './secrets.ts';
+import { attempt, stored } from './stored.ts';
 
 /** A relay as people wrote it: durations as text, defaults left out. */
 export type RelaySettings = Record<string, unknown>;
@@ -13,6 +14,7 @@ export interface RelayEntry {
   id: string;
   source: 'file' | 'api';
   relay?: RelayConfig;
+  settings?: RelaySettings;
   error?: string;
 }
 
@@ -54,31 +56,32 @@ export function fileRelay(env: Env, id: string): RelayConfig | undefined {
 export async function findRelay(env: Env, id: string): Promise<RelayConfig | undefined> {
   const fromFile = fileRelay(env, id);
   if (fromFile) return fromFile;
-  const sealed = await readSealedRelay(env.DB, id);
+  const sealed = await stored(readSealedRelay(env.DB, id));
   return sealed === undefined ? undefined : openRelay(env, sealed);
 }
 
-/** The file's relays, then the stored ones. With the database down it gives the file's, and `warning` says so. */
-export async function relayEntries(env: Env): Promise<{ entries: RelayEntry[]; warning?: string }> {
-  const entries = loadConfig(env).relayServers.map((relay): RelayEntry => ({ id: relay.id, source: 'file', relay }));
-  const inFile = new Set(entries.map((entry) => entry.id));
+function storedEntry(env: Env, { id, sealed }: { id: string; sealed: string }): RelayEntry {
   try {
-    const stored = await env.DB.prepare('SELECT id, sealed FROM relays ORDER BY id').all<{
-      id: string;
-      sealed: string;
-    }>();
-    for (const { id, sealed } of stored.results) {
-      if (inFile.has(id)) continue;
-      const opened = await openRelay(env, sealed).then(
-        (relay) => ({ relay }),
-        (error: unknown) => ({ error: errorMessage(error) }),
-      );
-      entries.push({ id, source: 'api', ...opened });
-    }
-    return { entries };
+    const settings = openSettings(env, sealed);
+    return { id, source: 'api', relay: relaySchema.parse(settings), settings };
   } catch (error) {
-    return { entries, warning: `Relays added through the API cannot be listed: ${errorMessage(error)}` };
+    return { id, source: 'api', error: errorMessage(error) };
   }
+}
+
+/** The file's relays, then the stored ones; or only the one named. With the database down, the file's alone. */
+export async function relayEntries(env: Env, only?: string): Promise<Warned<{ entries: RelayEntry[] }>> {
+  const inFile = loadConfig(env)
+    .relayServers.filter((relay) => (only ?? relay.id) === relay.id)
+    .map((relay): RelayEntry => ({ id: relay.id, source: 'file', relay }));
+  if (only !== undefined && inFile.length > 0) return { entries: inFile, warnings: [] };
+  const select = env.DB.prepare('SELECT id, sealed FROM relays WHERE ?1 IS NULL OR id = ?1 ORDER BY id');
+  const { value, warnings } = await attempt(stored(select.bind(only ?? null).all<{ id: string; sealed: string }>()));
+  const rows = (value?.results ?? []).filter((row) => !fileRelay(env, row.id));
+  return {
+    entries: [...inFile, ...rows.map((row) => storedEntry(env, row))],
+    warnings: warnings.map((warning) => `Relays added through the API are missing. ${warning}`),
+  };
 }
 
 /** Every relay that can be watched now. A relay missing from this list may only be unreadable, not removed. */

@@ -1,0 +1,71 @@
+import { Hono } from 'hono';
+import * as z from 'zod';
+import { formatDuration } from '../../domain/duration.ts';
+import { createOperations } from '../../operations/index.ts';
+import type { Operations } from '../../operations/operations.ts';
+import { COMMAND_SCHEMAS, parseRequest, silenceRequestSchema } from '../../operations/requests.ts';
+import { type AppEnv, actor } from '../auth.ts';
+import { capBody } from '../body.ts';
+import { RefusalError } from '../errors.ts';
+import { commandRefusal } from '../outcome.ts';
+import { refuseOtherSites, signedForm } from './guards.ts';
+import { ACTION_LABELS } from './labels.ts';
+import { MessagePage } from './pages/message.tsx';
+import { localPath } from './paths.ts';
+import { render } from './render.tsx';
+
+/** Does what a form asks, and says what came of it. */
+type Action = (operations: Operations, fields: Record<string, string>, by: string) => Promise<string>;
+
+const commandSchema = z.looseObject({ type: z.keyof(z.object(COMMAND_SCHEMAS)), relay: z.string(), agent: z.string() });
+const incidentSchema = z.object({ incident: z.string(), falseAlarm: z.stringbool().default(true) });
+
+const ACTIONS: Record<string, Action> = {
+  async command(operations, fields, by) {
+    const { type, relay, agent, ...rest } = parseRequest(commandSchema, fields);
+    const { action } = await operations.command(
+      relay,
+      agent,
+      { type, ...parseRequest(COMMAND_SCHEMAS[type], rest) },
+      by,
+    );
+    const refusal = commandRefusal(action);
+    if (refusal) throw refusal;
+    return `${ACTION_LABELS[type]} ${action.outcome === 'queued' ? 'under way' : action.outcome} for ${agent}.`;
+  },
+  async acknowledge(operations, fields, by) {
+    await operations.acknowledge(parseRequest(incidentSchema, fields).incident, by);
+    return 'Acknowledged. Its alerts will not repeat.';
+  },
+  async close(operations, fields, by) {
+    await operations.close(parseRequest(incidentSchema, fields).incident, by);
+    return 'The incident is closed.';
+  },
+  async 'false-alarm'(operations, fields, by) {
+    const { incident, falseAlarm } = parseRequest(incidentSchema, fields);
+    await operations.markFalseAlarm(incident, falseAlarm, by);
+    return falseAlarm ? 'Marked as a false alarm.' : 'No longer marked as a false alarm.';
+  },
+  async silence(operations, fields, by) {
+    const { duration, ...match } = parseRequest(silenceRequestSchema, fields);
+    await operations.silence({ ...match, durationMs: duration }, by);
+    return `Silenced for ${formatDuration(duration)}.`;
+  },
+  async unsilence(operations, fields, by) {
+    await operations.endSilence(parseRequest(z.object({ silence: z.string() }), fields).silence, by);
+    return 'The silence has ended.';
+  },
+};
+
+export const actionRoutes = new Hono<AppEnv>();
+
+for (const [name, act] of Object.entries(ACTIONS)) {
+  actionRoutes.post(`/actions/${name}`, refuseOtherSites, capBody, async (c) => {
+    const { session, fields } = await signedForm(c);
+    if (session.role !== 'admin') throw new RefusalError(403, 'forbidden', 'You are signed in to read only.');
+    const { back, ...request } = fields;
+    const text = await act(createOperations(c.env), request, actor('dashboard', session.name));
+    if (c.req.header('Accept') === 'application/json') return c.json({ ok: true, text });
+    return render(c, <MessagePage title="Done" text={text} back={localPath(back)} />);
+  });
+}

@@ -1,0 +1,34 @@
+import type { Context, MiddlewareHandler } from 'hono';
+import { type AppEnv, tokensMatch } from '../auth.ts';
+import { formBody } from '../body.ts';
+import { RefusalError } from '../errors.ts';
+import { withQuery } from './paths.ts';
+import { pathOf } from './render.tsx';
+import { readSession, type Session } from './session.ts';
+
+/** Sends a visitor to sign in, and then back to where they were going. */
+export const requireSession: MiddlewareHandler<AppEnv> = async (c, next) => {
+  if (readSession(c)) return next();
+  return c.redirect(withQuery('/login', { next: pathOf(c) === '/' ? undefined : pathOf(c) }));
+};
+
+/** Browsers say where a form came from. A client that does not is no browser, and cannot be tricked by a page. */
+export const refuseOtherSites: MiddlewareHandler<AppEnv> = async (c, next) => {
+  const site = c.req.header('Sec-Fetch-Site');
+  const origin = c.req.header('Origin');
+  const ours = site
+    ? site === 'same-origin' || site === 'none'
+    : !origin || URL.parse(origin)?.host === new URL(c.req.url).host;
+  if (!ours) throw new RefusalError(403, 'forbidden', 'This form was sent from another site.');
+  await next();
+};
+
+/** The fields of a form that one of this session's own pages sent. */
+export async function signedForm(c: Context<AppEnv>): Promise<{ session: Session; fields: Record<string, string> }> {
+  const session = readSession(c);
+  if (!session) throw new RefusalError(401, 'unauthorized', 'You are signed out. Sign in and try again.');
+  const { csrf, ...fields } = await formBody(c);
+  if (!tokensMatch(csrf, session.csrf))
+    throw new RefusalError(403, 'forbidden', 'This page is out of date. Reload it.');
+  return { session, fields };
+}

@@ -1,0 +1,93 @@
+import { STATUS_OF, type Status } from '../../domain/analysis.ts';
+import type { ActionType } from '../../domain/history.ts';
+import type { Incident, IncidentCondition, LadderStep, Resolution } from '../../domain/incident.ts';
+
+/** Names a colour in the theme. */
+export type Tone = Status | 'info';
+
+export const STATUS_LABELS: Record<Status, string> = {
+  working: 'Working',
+  idle: 'Idle',
+  blocked: 'Blocked',
+  stuck: 'Stuck',
+  error_loop: 'Erroring',
+};
+
+export const CONDITION_LABELS: Record<IncidentCondition, string> = {
+  working: 'Working',
+  done: 'Done',
+  paused: 'Paused',
+  idle: 'Idle',
+  asking: 'Asking a question',
+  permission_prompt: 'Needs permission',
+  unsent_input: 'Unsent input',
+  auth: 'Sign-in failed',
+  quota: 'Out of quota',
+  rate_limited: 'Rate limited',
+  api_errors: 'API errors',
+  loop: 'Looping',
+  error_loop: 'Repeating an error',
+  regression: 'Going backward',
+  hung: 'Hung',
+  context_low: 'Context low',
+  context_full: 'Context full',
+  minimal_replies: 'Minimal replies',
+  silent: 'Silent',
+  critical_error: 'Fatal error',
+  memory: 'Too much memory',
+  exited: 'Exited',
+  unreachable: 'Unreachable',
+  manual: 'Raised by a person',
+};
+
+export const STEP_LABELS: Record<LadderStep, string> = {
+  remind: 'Remind',
+  interrupt: 'Interrupt',
+  escalate: 'Alert a person',
+  restart: 'Restart',
+};
+
+export const ACTION_LABELS: Record<ActionType, string> = {
+  remind: 'Reminder',
+  interrupt: 'Interrupt',
+  escalate: 'Escalation',
+  restart: 'Restart',
+  notice: 'Notice to the lead',
+  start: 'Start',
+  stop: 'Stop',
+};
+
+export const STATE_LABELS: Record<Incident['state'], string> = {
+  open: 'Open',
+  escalated: 'Escalated',
+  acknowledged: 'Acknowledged',
+  resolved: 'Resolved',
+};
+
+export const RESOLUTION_LABELS: Record<Resolution, string> = {
+  recovered: 'Recovered',
+  finished: 'Finished',
+  stopped: 'Stopped',
+  merged: 'Merged',
+  closed: 'Closed',
+  removed: 'Removed',
+};
+
+export function toneOf(condition: IncidentCondition): Tone {
+  if (condition === 'unreachable') return 'stuck';
+  if (condition === 'manual' || condition === 'done') return 'info';
+  return STATUS_OF[condition];
+}
+
+/** For the outcome of an action, a delivery or a recovery. */
+export function outcomeTone(outcome: string): Tone {
+  if (outcome === 'failed') return 'stuck';
+  if (outcome === 'skipped' || outcome === 'retrying') return 'blocked';
+  return ['queued', 'sent', 'pending'].includes(outcome) ? 'idle' : 'working';
+}
+
+/** Whom an incident is about. */
+export function subjectOf(incident: Incident, relayName = incident.relay): string {
+  if (incident.agents.length > 1) return `${incident.agents.length} agents`;
+  return incident.agent ?? incident.agents[0] ?? relayName;
+}

@@ -1,0 +1,86 @@
+import { Hono } from 'hono';
+import type { Env } from '../../env.ts';
+import { createOperations } from '../../operations/index.ts';
+import { OperationError } from '../../operations/operations.ts';
+import { relayEntries } from '../../operations/relays.ts';
+import { incidentQuerySchema, parseRequest } from '../../operations/requests.ts';
+import type { AppEnv } from '../auth.ts';
+import { filled } from '../body.ts';
+import { requireSession } from './guards.ts';
+import { AgentPage } from './pages/agent.tsx';
+import { AnalyticsPage } from './pages/analytics.tsx';
+import { FleetPage } from './pages/fleet.tsx';
+import { IncidentPage } from './pages/incident.tsx';
+import { IncidentsPage } from './pages/incidents.tsx';
+import { RelayPage } from './pages/relay.tsx';
+import { SilencesPage } from './pages/silences.tsx';
+import { HISTORY_RANGES, RANGES, rangeAmong, TIMELINE_RANGES } from './ranges.ts';
+import { render } from './render.tsx';
+
+/** Pairs of id and name. */
+async function relayNames(env: Env, only?: string): Promise<[string, string][]> {
+  return (await relayEntries(env, only)).entries.map(({ id, relay }) => [id, relay?.name ?? id]);
+}
+
+async function relayName(env: Env, id: string): Promise<string> {
+  return (await relayNames(env, id))[0]?.[1] ?? id;
+}
+
+export const pageRoutes = new Hono<AppEnv>()
+  .get('/', requireSession, async (c) => render(c, <FleetPage {...(await createOperations(c.env).status())} />))
+
+  .get('/relays/:relay', requireSession, async (c) => {
+    const id = c.req.param('relay');
+    const operations = createOperations(c.env);
+    // When the lessons cannot be had, the status says why.
+    const [{ relays, warnings }, lessons] = await Promise.all([
+      operations.status(id),
+      operations.lessons(id).catch(() => undefined),
+    ]);
+    if (relays[0]) return render(c, <RelayPage relay={relays[0]} lessons={lessons} />);
+    throw warnings[0]
+      ? new OperationError('unavailable', warnings[0])
+      : new OperationError('not_found', `There is no relay "${id}".`);
+  })
+
+  .get('/relays/:relay/agents/:agent', requireSession, async (c) => {
+    const { relay, agent } = c.req.param();
+    const range = rangeAmong(TIMELINE_RANGES, c.req.query('range')) ?? '6h';
+    const report = await createOperations(c.env).agentReport(
+      relay,
+      c.req.query('name') ?? agent,
+      Date.now() - RANGES[range],
+    );
+    return render(c, <AgentPage report={report} relayName={await relayName(c.env, relay)} range={range} />);
+  })
+
+  .get('/incidents', requireSession, async (c) => {
+    const filters = filled(c.req.query());
+    const query = parseRequest(incidentQuerySchema.strip(), filters);
+    const range = rangeAmong(HISTORY_RANGES, filters.range);
+    const page = await createOperations(c.env).incidents(
+      range ? { ...query, since: Date.now() - RANGES[range] } : query,
+    );
+    return render(c, <IncidentsPage {...page} filters={filters} relays={await relayNames(c.env)} />);
+  })
+
+  .get('/incidents/:id', requireSession, async (c) => {
+    const report = await createOperations(c.env).incident(c.req.param('id'));
+    return render(c, <IncidentPage report={report} relayName={await relayName(c.env, report.incident.relay)} />);
+  })
+
+  .get('/analytics', requireSession, async (c) => {
+    const relay = c.req.query('relay') || undefined;
+    const range = rangeAmong(HISTORY_RANGES, c.req.query('range')) ?? '24h';
+    const until = Date.now();
+    const analytics = await createOperations(c.env).analytics({ relay, since: until - RANGES[range], until });
+    return render(
+      c,
+      <AnalyticsPage analytics={analytics} range={range} relay={relay} names={new Map(await relayNames(c.env))} />,
+    );
+  })
+
+  .get('/silences', requireSession, async (c) => {
+    const silences = await createOperations(c.env).silences();
+    return render(c, <SilencesPage silences={silences} relays={await relayNames(c.env)} />);
+  });

@@ -1,0 +1,124 @@
+import type { FC } from 'hono/jsx';
+import type { Incident } from '../../../domain/incident.ts';
+import type { AgentDetail, Health } from '../../../domain/views.ts';
+import type { AgentReport } from '../../../operations/reports.ts';
+import { Activity, Recoveries } from '../parts/activity.tsx';
+import { AgentBadge, AgentTags } from '../parts/agent-table.tsx';
+import { Card, ConditionBadge, Name, Segments, Warnings } from '../parts/basics.tsx';
+import { Diagnosis } from '../parts/diagnosis.tsx';
+import { IncidentState } from '../parts/incident-table.tsx';
+import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
+import { Output, Work } from '../parts/situation.tsx';
+import { Ago, Since } from '../parts/time.tsx';
+import { Timeline } from '../parts/timeline.tsx';
+import { agentPath, incidentPath, relayPath, withQuery } from '../paths.ts';
+import { RANGES, type Range, TIMELINE_RANGES } from '../ranges.ts';
+import { useViewer } from '../viewer.ts';
+
+const INCIDENTS_SHOWN = 5;
+
+function isLive(report: AgentReport): report is AgentReport & AgentDetail {
+  return report.live;
+}
+
+const HealthCard: FC<{ health: Health }> = ({ health }) => (
+  <Card id="health" title="Health">
+    <dl class="counts">
+      {Object.entries({
+        Stuck: health.stuck,
+        Errors: health.error,
+        Loops: health.loop,
+        Restarts: health.recoveryAttempts,
+      }).map(([label, count]) => (
+        <div>
+          <dt>{label}</dt>
+          <dd>{count}</dd>
+        </div>
+      ))}
+    </dl>
+  </Card>
+);
+
+const PastIncidents: FC<{ incidents: Incident[]; all: string }> = ({ incidents, all }) =>
+  incidents.length === 0 ? null : (
+    <Card
+      id="incidents"
+      title="Recent incidents"
+      note={
+        <a class="link" href={all}>
+          See all
+        </a>
+      }
+    >
+      <ol class="items">
+        {incidents.slice(0, INCIDENTS_SHOWN).map((incident) => (
+          <li id={`incident/${incident.id}`}>
+            <a class="between small" href={incidentPath(incident.id)}>
+              <span class="row">
+                <ConditionBadge condition={incident.condition} />
+                <IncidentState incident={incident} />
+              </span>
+              <span class="soft">
+                <Ago at={incident.openedAt} />
+              </span>
+            </a>
+          </li>
+        ))}
+      </ol>
+    </Card>
+  );
+
+export const AgentPage: FC<{ report: AgentReport; relayName: string; range: Range }> = ({
+  report,
+  relayName,
+  range,
+}) => {
+  const { now } = useViewer();
+  const { relay, name } = report;
+  const agent = isLive(report) ? report : undefined;
+  const ranges = TIMELINE_RANGES.map((text) => ({
+    text,
+    href: withQuery(agentPath(relay, name), { range: text }),
+    current: text === range,
+  }));
+  return (
+    <Layout title={name} section="Fleet" refreshMs={REFRESH_INTERVAL}>
+      <div class="row">
+        <h1>
+          <Name of={name} />
+        </h1>
+        {agent && <AgentBadge agent={agent} />}
+        {agent && <AgentTags agent={agent} />}
+        <span class="soft">
+          {agent && (
+            <>
+              for <Since at={agent.since} />{' '}
+            </>
+          )}
+          on{' '}
+          <a class="link" href={relayPath(relay)}>
+            <Name of={relayName} />
+          </a>
+          {agent?.cli && ` · ${agent.cli}`}
+        </span>
+      </div>
+      <Warnings warnings={report.warnings} />
+      <div class="split" id="columns">
+        <div class="stack">
+          {agent && <Diagnosis agent={agent} />}
+          {agent && <Output situation={agent.situation} />}
+          <Card id="timeline" title="Timeline" note={<Segments label="Time shown" links={ranges} />}>
+            <Timeline spans={report.spans} since={now - RANGES[range]} />
+          </Card>
+          {agent && <Work situation={agent.situation} />}
+        </div>
+        <div class="stack">
+          <Activity actions={report.actions} events={report.events} />
+          {agent && <Recoveries recoveries={agent.recoveries} />}
+          {agent && <HealthCard health={agent.health} />}
+          <PastIncidents incidents={report.incidents} all={withQuery('/incidents', { relay, agent: name })} />
+        </div>
+      </div>
+    </Layout>
+  );
+};

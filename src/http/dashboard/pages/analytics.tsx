@@ -1,0 +1,171 @@
+import type { Child, FC } from 'hono/jsx';
+import { HOUR, MINUTE } from '../../../domain/duration.ts';
+import { plural } from '../../../domain/text.ts';
+import type { Analytics, Figures } from '../../../history/analytics.ts';
+import { CONDITION_LABELS, STEP_LABELS, type Tone, toneOf } from '../labels.ts';
+import { Card, Empty, Name, Segments } from '../parts/basics.tsx';
+import { Bars, Columns, Legend } from '../parts/charts.tsx';
+import { Headlines, RelayFigures } from '../parts/figures.tsx';
+import { Layout } from '../parts/layout.tsx';
+import { Clock, roughly } from '../parts/time.tsx';
+import { withQuery } from '../paths.ts';
+import { HISTORY_RANGES, type Range } from '../ranges.ts';
+
+const KINDS: { key: keyof Figures['time']; label: string; tone: Tone }[] = [
+  { key: 'workingMs', label: 'Working', tone: 'working' },
+  { key: 'stuckMs', label: 'Stuck', tone: 'stuck' },
+  { key: 'blockedMs', label: 'Blocked', tone: 'blocked' },
+  { key: 'idleMs', label: 'Idle', tone: 'idle' },
+  { key: 'restingMs', label: 'Done or paused', tone: 'info' },
+];
+
+/** Agents' time is summed, so hours read better than days. */
+function hours(ms: number): string {
+  return ms < 10 * HOUR ? roughly(ms) : `${Math.round(ms / HOUR).toLocaleString('en')}h`;
+}
+
+function bucketName({ bucket }: Analytics, start: number): string {
+  return `${new Date(start)
+    .toISOString()
+    .slice(0, bucket === 'hour' ? 16 : 10)
+    .replace('T', ' ')} UTC`;
+}
+
+function ticksOf({ buckets, bucket }: Analytics): Child[] {
+  const places = [0, Math.floor(buckets.length / 2), buckets.length - 1];
+  return places.map((place) => <Clock at={buckets[place]?.start ?? 0} show={bucket === 'hour' ? 'time' : 'day'} />);
+}
+
+const TimeChart: FC<{ analytics: Analytics }> = ({ analytics }) => {
+  const long = analytics.buckets.some(({ time }) => KINDS.reduce((sum, { key }) => sum + time[key], 0) > HOUR);
+  return (
+    <Card id="time" title="Where agents' time went" note={`Summed over agents, by ${analytics.bucket}`}>
+      <div class="body">
+        <Columns
+          label="Time working, stuck, blocked, idle and at rest"
+          unit={{ size: long ? HOUR : MINUTE, format: (count) => `${count}${long ? 'h' : 'm'}` }}
+          ticks={ticksOf(analytics)}
+          columns={analytics.buckets.map(({ start, time }) => ({
+            title: [
+              bucketName(analytics, start),
+              ...KINDS.map(({ key, label }) => `${label}: ${hours(time[key])}`),
+            ].join('\n'),
+            parts: KINDS.map(({ key, tone }) => ({ tone, value: time[key] })),
+          }))}
+        />
+        <Legend items={KINDS.map((kind) => ({ ...kind, figure: hours(analytics.totals.time[kind.key]) }))} />
+      </div>
+    </Card>
+  );
+};
+
+const IncidentChart: FC<{ analytics: Analytics }> = ({ analytics }) => {
+  const kindsOf = ({
+    incidents,
+    alerts,
+  }: Pick<Figures, 'incidents' | 'alerts'>): { tone: Tone; label: string; value: number }[] => [
+    { tone: 'info', label: 'Nobody was called', value: incidents - alerts },
+    { tone: 'stuck', label: 'Reached a person', value: alerts },
+  ];
+  return (
+    <Card id="opened" title="Incidents opened" note={`By ${analytics.bucket}`}>
+      <div class="body">
+        <Columns
+          label="Incidents opened, and how many reached a person"
+          unit={{ size: 1, format: String }}
+          ticks={ticksOf(analytics)}
+          columns={analytics.buckets.map((bucket) => ({
+            title: `${bucketName(analytics, bucket.start)}\n${plural(bucket.incidents, 'incident')}, ${bucket.alerts} reached a person`,
+            parts: kindsOf(bucket),
+          }))}
+        />
+        <Legend items={kindsOf(analytics.totals).map((kind) => ({ ...kind, figure: String(kind.value) }))} />
+      </div>
+    </Card>
+  );
+};
+
+const Conditions: FC<Pick<Figures, 'byCondition'>> = ({ byCondition }) => (
+  <Card id="conditions" title="Incidents by condition">
+    {byCondition.length === 0 ? (
+      <Empty title="No incidents in this time" />
+    ) : (
+      <Bars
+        bars={byCondition.map(({ condition, count }) => ({
+          label: CONDITION_LABELS[condition],
+          tone: toneOf(condition),
+          value: count,
+          whole: byCondition[0]?.count ?? count,
+          figure: String(count),
+        }))}
+      />
+    )}
+  </Card>
+);
+
+const Ladder: FC<Pick<Figures, 'ladder'>> = ({ ladder }) => (
+  <Card id="ladder" title="What worked" note="How often a step was the last before a recovery">
+    {ladder.every(({ tried }) => tried === 0) ? (
+      <Empty title="No step has been needed" />
+    ) : (
+      <Bars
+        bars={ladder.map(({ step, tried, worked }) => ({
+          label: STEP_LABELS[step],
+          tone: 'working',
+          value: worked,
+          whole: tried,
+          figure: tried > 0 ? `${worked} of ${tried}` : 'not tried',
+        }))}
+      />
+    )}
+  </Card>
+);
+
+interface AnalyticsProps {
+  analytics: Analytics;
+  range: Range;
+  relay?: string;
+  names: Map<string, string>;
+}
+
+export const AnalyticsPage: FC<AnalyticsProps> = ({ analytics, range, relay, names }) => {
+  const link = (query: { relay?: string; range?: Range }): string =>
+    withQuery('/analytics', { relay, range, ...query });
+  const ranges = HISTORY_RANGES.map((text) => ({ text, href: link({ range: text }), current: text === range }));
+  return (
+    <Layout title="Analytics" section="Analytics">
+      <div class="heading">
+        <div class="row">
+          <h1>Analytics</h1>
+          <span class="soft">{relay ? <Name of={names.get(relay) ?? relay} /> : 'All relays'}</span>
+          {relay && (
+            <a class="link" href={link({ relay: undefined })}>
+              Show all relays
+            </a>
+          )}
+        </div>
+        <Segments label="Time shown" links={ranges} />
+      </div>
+      {analytics.relays.length === 0 ? (
+        <div class="card">
+          <Empty title="Nothing was recorded in this time">Figures appear as soon as the tracker sees an agent.</Empty>
+        </div>
+      ) : (
+        <>
+          <Headlines totals={analytics.totals} />
+          <div class="halves">
+            <TimeChart analytics={analytics} />
+            <IncidentChart analytics={analytics} />
+            <Conditions byCondition={analytics.totals.byCondition} />
+            <Ladder ladder={analytics.totals.ladder} />
+          </div>
+          {!relay && (
+            <Card id="relays" title="By relay">
+              <RelayFigures relays={analytics.relays} names={names} link={(id) => link({ relay: id })} />
+            </Card>
+          )}
+        </>
+      )}
+    </Layout>
+  );
+};

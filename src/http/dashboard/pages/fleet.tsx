@@ -1,0 +1,59 @@
+import type { FC } from 'hono/jsx';
+import { plural } from '../../../domain/text.ts';
+import type { RelayStatus } from '../../../domain/views.ts';
+import { Empty, Warnings } from '../parts/basics.tsx';
+import { Calls, callsOf } from '../parts/calls.tsx';
+import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
+import { Census, channelWarnings, RelayCard } from '../parts/relay-card.tsx';
+
+/** Rows on the page, shared among the relays, and the fewest that one relay gets. */
+const MOST_ROWS = 200;
+const FEWEST_ROWS = 3;
+/** A refresh asks every relay's object, so a large fleet is refreshed less often. */
+const REFRESH_MS_PER_RELAY = 300;
+
+const EXAMPLE = `{
+  "relayServers": [
+    { "id": "main", "url": "https://relay.example.com", "apiKey": "\${RELAY_KEY}" }
+  ]
+}`;
+
+function headline(relays: RelayStatus[], waiting: number, handled: number): string {
+  const unreachable = relays.filter((relay) => relay.error).length;
+  if (relays.length === 0) return 'Nothing to watch yet';
+  if (waiting > 0) return `${plural(waiting, 'incident')} ${waiting === 1 ? 'needs' : 'need'} a person`;
+  if (unreachable > 0) return `${plural(unreachable, 'relay')} cannot be reached`;
+  return handled > 0 ? 'Nothing needs you right now' : 'All quiet';
+}
+
+export const FleetPage: FC<{ relays: RelayStatus[]; warnings: string[] }> = ({ relays, warnings }) => {
+  const { waiting, handled } = callsOf(relays);
+  const trouble = (relay: RelayStatus): number => Number(relay.error !== undefined || relay.incidents.length > 0);
+  return (
+    <Layout
+      title={waiting.length > 0 ? `(${waiting.length}) Fleet` : 'Fleet'}
+      section="Fleet"
+      refreshMs={Math.max(REFRESH_INTERVAL, relays.length * REFRESH_MS_PER_RELAY)}
+    >
+      <div class="heading">
+        <h1>{headline(relays, waiting.length, handled.length)}</h1>
+        <Census relays={relays} />
+      </div>
+      <Warnings warnings={[...warnings, ...channelWarnings(relays)]} />
+      <Calls id="waiting" title="Needs a person" calls={waiting} />
+      <Calls id="handled" title="In hand" calls={handled} />
+      {relays
+        .toSorted((a, b) => trouble(b) - trouble(a))
+        .map((relay) => (
+          <RelayCard relay={relay} most={Math.max(FEWEST_ROWS, Math.floor(MOST_ROWS / relays.length))} />
+        ))}
+      {relays.length === 0 && (
+        <div class="card">
+          <Empty title="Add your first relay" example={EXAMPLE}>
+            List it in progress-tracker.json, or send it to POST /api/relays, which needs no deploy.
+          </Empty>
+        </div>
+      )}
+    </Layout>
+  );
+};

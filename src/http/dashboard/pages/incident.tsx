@@ -1,0 +1,99 @@
+import type { Child, FC } from 'hono/jsx';
+import type { Incident } from '../../../domain/incident.ts';
+import type { IncidentReport } from '../../../operations/reports.ts';
+import { ACTION_LABELS, CONDITION_LABELS, subjectOf, toneOf } from '../labels.ts';
+import { Activity } from '../parts/activity.tsx';
+import { ConditionBadge, Evidence, Facts, Folded, Name, Warnings } from '../parts/basics.tsx';
+import { AgentLinks } from '../parts/calls.tsx';
+import { Acknowledge, Close, FalseAlarm, SnoozeIncident } from '../parts/controls.tsx';
+import { AdminOnly } from '../parts/forms.tsx';
+import { IncidentState, Lasted } from '../parts/incident-table.tsx';
+import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
+import { Output, Work } from '../parts/situation.tsx';
+import { Clock } from '../parts/time.tsx';
+import { relayPath } from '../paths.ts';
+
+function moment(at: number | undefined, note?: string): Child {
+  return (
+    at !== undefined && (
+      <>
+        <Clock at={at} /> <span class="soft">{note}</span>
+      </>
+    )
+  );
+}
+
+const Summary: FC<{ incident: Incident; handoff?: string }> = ({ incident, handoff }) => {
+  const { agents, acknowledgedBy, endedBy } = incident;
+  const unresolved = incident.state !== 'resolved';
+  return (
+    <section
+      id="summary"
+      class={`card verdict tone-${unresolved ? toneOf(incident.condition) : 'idle'}`}
+      aria-label="Summary"
+    >
+      <div class="body">
+        <p class="lede">{incident.reason}</p>
+        <Evidence lines={incident.evidence} />
+        <Facts
+          rows={{
+            [agents.length > 1 ? 'Agents' : 'Agent']: agents.length > 0 && (
+              <AgentLinks relay={incident.relay} names={agents} />
+            ),
+            Task: incident.task,
+            State: <IncidentState incident={incident} />,
+            Severity: incident.severity,
+            Began: moment(incident.since),
+            Noticed: moment(incident.openedAt),
+            Escalated: moment(incident.escalatedAt),
+            Acknowledged: moment(incident.acknowledgedAt, acknowledgedBy && `by ${acknowledgedBy}`),
+            Resolved: moment(incident.resolvedAt, endedBy && `after the ${ACTION_LABELS[endedBy].toLowerCase()}`),
+          }}
+        />
+        {handoff && <Folded label="Handoff" text={handoff} />}
+        <AdminOnly>
+          <div class="controls" id="controls">
+            <Acknowledge incident={incident} />
+            {unresolved && <SnoozeIncident incident={incident} />}
+            {unresolved && <Close incident={incident} />}
+            <FalseAlarm incident={incident} />
+          </div>
+        </AdminOnly>
+      </div>
+    </section>
+  );
+};
+
+export const IncidentPage: FC<{ report: IncidentReport; relayName: string }> = ({ report, relayName }) => {
+  const { incident, context } = report;
+  const subject = subjectOf(incident, relayName);
+  return (
+    <Layout
+      title={`${subject}: ${CONDITION_LABELS[incident.condition]}`}
+      section="Incidents"
+      refreshMs={incident.state === 'resolved' ? undefined : REFRESH_INTERVAL}
+    >
+      <div class="row">
+        <h1>
+          <Name of={subject} />
+        </h1>
+        <ConditionBadge condition={incident.condition} />
+        <span class="soft">
+          for <Lasted incident={incident} /> on{' '}
+          <a class="link" href={relayPath(incident.relay)}>
+            <Name of={relayName} />
+          </a>
+        </span>
+      </div>
+      <Warnings warnings={report.warnings} />
+      <div class="split" id="columns">
+        <div class="stack">
+          <Summary incident={incident} handoff={context?.handoff} />
+          {context && incident.agents.length > 0 && <Output situation={context} note="As kept with the incident" />}
+          {context && <Work situation={context} />}
+        </div>
+        <Activity actions={report.actions} events={report.events} deliveries={report.deliveries} />
+      </div>
+    </Layout>
+  );
+};

@@ -1,0 +1,77 @@
+import type { FC } from 'hono/jsx';
+import { type Incident, severitySchema } from '../../../domain/incident.ts';
+import { CONDITION_LABELS, STATE_LABELS } from '../labels.ts';
+import { Empty, Select, Warnings } from '../parts/basics.tsx';
+import { IncidentTable } from '../parts/incident-table.tsx';
+import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
+import { withQuery } from '../paths.ts';
+import { HISTORY_RANGES } from '../ranges.ts';
+
+interface IncidentsProps {
+  incidents: Incident[];
+  nextCursor: string | null;
+  warnings: string[];
+  /** The page's query. */
+  filters: Record<string, string>;
+  relays: [string, string][];
+}
+
+const SEVERITIES = severitySchema.options.map((severity): [string, string] => [severity, severity]);
+const OPENED = HISTORY_RANGES.map((range): [string, string] => [range, `In the last ${range}`]);
+
+const Filters: FC<Pick<IncidentsProps, 'filters' | 'relays'>> = ({ filters, relays }) => (
+  <form id="filters" class="card body fields" action="/incidents" aria-label="Filters">
+    <Select label="Relay" name="relay" blank="Any" options={relays} value={filters.relay} />
+    <label>
+      Agent
+      <input name="agent" value={filters.agent} placeholder="Any" autocomplete="off" />
+    </label>
+    <Select
+      label="Condition"
+      name="condition"
+      blank="Any"
+      options={Object.entries(CONDITION_LABELS)}
+      value={filters.condition}
+    />
+    <Select label="State" name="state" blank="Any" options={Object.entries(STATE_LABELS)} value={filters.state} />
+    <Select label="Severity" name="severity" blank="Any" options={SEVERITIES} value={filters.severity} />
+    <Select label="Opened" name="range" blank="Any time" options={OPENED} value={filters.range} />
+    <button type="submit">Filter</button>
+  </form>
+);
+
+const NoIncidents: FC<{ filtered: boolean }> = ({ filtered }) =>
+  filtered ? (
+    <Empty title="No incident fits these filters">
+      <a href="/incidents">Show them all</a>
+    </Empty>
+  ) : (
+    <Empty title="No incidents yet">When an agent stalls, what happened and what was done about it is kept here.</Empty>
+  );
+
+export const IncidentsPage: FC<IncidentsProps> = ({ incidents, nextCursor, warnings, filters, relays }) => (
+  <Layout title="Incidents" section="Incidents" refreshMs={3 * REFRESH_INTERVAL}>
+    <h1>Incidents</h1>
+    <Warnings warnings={warnings} />
+    <Filters filters={filters} relays={relays} />
+    <div class="card" id="list">
+      {incidents.length > 0 ? (
+        <IncidentTable incidents={incidents} />
+      ) : (
+        <NoIncidents filtered={Object.keys(filters).length > 0} />
+      )}
+    </div>
+    <div class="controls">
+      {filters.cursor && (
+        <a class="button" href={withQuery('/incidents', { ...filters, cursor: undefined })}>
+          Newest
+        </a>
+      )}
+      {nextCursor && (
+        <a class="button" href={withQuery('/incidents', { ...filters, cursor: nextCursor })}>
+          Older
+        </a>
+      )}
+    </div>
+  </Layout>
+);

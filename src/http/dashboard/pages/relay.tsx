@@ -1,0 +1,76 @@
+import type { FC } from 'hono/jsx';
+import { plural } from '../../../domain/text.ts';
+import type { Lesson, RelayStatus } from '../../../domain/views.ts';
+import { ACTION_LABELS } from '../labels.ts';
+import { Card, ConditionBadge, Empty, Evidence, Folded, Name, Warnings } from '../parts/basics.tsx';
+import { Calls, callsOf } from '../parts/calls.tsx';
+import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
+import { Census, channelWarnings, RelayCard } from '../parts/relay-card.tsx';
+import { Ago } from '../parts/time.tsx';
+import { segment, withQuery } from '../paths.ts';
+
+interface Lessons {
+  lessons: Lesson[];
+  markdown: string;
+}
+
+const LessonItem: FC<{ lesson: Lesson }> = ({ lesson }) => (
+  <li id={`lesson/${segment(lesson.signature)}`}>
+    <div class="row">
+      <ConditionBadge condition={lesson.condition} />
+      <span class="soft small dotted">
+        <span>{plural(lesson.count, 'time')}</span>
+        <span>
+          last <Ago at={lesson.lastAt} />
+        </span>
+        {lesson.endedBy && <span>ended by: {ACTION_LABELS[lesson.endedBy].toLowerCase()}</span>}
+      </span>
+    </div>
+    <Evidence lines={[lesson.subject, lesson.result].filter((line) => line !== undefined)} />
+    {lesson.wayOut && <p>What worked: {lesson.wayOut}</p>}
+  </li>
+);
+
+const LessonsCard: FC<Lessons> = ({ lessons, markdown }) => (
+  <Card id="lessons" title="Lessons" note="Used in later reminders and handoffs">
+    {lessons.length === 0 ? (
+      <Empty title="Nothing learnt yet">Each failure that ends is kept here, with what ended it.</Empty>
+    ) : (
+      <ul class="items">
+        {lessons.map((lesson) => (
+          <LessonItem lesson={lesson} />
+        ))}
+        <li id="markdown">
+          <Folded label="As Markdown for an AGENTS.md" text={markdown} />
+        </li>
+      </ul>
+    )}
+  </Card>
+);
+
+export const RelayPage: FC<{ relay: RelayStatus; lessons?: Lessons }> = ({ relay, lessons }) => {
+  const { waiting, handled } = callsOf([relay]);
+  return (
+    <Layout title={relay.name} section="Fleet" refreshMs={REFRESH_INTERVAL}>
+      <div class="heading">
+        <h1>
+          <Name of={relay.name} />
+        </h1>
+        <div class="row">
+          <Census relays={[relay]} />
+          <a class="button" href={withQuery('/incidents', { relay: relay.id })}>
+            Incidents
+          </a>
+          <a class="button" href={withQuery('/analytics', { relay: relay.id })}>
+            Analytics
+          </a>
+        </div>
+      </div>
+      <Warnings warnings={channelWarnings([relay])} />
+      <Calls id="waiting" title="Needs a person" calls={waiting} />
+      <Calls id="handled" title="In hand" calls={handled} />
+      <RelayCard relay={relay} />
+      {lessons && <LessonsCard {...lessons} />}
+    </Layout>
+  );
+};

@@ -1,0 +1,54 @@
+import { DAY, formatDuration } from '../domain/duration.ts';
+import type { Silence } from '../domain/incident.ts';
+import { redact } from '../domain/redact.ts';
+import type { Env } from '../env.ts';
+import { activeSilences, createSilence, expireSilence } from '../history/silences.ts';
+import { audit } from './audit.ts';
+import { requireRelay, wake, wakeAll } from './live.ts';
+import { OperationError, type SilenceRequest } from './operations.ts';
+import { stored } from './stored.ts';
+
+const LONGEST_SILENCE = 30 * DAY;
+const MOST_SILENCES = 200;
+
+function scopeOf({ relay, agent, condition }: Silence): string {
+  return `${agent ?? 'every agent'} on ${relay ?? 'every relay'}${condition ? ` (${condition})` : ''}`;
+}
+
+async function announce(env: Env, silence: Silence, deed: { by: string; type: string; text: string }): Promise<void> {
+  const { relay, agent } = silence;
+  await Promise.all([audit(env, { ...deed, relay, agent }), relay === undefined ? wakeAll(env) : wake(env, [relay])]);
+}
+
+export async function startSilence(env: Env, request: SilenceRequest, by: string): Promise<Silence> {
+  const { relay, agent, condition, reason, durationMs } = request;
+  if (!(durationMs > 0 && durationMs <= LONGEST_SILENCE)) {
+    throw new OperationError('bad_request', `A silence lasts at most ${formatDuration(LONGEST_SILENCE)}.`);
+  }
+  if (relay !== undefined) await requireRelay(env, relay);
+  const now = Date.now();
+  if ((await stored(activeSilences(env.DB, now))).length >= MOST_SILENCES) {
+    throw new OperationError('too_many', `${MOST_SILENCES} silences are in force. End some, or use a pattern with *.`);
+  }
+  const silence: Silence = {
+    id: crypto.randomUUID().slice(0, 13).replace('-', ''),
+    relay,
+    agent,
+    condition,
+    reason: reason ? redact(reason) : undefined,
+    createdBy: by,
+    createdAt: now,
+    expiresAt: now + durationMs,
+  };
+  await stored(createSilence(env.DB, silence));
+  const text = `Silenced ${scopeOf(silence)} for ${formatDuration(durationMs)}${reason ? `: ${reason}` : ''}`;
+  await announce(env, silence, { by, type: 'silence_started', text });
+  return silence;
+}
+
+export async function endSilence(env: Env, id: string, by: string): Promise<Silence> {
+  const silence = await stored(expireSilence(env.DB, id, Date.now()));
+  if (!silence) throw new OperationError('not_found', `No silence "${id}" is in force.`);
+  await announce(env, silence, { by, type: 'silence_ended', text: `Ended the silence of ${scopeOf(silence)}` });
+  return silence;
+}
