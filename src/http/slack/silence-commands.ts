@@ -4,7 +4,7 @@ import type { RelayStatus } from '../../domain/views.ts';
 import { literal, type SlackMessage } from '../../notify/slack/blocks.ts';
 import { SNOOZE_DURATION } from '../../notify/slack/buttons.ts';
 import type { SilenceRequest } from '../../operations/operations.ts';
-import { findAgent, findRelay, matchAgent, matchRelay, type Named } from './names.ts';
+import { findAgent, findRelay, joinWords, matchAgent, matchRelay, type Named } from './names.ts';
 import { listing, MAX_PHRASE_CHARS, say, silencedText, silenceText } from './replies.ts';
 import { Rejection, requireWriteAccess, type SlackRequest } from './request.ts';
 import { textOf, type Word } from './words.ts';
@@ -39,7 +39,7 @@ async function listSilences({ operations, command, now }: SlackRequest): Promise
 }
 
 /** What to silence, perhaps a condition, perhaps for how long, and then the reason. */
-export function readSilence(relays: RelayStatus[], words: Word[]): SilenceRequest {
+function readSilence(relays: RelayStatus[], words: Word[]): SilenceRequest {
   const { rest: afterTarget, ...target } = readTarget(relays, words);
   const condition = conditionOf(afterTarget[0]);
   const { rest, durationMs } = readDuration(condition ? afterTarget.slice(1) : afterTarget);
@@ -60,9 +60,11 @@ function readTarget(relays: RelayStatus[], words: Word[]): Named<Matchers> {
     const [, relay, pattern = text] = /^([^/*]+)\/(.+)$/.exec(text) ?? [];
     return { relay: relay && findRelay(relays, relay).id, agent: pattern === '*' ? undefined : pattern, rest };
   }
-  const relay = matchRelay(relays, text);
-  // A misspelt agent after its relay must not silence the whole relay.
-  if (relay && (!rest[0] || conditionOf(rest[0]) || /^(\d|for$)/i.test(rest[0].text))) return { relay: relay.id, rest };
+  // Every word up to the condition or duration must name it: a misspelt agent must not silence its whole relay.
+  const end = words.findIndex((word, at) => at > 0 && (conditionOf(word) || /^(\d|for$)/i.test(word.text)));
+  const name = end < 0 ? words : words.slice(0, end);
+  const relay = matchRelay(relays, joinWords(name));
+  if (relay) return { relay: relay.id, rest: words.slice(name.length) };
   if (conditionOf(first)) return { rest: words };
   return text.toLowerCase() === 'all' ? { rest } : findAgent(relays, words);
 }
