@@ -1,5 +1,6 @@
 import { clip, hash, oneLine } from '../../domain/text.ts';
 import { maskVolatile } from './mask.ts';
+import { phrasesOf } from './phrases.ts';
 
 /** How much of a line is read on each side of the word that marks it. */
 const LINE_REACH = 300;
@@ -31,8 +32,8 @@ export interface Failure {
   line: string;
   /** That line's digest, whatever its times and line numbers. */
   id: number;
-  /** A digest for every line that describes the failure. */
-  parts: number[];
+  /** The phrases of every line that describes the failure. */
+  phrases: number[];
 }
 
 function candidateLines(output: string): string[] {
@@ -48,8 +49,8 @@ function candidateLines(output: string): string[] {
   return lines.filter((line) => !QUOTED_CODE.test(line) && !BARE_EXIT.test(line));
 }
 
-function digestOf(line: string): number {
-  return hash(maskVolatile(line.replace(POSITION, '')));
+function steady(line: string): string {
+  return maskVolatile(line).replace(POSITION, '');
 }
 
 /** Reads a failure from a step's output. The source's own word, or an exit code, outranks the wording. */
@@ -65,6 +66,7 @@ export function failureOf(output: string, failed: boolean | undefined): Failure 
   const lastWords = (): string | undefined =>
     output.split('\n').findLast((line) => line.trim() && !BARE_EXIT.test(line));
   const line = named.at(-1) ?? general.at(-1) ?? lastWords() ?? '';
-  const parts = [...named, ...general, ...candidates.filter((candidate) => DETAIL.test(candidate))].map(digestOf);
-  return { line: clip(oneLine(line), 200), id: digestOf(line), parts };
+  const lines = new Set([line, ...named, ...general, ...candidates.filter((candidate) => DETAIL.test(candidate))]);
+  const phrases = [...lines].flatMap((part) => phrasesOf(steady(part)));
+  return { line: clip(oneLine(line), 200), id: hash(steady(line)), phrases };
 }

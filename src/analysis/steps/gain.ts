@@ -28,8 +28,8 @@ function isFresh(trace: Trace, { loopSimilarity }: Thresholds): boolean {
   return trace.newTarget === true || trace.newAct > Math.round(100 * (1 - loopSimilarity));
 }
 
-function isNewChange(trace: Trace, thresholds: Thresholds): boolean {
-  return trace.changes !== undefined && trace.error === undefined && isFresh(trace, thresholds);
+function isNewChange({ changes, error, newAct }: Trace): boolean {
+  return changes !== undefined && error === undefined && newAct > 0;
 }
 
 export function judge(traces: readonly Trace[], index: number, thresholds: Thresholds, tuning: Tuning): Gain {
@@ -42,5 +42,5 @@ export function judge(traces: readonly Trace[], index: number, thresholds: Thres
   if (previous < 0) return 'nothing';
   // When the question is the same, the smallest change in the answer is the news.
   if (trace.newOut > 0 && trace.changes === undefined) return 'learned';
-  return traces.slice(previous + 1, index).some((other) => isNewChange(other, thresholds)) ? 'rechecked' : 'nothing';
+  return traces.slice(previous + 1, index).some(isNewChange) ? 'rechecked' : 'nothing';
 }

@@ -9,6 +9,8 @@ const EDIT_TOOL =
 const CHANGING_TOOL = /^[\w.-]{0,60}?(?:edit|write|patch|replace|create|update|insert|delete|remove|rename|move)/i;
 const CHANGING_COMMAND =
   /\b(?:sed|perl) -\w{0,3}i|\b(?:mv|cp|rm|mkdir|touch|tee|chmod|ln|install|apply_patch) |\bgit (?:add|commit|apply|checkout|merge|rebase|cherry-pick)|<<|(?<![-=2&<>])>>? ?(?!\/dev\/null)[\w"'~$]{0,60}[./]\w/;
+const READ =
+  /^(?:sleep \S{1,9} ?(?:;|&&) ?)?(?:cat|tail|head|grep|rg|nl|journalctl|(?:docker|kubectl)(?: compose)? logs|Read|Grep|read_file|(?:Bash|Task)Output)\b[^;&\n>]*$/;
 const PATH = /(?<![\w./-])[\w.-]{0,80}(?:\/[\w.-]{1,80}){1,20}|(?<![\w./-])[\w-]{1,80}\.[a-z]{1,5}\b(?![.(])/g;
 
 const SLEEP = /\bsleep[ (](\d{1,6}(?:\.\d{1,3})?)([mh]?)/i;
@@ -21,6 +23,11 @@ const UNDER_WAY =
 /** A CLI's own tool for changing a file, whose output only confirms or shows the change. */
 export function isEditTool(action: string): boolean {
   return EDIT_TOOL.test(action);
+}
+
+/** One command that only shows a file or a log. */
+export function isRead(action: string): boolean {
+  return READ.test(action.replace('2>&1', ''));
 }
 
 /** Whether the action is meant to change something, as opposed to looking at it. */

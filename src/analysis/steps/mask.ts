@@ -1,21 +1,25 @@
-const UNIT = '(?:ns|[µu]s|ms|s|secs?|seconds?|mins?|minutes?|hours?)';
+const UNIT = '(?:[nµum]?s|secs?|seconds?|mins?|minutes?|hours?)';
 
-/** Each is bounded, and all but the last start at a digit, which keeps the search linear and quick. */
-const VOLATILE = new RegExp(
-  [
-    String.raw`\b\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:Z|[+-]\d\d:?\d\d)?)?`,
-    String.raw`\b(?<![\w.]:)\d{1,2}:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?: ?[AaPp][Mm])?\b`,
-    String.raw`\b(?:\d{1,4}[dhm] ?){0,3}\d{1,9}(?:\.\d{1,9})?(?: ?${UNIT}|[hm])\b`,
-    String.raw`\b\d{1,9}(?:\.\d{1,9})? ?[kKMG]?i?[Bb]/s\b`,
-    String.raw`\b1\d{9}(?:\d{3})?\b`,
-    String.raw`\b0x[0-9a-fA-F]{6,16}\b`,
-    String.raw`\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b`,
-    String.raw`\b(?=\d{0,63}[a-f])(?=[a-f]{0,63}\d)[0-9a-f]{8,64}\b`,
-    String.raw`\b(?:pid|PID|[Aa]ttempt|[Rr]etry|seed|duration_ms|Chunk ID)"?[ :=#]{1,3}[\da-f.]{0,19}\d[\da-f]{0,9}`,
-    String.raw`\b(?:req|msg|call|toolu)_(?=[A-Za-z]{0,40}\d)\w{8,60}|\btmp[._-]?(?=[A-Za-z_]{0,10}\d)\w{6,12}\b`,
-  ].join('|'),
-  'g',
-);
+const STARTS_WITH_DIGIT = [
+  String.raw`\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:Z|[+-]\d\d:?\d\d)?)?`,
+  // A time, but not the line and column in "cart.js:41:22".
+  String.raw`(?<![\w.]:)\d{1,2}:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?: ?[AaPp][Mm])?\b`,
+  String.raw`(?:\d{1,4}[dhm] ?){0,3}\d{1,9}(?:\.\d{1,9})?(?: ?${UNIT}|[hm]| ?[kKMG]?i?[Bb]/s)\b`,
+  String.raw`1\d{9}(?:\d{3})?\b`,
+  String.raw`0x[0-9a-fA-F]{6,16}\b`,
+  // A process id: as syslog writes it, or after a word that says what the number is.
+  String.raw`(?<=[a-z]\[)\d{1,7}(?=\]: )`,
+  String.raw`(?<=\b(?:pid|PID|[Aa]ttempt|[Rr]etry|seed|duration_ms)"?[ :=#]{1,3})\d[\d.]{0,19}`,
+].join('|');
+
+const IDS = [
+  String.raw`(?=[0-9a-f]{8})(?:.{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d{0,63}[a-f])(?=[a-f]{0,63}\d)[0-9a-f]{8,64})\b`,
+  String.raw`(?:req|msg|call|toolu)_(?=[A-Za-z]{0,40}\d)\w{8,60}`,
+  String.raw`tmp[._-]?(?=[A-Za-z_]{0,10}\d)\w{6,12}\b`,
+].join('|');
+
+/** Every part is bounded, which keeps the search linear. */
+const VOLATILE = new RegExp(String.raw`\b(?:(?=\d)(?:${STARTS_WITH_DIGIT})|${IDS})`, 'g');
 
 /** Replaces what changes by itself (times, durations, speeds, ids) with `#`. Counts such as "9 failed" stay. */
 export function maskVolatile(text: string): string {

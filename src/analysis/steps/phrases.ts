@@ -1,32 +1,33 @@
-const FNV_START = 0x811c9dc5;
+const FNV_START = 0x811c9dc5 | 0;
 const FNV_PRIME = 0x01000193;
 const BACKSLASH = 92;
 
-/** A text reduced to numbers that ignore case, spacing and punctuation. */
-export interface Phrases {
-  /** One for each run of three words, or a single one for a shorter text. */
-  triples: number[];
-  words: number;
-}
+/** No phrase runs across this character. */
+export const GAP = '\f';
+const GAP_CODE = GAP.charCodeAt(0);
 
+const IS_ASCII_WORD = Uint8Array.from({ length: 128 }, (_, code) => Number(/\w/.test(String.fromCharCode(code))));
+
+/** Beyond ASCII, all is taken for a letter but the blocks of punctuation, box drawing and spinners. */
 function isWordCode(code: number): boolean {
-  if (code >= 97) return code <= 122 || (code >= 0xc0 && (code < 0x2000 || code > 0x2bff));
-  return (code >= 48 && code <= 57) || (code >= 65 && code <= 90) || code === 95;
+  return code < 128 ? IS_ASCII_WORD[code] === 1 : code >= 0xc0 && (code < 0x2000 || code > 0x2bff);
 }
 
 function combine(first: number, second: number, third: number): number {
   return (Math.imul(first, 0x9e3779b1) + Math.imul(second, 0x85ebca6b) + third) | 0;
 }
 
-export function phrasesOf(text: string): Phrases {
+/** A number for each run of three words, or a single one for a shorter text. Case and punctuation are ignored. */
+export function phrasesOf(text: string): number[] {
   const triples: number[] = [];
+  const { length } = text;
   let words = 0;
   let first = 0;
   let second = 0;
   let word = FNV_START;
   let inWord = false;
-  for (let i = 0; i <= text.length; i++) {
-    const code = i < text.length ? text.charCodeAt(i) : 0;
+  for (let i = 0; i <= length; i++) {
+    const code = i < length ? text.charCodeAt(i) : 0;
     if (isWordCode(code)) {
       word = Math.imul(word ^ (code | 32), FNV_PRIME);
       inWord = true;
@@ -34,6 +35,7 @@ export function phrasesOf(text: string): Phrases {
     }
     // In a tool call's JSON, an escaped newline or tab parts words as a real one does.
     if (code === BACKSLASH && (text[i + 1] === 'n' || text[i + 1] === 't')) i++;
+    if (code === GAP_CODE) words = 0;
     if (!inWord) continue;
     if (++words >= 3) triples.push(combine(first, second, word));
     first = second;
@@ -41,13 +43,12 @@ export function phrasesOf(text: string): Phrases {
     word = FNV_START;
     inWord = false;
   }
-  if (words === 1 || words === 2) triples.push(combine(0, first, second));
-  return { triples, words };
+  if (triples.length === 0 && words > 0) triples.push(combine(0, first, second));
+  return triples;
 }
 
-/** The share of `text`'s phrases that `earlier` has too, from 0 to 1. */
-export function overlap(text: Phrases, earlier: Phrases): number {
-  const known = new Set(earlier.triples);
-  const shared = text.triples.filter((triple) => known.has(triple)).length;
-  return shared / Math.max(1, text.triples.length, earlier.triples.length);
+/** The share of their phrases that two texts have in common, from 0 to 1. */
+export function overlap(one: number[], other: number[]): number {
+  const known = new Set(other);
+  return one.filter((phrase) => known.has(phrase)).length / Math.max(1, one.length, other.length);
 }

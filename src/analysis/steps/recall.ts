@@ -4,10 +4,12 @@ const GENERATION_SIZE = 2048;
 const GENERATION_CAPACITY = 1200;
 /** What one text may add, so that a huge output cannot push out all the rest. */
 const MAX_ADDED = 400;
-const ZERO = 48;
-const EMPTY = '0'.repeat(GENERATION_SIZE);
+/** '@' is 64, so whichever of the six bits below it are set, the character stays ASCII. */
+const EMPTY = '@'.repeat(GENERATION_SIZE);
 
 const SALTS = { action: 0x1b873593, output: 0x2c1b3c6d, error: 0x297a2d39, talk: 0x68e31da4, target: 0x3c6ef372 };
+type Kind = keyof typeof SALTS;
+
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
@@ -20,18 +22,20 @@ export interface StoredRecall {
 
 export const EMPTY_RECALL: StoredRecall = { newer: '', older: '', added: 0 };
 
-function bitOf(key: number, multiplier: number): number {
-  const mixed = Math.imul(key ^ (key >>> 15), multiplier);
-  return ((mixed ^ (mixed >>> 13)) >>> 1) % (GENERATION_SIZE * 6);
-}
-
-function isSet(bits: Uint8Array, bit: number): boolean {
-  return ((((bits[(bit / 6) | 0] ?? ZERO) - ZERO) >> (bit % 6)) & 1) === 1;
-}
-
-function set(bits: Uint8Array, bit: number): void {
-  const index = (bit / 6) | 0;
-  bits[index] = ZERO + (((bits[index] ?? ZERO) - ZERO) | (1 << (bit % 6)));
+/** Sets a key's two bits, or only looks at them. Says whether both were set before. */
+function probe(bits: Uint8Array, key: number, set: boolean): boolean {
+  let mixed = Math.imul(key ^ (key >>> 15), 0x85ebca6b);
+  mixed = Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35);
+  const first = (mixed >>> 21) % GENERATION_SIZE;
+  const second = (mixed >>> 10) % GENERATION_SIZE;
+  const firstBit = 1 << (((mixed & 31) * 6) >>> 5);
+  const secondBit = 1 << ((((mixed >>> 5) & 31) * 6) >>> 5);
+  const present = ((bits[first] ?? 0) & firstBit) !== 0 && ((bits[second] ?? 0) & secondBit) !== 0;
+  if (set) {
+    bits[first] = (bits[first] ?? 0) | firstBit;
+    bits[second] = (bits[second] ?? 0) | secondBit;
+  }
+  return present;
 }
 
 export class Recall {
@@ -47,20 +51,20 @@ export class Recall {
     this.added = stored.added;
   }
 
-  /** Remembers the keys, and says how many of them had not been seen. */
-  learn(kind: keyof typeof SALTS, keys: readonly number[]): number {
-    const missing: number[] = [];
+  /** Remembers the keys, and says how many had not been seen, as this kind or as `alsoAs`. */
+  learn(kind: Kind, keys: readonly number[], alsoAs?: Kind): number {
+    const { newer, older } = this;
     const salt = SALTS[kind];
+    const otherSalt = alsoAs && SALTS[alsoAs];
+    const missing: number[] = [];
     let unseen = 0;
     for (const key of keys) {
-      const first = bitOf(key ^ salt, 0x85ebca6b);
-      const second = bitOf(key ^ salt, 0xc2b2ae35);
-      if (isSet(this.newer, first) && isSet(this.newer, second)) continue;
-      if (!(isSet(this.older, first) && isSet(this.older, second))) unseen++;
-      if (missing.length < 2 * MAX_ADDED) missing.push(first, second);
+      if (probe(newer, key ^ salt, false)) continue;
+      if (otherSalt && (probe(newer, key ^ otherSalt, false) || probe(older, key ^ otherSalt, false))) continue;
+      if (!probe(older, key ^ salt, false)) unseen++;
+      if (missing.length < MAX_ADDED) missing.push(key ^ salt);
     }
-    for (const bit of missing) set(this.newer, bit);
-    this.added += missing.length / 2;
+    for (const key of missing) if (!probe(newer, key, true)) this.added++;
     return unseen;
   }
 

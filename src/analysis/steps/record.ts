@@ -5,38 +5,22 @@ import { isMinimalReply } from './detectors/minimal-replies.ts';
 import { refrainOf } from './detectors/refrain.ts';
 import { failureOf } from './failure.ts';
 import { judge, TUNING } from './gain.ts';
-import { isChange, isEditTool, targetsOf, waitOf } from './intent.ts';
+import { isChange, isEditTool, isRead, targetsOf, waitOf } from './intent.ts';
 import { maskVolatile } from './mask.ts';
 import { phrasesOf } from './phrases.ts';
+import { readable, withoutOmission } from './readable.ts';
 import { Recall } from './recall.ts';
 import { taskMarksOf, testTallyOf } from './tallies.ts';
 import { MAX_TRACES, type StepWindow, type Trace } from './window.ts';
 
-/** Of a longer text, the start and the end are read. */
-const MAX_TEXT = 16_000;
 const MAX_RECENT = 5;
 const MAX_ERRORS = 3;
 const MAX_TEST_RUNS = 6;
 const MAX_TASKS = 20;
 const SHORT_TEXT = 160;
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with Escape
-const COLOUR = /\x1b\[[\d;?]{0,30}[A-Za-z]/g;
-/** A notice that text was left out, with the broken words on each side of it, which shift as the text scrolls. */
-const OMISSION = /(?<!\S)\S{0,200}\s{0,2}\[?\.\.\. ?\d{1,9} (?:char|byte|token)[^\n]{0,60}?\.\.\.\]?\s{0,2}\S{0,200}/g;
-
-function readable(text: string | undefined): string {
-  if (!text) return '';
-  const kept = text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT / 2)}\n${text.slice(-MAX_TEXT / 2)}` : text;
-  return kept.replace(COLOUR, '').trim();
-}
-
-function withoutOmissions(text: string): string {
-  return /\.\.\. ?\d/.test(text) ? text.replace(OMISSION, '\n') : text;
-}
-
 function shorten(text: string): string | undefined {
-  return clip(oneLine(text.slice(0, 4 * SHORT_TEXT)), SHORT_TEXT) || undefined;
+  return text ? clip(oneLine(text.slice(0, SHORT_TEXT + 40)), SHORT_TEXT) : undefined;
 }
 
 /** Rounded up, so that 0 means nothing new at all. */
@@ -46,7 +30,7 @@ function percent(part: number, whole: number): number {
 
 function traceTalk(say: string, at: number, recall: Recall): Trace {
   const masked = maskVolatile(say);
-  const { triples } = phrasesOf(masked);
+  const triples = phrasesOf(masked);
   const newAct = percent(recall.learn('talk', triples), triples.length);
   const trace: Trace = { at, act: 0, out: hash(masked), newAct, newOut: 0, said: say.length };
   if (isMinimalReply(say)) trace.minimal = true;
@@ -57,19 +41,19 @@ function traceWork(window: StepWindow, action: string, output: string, at: numbe
   // A screen shows an edit's content as its output. It is the agent's own writing, and teaches it nothing.
   const edit = isEditTool(action);
   const done = edit ? `${action}\n${output}` : action;
-  const doing = phrasesOf(done).triples;
+
   const trace: Trace = { at, act: action ? hash(done) : 0, newAct: 0, newOut: 0 };
   if (!window.traces.some(({ act }) => act === trace.act)) {
+    const doing = phrasesOf(done);
     // An action that differs only in punctuation still differs.
     trace.newAct = Math.max(1, percent(recall.learn('action', doing), doing.length));
   }
-  if (output) trace.out = hash(maskVolatile(output));
+  const masked = maskVolatile(output);
+  if (output) trace.out = hash(masked);
   if (output && !edit) {
-    const masked = maskVolatile(withoutOmissions(output));
-    trace.out = hash(masked);
-    const echo = new Set(doing);
-    const { triples } = phrasesOf(masked);
-    const unseen = recall.learn('output', echo.size > 0 ? triples.filter((triple) => !echo.has(triple)) : triples);
+    const triples = phrasesOf(masked);
+    // A terminal echoes the command, and a file shows what was just written to it. Neither is news.
+    const unseen = recall.learn('output', triples, 'action');
     if (!window.traces.some(({ out }) => out === trace.out)) trace.newOut = percent(unseen, triples.length);
   }
   const targets = targetsOf(action).map(hash);
@@ -83,13 +67,14 @@ function traceWork(window: StepWindow, action: string, output: string, at: numbe
 
 function noteFailure(window: StepWindow, trace: Trace, step: Step, recall: Recall): void {
   const { action = '', output = '' } = step;
-  // An edit's output quotes code, so only its first line can report a failure.
-  const report = isEditTool(action) && !step.failed ? (output.split('\n', 1)[0] ?? '') : output;
-  const failure = failureOf(report, step.failed);
+  // What an edit or a read shows is someone else's text. If the tool itself failed, it says so in a line or two.
+  const quotes = (isEditTool(action) || isRead(action)) && output.split('\n', 3).length > 2;
+  const failure = quotes && !step.failed ? undefined : failureOf(output, step.failed);
   if (!failure) return;
+
   // Searches that find nothing all fail without a word, and are one error only if they are one search.
   trace.error = failure.line ? failure.id : trace.act;
-  const unseen = recall.learn('error', [trace.error, ...failure.parts]) > 0;
+  const unseen = recall.learn('error', failure.phrases.length > 0 ? failure.phrases : [trace.error]) > 0;
   if (unseen && !window.traces.some(({ out, error }) => out === trace.out && error === trace.error)) {
     trace.newError = true;
   }
@@ -122,7 +107,7 @@ function noteTasks(window: StepWindow, action: string): void {
 
 /** Adds a step, already redacted, to the window. `progress`: it brought new information or made a new change. */
 export function recordStep(window: StepWindow, step: Step, at: number): { progress: boolean } {
-  const [say, action, output] = [readable(step.say), readable(step.action), readable(step.output)];
+  const [say, action, output] = [readable(step.say), readable(step.action), withoutOmission(readable(step.output))];
   if (!say && !action && !output) return { progress: false };
   const talk = !action && !output;
   const recall = new Recall(window.recall);

@@ -16,6 +16,7 @@ export interface Trace {
   newOut: number;
   /** The digest of the error that it met. */
   error?: number;
+
   /** Some line of that error had not been seen. */
   newError?: true;
   /** The action names a file not named lately. */

@@ -1,30 +1,33 @@
 import type { Finding } from '../../../domain/analysis.ts';
 import { confidenceOf, isHidden, loopFinding } from '../report.ts';
-import { type Evidence, type Judged, sinceChange } from '../stretch.ts';
+import { type Evidence, sinceChange } from '../stretch.ts';
+import type { Trace } from '../window.ts';
 
 /** How often the most repeated action or result occurs. Going over old ground once is not a loop. */
-function mostRepeats(steps: Judged[]): number {
+function mostRepeats(traces: Trace[]): number {
   const counts = new Map<number, number>();
-  for (const { trace } of steps) {
+  for (const trace of traces) {
     for (const key of [trace.act, trace.error ?? trace.out]) {
       if (key !== undefined) counts.set(key, (counts.get(key) ?? 0) + 1);
     }
   }
-  const variations = steps.filter(({ trace, gain }) => gain === 'nothing' && trace.newAct > 0).length;
-  return Math.max(variations, ...counts.values());
+  return Math.max(0, ...counts.values());
 }
 
 /** Near repeats and endless rechecking: steps in no fixed order, none of which brings anything new. */
 export function detectNothingNew(evidence: Evidence): Finding | undefined {
-  const { stretch, thresholds, tuning } = evidence;
+  const { stretch, thresholds, tuning, window } = evidence;
   const steps = sinceChange(stretch);
   const latest = steps.slice(-thresholds.loopWindow);
-  if (latest.at(-1)?.gain !== 'nothing') return undefined;
+  const last = latest.at(-1);
+  if (last?.gain === 'tried' && last.trace.newTarget) return undefined;
   const barren = latest.filter(({ gain }) => gain === 'nothing');
   const tried = latest.filter(({ gain }) => gain === 'tried').length;
   const needed = (thresholds.loopThreshold + tuning.extraSteps) * (isHidden(barren) ? 2 : 1);
-  if (barren.length < needed || barren.length <= tried || mostRepeats(steps) < thresholds.loopThreshold)
-    return undefined;
+  if (barren.length < needed || barren.length <= tried) return undefined;
+  const worked = window.traces.filter(({ said }) => !said).slice(-Math.max(steps.length, thresholds.loopWindow));
+  const variations = barren.filter(({ trace }) => trace.newAct > 0).length;
+  if (Math.max(variations, mostRepeats(worked)) < thresholds.loopThreshold) return undefined;
   const count = steps.filter(({ gain }) => gain === 'nothing').length;
   const talking = barren.every(({ trace }) => trace.act === 0);
   const reason = talking

@@ -1,0 +1,25 @@
+import { GAP } from './phrases.ts';
+
+/** Of a longer text, the start and the end are read. */
+const MAX_TEXT = 16_000;
+const MAX_WORD = 200;
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with Escape
+const COLOUR = /\x1b\[[\d;?]{0,30}[A-Za-z]/g;
+const OMISSION = /(?:\.\.\.|…) ?\d{1,9} (?:char|byte|token)[^\n]{0,60}?(?:\.\.\.|…)/;
+
+export function readable(text: string | undefined): string {
+  if (!text) return '';
+  const kept = text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT / 2)}\n${text.slice(-MAX_TEXT / 2)}` : text;
+  return kept.replace(COLOUR, '').trim();
+}
+
+/** Takes out a notice that text was left out, and the broken words beside it, which shift as the text scrolls. */
+export function withoutOmission(text: string): string {
+  const notice = OMISSION.exec(text);
+  if (!notice) return text;
+  const before = text.slice(0, notice.index).replace(/\[$/, '').trimEnd();
+  const after = text.slice(notice.index + notice[0].length).replace(/^\]?\s*\w*/, '');
+  const brokenWord = /\w*$/.exec(before.slice(-MAX_WORD).split(' ').at(-1) ?? '')?.[0] ?? '';
+  return `${before.slice(0, before.length - brokenWord.length)}\n${GAP}\n${after}`;
+}
