@@ -1,10 +1,10 @@
 import type { EmailSettings } from '../config/channel.ts';
 import type { AlertEvent } from '../domain/alert.ts';
-import { clip, errorMessage, oneLine } from '../domain/text.ts';
+import { clip, errorMessage } from '../domain/text.ts';
 import type { Channel } from './channel.ts';
 import { quote, withinTimeout } from './http.ts';
 import { DeliveryError } from './notifier.ts';
-import { alertText } from './plain-text.ts';
+import { alertText, headlineOf } from './plain-text.ts';
 
 const MAX_SUBJECT_CHARS = 200;
 const MAX_BODY_CHARS = 200_000;
@@ -26,11 +26,11 @@ export function emailChannel({ emailFrom, emailTo }: EmailSettings, binding: Sen
       if (!binding) {
         throw new DeliveryError('Email needs a send_email binding named EMAIL in wrangler.toml', { permanent: true });
       }
-      const subject = `[${TAGS[alert.event] ?? alert.incident.severity}] ${alert.title} (${alert.relayName})`;
+      const subject = `[${TAGS[alert.event] ?? alert.incident.severity}] ${headlineOf(alert)}`;
       const message = {
         from: { name: 'Progress Tracker', email: emailFrom },
         to: emailTo,
-        subject: clip(oneLine(subject), MAX_SUBJECT_CHARS),
+        subject: clip(subject, MAX_SUBJECT_CHARS),
         text: `${clip(alertText(alert, link), MAX_BODY_CHARS)}\n\nIncident ${alert.incident.id}\n`,
       };
       await withinTimeout('The email service', () => binding.send(message)).catch((error: unknown) => {

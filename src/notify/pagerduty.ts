@@ -4,7 +4,7 @@ import { clip, oneLine } from '../domain/text.ts';
 import type { Fetcher } from '../relays/client.ts';
 import { type Channel, PROBE_KEY, type Transition, transitionOf } from './channel.ts';
 import { post } from './http.ts';
-import { alertText } from './plain-text.ts';
+import { alertText, headlineOf } from './plain-text.ts';
 
 const MAX_SUMMARY_CHARS = 1024;
 const MAX_FIELD_CHARS = 255;
@@ -40,7 +40,7 @@ function triggerOf(alert: Alert, link: string | undefined): object {
     client_url: link,
     links: link ? [{ href: link, text: 'Open in Progress Tracker' }] : [],
     payload: {
-      summary: clip(oneLine(`${alert.title} (${alert.relayName})`), MAX_SUMMARY_CHARS),
+      summary: clip(headlineOf(alert), MAX_SUMMARY_CHARS),
       source: incident.relay,
       severity: incident.severity,
       timestamp: new Date(alert.at).toISOString(),

@@ -7,6 +7,11 @@ export function durationOf({ incident, at }: Alert): number {
   return Math.max(0, (incident.resolvedAt ?? at) - incident.since);
 }
 
+/** The title, with its relay. That of an incident with no one agent names the relay already. */
+export function headlineOf({ title, relayName, incident }: Alert): string {
+  return oneLine(incident.agent === null ? title : `${title} (${relayName})`);
+}
+
 /** Only what is still of use: nobody needs next steps for an incident that is over. */
 export function alertText(alert: Alert, link: string | undefined): string {
   const { incident } = alert;

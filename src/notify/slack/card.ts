@@ -2,7 +2,7 @@ import type { KnownBlock } from '@slack/web-api';
 import type { Alert } from '../../domain/alert.ts';
 import { formatDuration } from '../../domain/duration.ts';
 import type { Incident, Severity } from '../../domain/incident.ts';
-import { durationOf } from '../plain-text.ts';
+import { durationOf, headlineOf } from '../plain-text.ts';
 import {
   factLines,
   footnote,
@@ -35,7 +35,9 @@ export function iconOf({ state, severity }: Incident): string {
 export function incidentCard(alert: Alert, options: { link?: string; buttons: boolean }): SlackMessage {
   const { incident } = alert;
   const open = incident.state !== 'resolved';
-  const lead = alert.event === 'trigger' ? [incident.reason] : [alert.news, incident.reason];
+  // An acknowledgement already shows in the line above.
+  const news = alert.event === 'acknowledge' ? '' : alert.news;
+  const lead = news.includes(incident.reason) ? [news] : [news, incident.reason];
   const facts = factLines(
     [
       ['Task', incident.task],
@@ -52,7 +54,7 @@ export function incidentCard(alert: Alert, options: { link?: string; buttons: bo
   const top: KnownBlock[] = [
     header(`${iconOf(incident)} ${alert.title}`),
     footnote(standing(alert, options.link)),
-    section([...[...new Set(lead)].map((line) => literal(line, MAX_NEWS_CHARS)), ...facts].filter(Boolean).join('\n')),
+    section([...lead.map((line) => literal(line, MAX_NEWS_CHARS)), ...facts].filter(Boolean).join('\n')),
     ...titled('Next steps', open ? nextSteps : []),
     ...(options.buttons ? incidentButtons(incident) : []),
   ];
@@ -75,7 +77,7 @@ export function eventNote(alert: Alert, standAlone: boolean): SlackMessage {
 }
 
 function summaryOf(alert: Alert): string {
-  return `${iconOf(alert.incident)} ${literal(alert.title, MAX_FACT_CHARS)} (${literal(alert.relayName, MAX_NAME_CHARS)})`;
+  return `${iconOf(alert.incident)} ${literal(headlineOf(alert), MAX_FACT_CHARS)}`;
 }
 
 function standing(alert: Alert, url: string | undefined): string {

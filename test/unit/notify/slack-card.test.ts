@@ -12,6 +12,7 @@ it('reads from the trouble to the remedy to the evidence', () => {
   expect(wordsOf(cardOf(anAlert())).split('\n')).toEqual([
     '🟠 Frontend has been idle for 10m',
     '*Warning* · Build box / Frontend · idle for 10m · <https://tracker.test/x|Open the dashboard>',
+    'A reminder did not help.',
     'At the prompt with its task unfinished.',
     '*Task:* Build the login form',
     '*Last activity:* Edited login.tsx',
