@@ -1,7 +1,7 @@
 import type { AgentEvent, Observation } from '../../domain/observation.ts';
 import { followContext } from './context.ts';
 import { foldHeartbeat } from './heartbeat.ts';
-import { isEcho, isFromHook, isRepeat } from './ledger.ts';
+import { isEcho, isRepeat } from './ledger.ts';
 import { blankConversation, type SessionMemory } from './memory.ts';
 import { foldSubagentEvent } from './subagent.ts';
 import { advanceThread, echoInThread } from './thread.ts';
@@ -12,7 +12,7 @@ type SessionStart = Extract<AgentEvent, { kind: 'session_start' }>;
 
 function startSession(session: SessionMemory, event: SessionStart, at: number, news: SessionNews): void {
   const known = session.sessionId;
-  const fromHook = isFromHook(event);
+  const { fromHook = false } = event;
   const another = known !== undefined && event.sessionId !== undefined && event.sessionId !== known;
   session.sessionId = event.sessionId ?? known;
   if (event.resumed) {
@@ -32,7 +32,7 @@ function startSession(session: SessionMemory, event: SessionStart, at: number, n
 function foldEvent(session: SessionMemory, event: AgentEvent, at: number, news: SessionNews): void {
   if (isRepeat(session.ledger, event)) return;
   const echo = isEcho(session.ledger, event);
-  if (event.kind !== 'result') session.heard[isFromHook(event) ? 'hooks' : 'transcript'] = true;
+  if (event.kind !== 'result') session.heard[event.fromHook ? 'hooks' : 'transcript'] = true;
   if (!echo) followDialog(session, event, at);
   if (!echo && event.kind === 'result') news.files.push(...(event.files ?? []));
   if (event.subagent !== undefined) {
@@ -58,7 +58,7 @@ function foldEvent(session: SessionMemory, event: AgentEvent, at: number, news: 
 /** Gemini's transcript writes a reply as if it were final, then writes it again with its calls. */
 function isFalseEnd(events: AgentEvent[], index: number): boolean {
   const [event, next] = [events[index], events[index + 1]];
-  if (event?.kind !== 'turn_end' || next?.kind !== 'call' || isFromHook(event)) return false;
+  if (event?.kind !== 'turn_end' || next?.kind !== 'call' || event.fromHook) return false;
   return event.at !== undefined && event.at === next.at;
 }
 

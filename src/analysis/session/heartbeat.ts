@@ -8,10 +8,14 @@ import type { SessionContext, SessionDetector, SessionNews } from './types.ts';
 const MAX_RETIRED_SESSIONS = 16;
 const GRACE_SHARE = 1 / 5;
 
+/** Whether the beat is from a session that a newer one has replaced. */
+export function isLateBeat({ retiredSessions }: SessionMemory, { sessionId }: Heartbeat): boolean {
+  return sessionId !== undefined && retiredSessions.includes(hash(sessionId));
+}
+
 export function foldHeartbeat(session: SessionMemory, beat: Heartbeat, news: SessionNews): void {
   const last = session.heartbeat;
-  if (beat.sessionId !== undefined && session.retiredSessions.includes(hash(beat.sessionId))) return;
-  if (last && beat.receivedAt < last.receivedAt) return;
+  if (isLateBeat(session, beat) || (last && beat.receivedAt < last.receivedAt)) return;
   if (last?.sessionId !== undefined && beat.sessionId !== undefined && beat.sessionId !== last.sessionId) {
     remember(session.retiredSessions, hash(last.sessionId), MAX_RETIRED_SESSIONS);
     session.heartbeat = beat;

@@ -1,4 +1,5 @@
 export { foldSession } from './fold.ts';
+export { isLateBeat } from './heartbeat.ts';
 export { newSession, restartSession, type SessionMemory } from './memory.ts';
 export type { Rest } from './rest.ts';
 export type { SessionContext, SessionNews } from './types.ts';

@@ -5,10 +5,6 @@ import { type Ledger, remember } from './memory.ts';
 /** More than an agent reports between two polls of its transcript. */
 const LEDGER_SIZE = 120;
 
-export function isFromHook(event: AgentEvent): boolean {
-  return 'fromHook' in event && event.fromHook === true;
-}
-
 /** What a hook and a transcript agree on. Not the id: Gemini's hooks have none, and Codex has two for a call. */
 function likeness(event: AgentEvent): string | undefined {
   switch (event.kind) {
@@ -35,7 +31,7 @@ export function isEcho(ledger: Ledger, event: AgentEvent): boolean {
   const text = likeness(event);
   if (text === undefined) return false;
   const digest = hash(`${event.kind} ${event.subagent ?? ''} ${text}`);
-  const [own, other] = isFromHook(event)
+  const [own, other] = event.fromHook
     ? [ledger.hookOnly, ledger.transcriptOnly]
     : [ledger.transcriptOnly, ledger.hookOnly];
   const index = other.indexOf(digest);
@@ -47,7 +43,7 @@ export function isEcho(ledger: Ledger, event: AgentEvent): boolean {
 /** Whether this same source has already given the call's result: several hooks report one, and a start can come late. */
 export function isRepeat(ledger: Ledger, event: AgentEvent): boolean {
   if ((event.kind !== 'call' && event.kind !== 'result') || event.id === undefined) return false;
-  const digest = hash(`${isFromHook(event)} ${event.id}`);
+  const digest = hash(`${event.fromHook === true} ${event.id}`);
   if (ledger.finishedCalls.includes(digest)) return true;
   if (event.kind === 'result') remember(ledger.finishedCalls, digest, LEDGER_SIZE);
   return false;

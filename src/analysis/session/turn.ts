@@ -1,5 +1,4 @@
 import type { AgentEvent } from '../../domain/observation.ts';
-import { isFromHook } from './ledger.ts';
 import type { SessionMemory, Turn } from './memory.ts';
 
 function stateAfter(event: AgentEvent, current: Turn['state'] | undefined): Turn['state'] | undefined {
@@ -29,7 +28,7 @@ function stateAfter(event: AgentEvent, current: Turn['state'] | undefined): Turn
  */
 export function advanceTurn(session: SessionMemory, event: AgentEvent, at: number, echo: boolean): void {
   const { turn } = session;
-  const fromHook = isFromHook(event);
+  const { fromHook = false } = event;
   const state = stateAfter(event, turn?.state);
   if (!state || (echo && turn?.fromHook !== fromHook)) return;
   session.turn = { state, since: turn?.state === state && state === 'busy' ? turn.since : at, fromHook };

@@ -1,4 +1,5 @@
 import type { AgentEvent } from '../../domain/observation.ts';
+import { withoutAsides } from './asides.ts';
 import { stringOf } from './json.ts';
 import { MAX_CHARS, shorten } from './shorten.ts';
 import type { ToolCall } from './tools.ts';
@@ -31,19 +32,14 @@ export function resultEvent(id: unknown, call: ToolCall | undefined, { output, f
   return {
     kind: 'result',
     id: idOf(id),
-    step: { action, output: shorten(output, MAX_CHARS.output), failed },
+    step: { action, output: shorten(withoutAsides(output), MAX_CHARS.output), failed },
     ...(files.length > 0 && { files }),
   };
 }
 
-function withoutReminders(text: string): string {
-  const [first = '', ...parts] = text.split('<system-reminder>');
-  return first + parts.map((part) => part.split('</system-reminder>')[1] ?? '').join('');
-}
-
 /** A prompt without the instructions wrapped around it. The CLI's own notices start a turn but have no text. */
 export function promptEvent(raw: string): AgentEvent {
-  const text = withoutReminders(raw).trim();
+  const text = withoutAsides(raw).trim();
   return { kind: 'prompt', text: text.startsWith('<task-notification>') ? '' : shorten(text, MAX_CHARS.prompt) };
 }
 

@@ -15,7 +15,7 @@ export interface HookProfile {
 }
 
 /** `other` is all that is said of a signal, of a headless run's end and of any exit from Codex. */
-const DELIBERATE_ENDS = new Set<unknown>(['prompt_input_exit', 'exit', 'logout']);
+const DELIBERATE_ENDS = new Set<unknown>(['prompt_input_exit', 'exit', 'logout', 'clear', 'resume']);
 
 export function callOf(payload: Fields): ToolCall {
   return toolCall(payload.tool_name, payload.tool_input);
@@ -24,9 +24,9 @@ export function callOf(payload: Fields): ToolCall {
 export const readSessionStart: HookReader = ({ source, session_id }) =>
   source === 'compact' ? [] : [{ kind: 'session_start', sessionId: idOf(session_id), resumed: source === 'resume' }];
 
-/** After `clear` and `resume` the same process goes on with another conversation. */
-export const readSessionEnd: HookReader = ({ reason }) =>
-  reason === 'clear' || reason === 'resume' ? [] : [{ kind: 'session_end', onPurpose: DELIBERATE_ENDS.has(reason) }];
+export const readSessionEnd: HookReader = ({ reason }) => [
+  { kind: 'session_end', onPurpose: DELIBERATE_ENDS.has(reason) },
+];
 
 export const readPrompt: HookReader = ({ prompt }) => [promptEvent(textOf(prompt))];
 

@@ -110,6 +110,13 @@ describe('recordings', () => {
     (text) => expect(readEventRecording(text)).toBeUndefined(),
   );
 
+  it("takes our reply to a hook out of Gemini's transcript, where it would pass for new output", () => {
+    const response = { output: 'same\n\n<hook_context>[Progress Tracker] You are repeating.</hook_context>' };
+    const toolCalls = [{ id: 'c', name: 'glob', status: 'success', result: [{ functionResponse: { response } }] }];
+    const events = createTranscriptReader('gemini').read(JSON.stringify({ id: 'm', type: 'gemini', toolCalls }));
+    expect(events.at(-1).step.output).toBe('same');
+  });
+
   it("reads Codex's plain function calls", () => {
     const reader = createTranscriptReader('codex');
     const line = (payload) => reader.read(JSON.stringify({ type: 'response_item', payload }));

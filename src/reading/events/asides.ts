@@ -1,0 +1,14 @@
+function withoutTag(text: string, tag: string): string {
+  const [first = '', ...parts] = text.split(`<${tag}>`);
+  const close = `</${tag}>`;
+  const rest = parts.map((part) => {
+    const end = part.indexOf(close);
+    return end < 0 ? `<${tag}>${part}` : part.slice(end + close.length);
+  });
+  return first + rest.join('');
+}
+
+/** Takes out what a CLI adds to a prompt or a result for its model: instructions, and our own replies to its hooks. */
+export function withoutAsides(text: string): string {
+  return withoutTag(withoutTag(text, 'system-reminder'), 'hook_context');
+}
