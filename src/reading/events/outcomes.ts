@@ -15,7 +15,8 @@ export function claudeToolOutcome(response: unknown): Outcome {
   if (typeof response.stdout === 'string') return { output: `${response.stdout}\n${textOf(response.stderr)}` };
   if ('structuredPatch' in response) return { output: `Updated ${textOf(response.filePath)}` };
   const text = stringOf(fieldsOf(response.file).content) ?? stringOf(textOf(response.content ?? response.result));
-  return { output: text ?? stableJson({ ...response, durationMs: null, durationSeconds: null }) };
+  const steady = Object.entries(response).filter(([key]) => !key.startsWith('duration'));
+  return { output: text ?? stableJson(Object.fromEntries(steady)) };
 }
 
 const CODEX_HEADER =
