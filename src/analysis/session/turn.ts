@@ -7,8 +7,8 @@ function stateAfter(event: AgentEvent, current: Turn['state'] | undefined): Turn
     case 'call':
       return 'busy';
     case 'result':
-      // A command left running in the background can finish after its turn.
-      return current === undefined || current === 'fresh' || current === 'failed' ? 'busy' : current;
+      // In a transcript, a command left running in the background can finish after its turn.
+      return !event.fromHook && (current === 'over' || current === 'interrupted') ? undefined : 'busy';
     case 'interrupted':
       return 'interrupted';
     case 'api_error':
@@ -34,6 +34,8 @@ export function advanceTurn(session: SessionMemory, event: AgentEvent, at: numbe
   session.turn = { state, since: turn?.state === state && state === 'busy' ? turn.since : at, fromHook };
   if (state === 'busy' && (fromHook || at > (session.ended?.at ?? 0))) session.ended = undefined;
   if (state !== 'busy' && echo) session.main.calls = [];
+  // A hook lists what still runs at a stop, so any subagent left here has ended unheard.
+  if (state === 'over' && fromHook) session.subagents = [];
   // A turn that ends without words must not be judged by those of the one before.
   if (event.kind === 'turn_end' && (event.text !== undefined || turn?.state === 'busy')) session.lastWords = event.text;
 }

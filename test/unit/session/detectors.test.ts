@@ -67,6 +67,12 @@ describe('hangs', () => {
     expect(agent.steps).toEqual([]);
   });
 
+  it('does not wait for a subagent whose end was lost', () => {
+    const agent = watch();
+    agent.hooks(0, prompt(), inSubagent(result('ls')), turnEnd('Done.'), prompt('Serve'), turnEnd('Serving.', true));
+    expect(agent.condition(DAY)).toBe('paused');
+  });
+
   it('concludes nothing from silence after bare results', () => {
     const agent = watch();
     agent.events(0, result('ls'), result('ls'));
@@ -89,6 +95,12 @@ describe('the end of a turn', () => {
     const agent = watch();
     agent.hooks(0, prompt(), turnEnd('The build is running.', true), turnEnd());
     expect(agent.view(DAY)).toMatchObject({ findings: [{ condition: 'paused' }], rest: undefined });
+  });
+
+  it('is over once a hook reports more work, even with no prompt', () => {
+    const agent = watch();
+    agent.hooks(0, turnEnd('All done.'), result('ls'));
+    expect(agent.view(0)).toMatchObject({ busy: true, rest: undefined });
   });
 
   it("is not judged by an earlier turn's words", () => {
