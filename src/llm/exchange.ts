@@ -1,0 +1,108 @@
+import * as z from 'zod';
+import { formatDuration, HOUR, SECOND } from '../domain/duration.ts';
+import { errorMessage } from '../domain/text.ts';
+import type { Fetcher } from '../relays/client.ts';
+import type { ModelRequest } from './provider.ts';
+
+const MAX_REPLY_BYTES = 256 * 1024;
+const MAX_RETRY_AFTER_MS = HOUR;
+
+export interface Fault {
+  outcome:
+    | 'timeout'
+    | 'network'
+    | 'too_large'
+    | 'auth'
+    | 'quota'
+    | 'rate_limited'
+    | 'overloaded'
+    | 'server_error'
+    | 'rejected';
+  detail: string;
+  retryAfterMs?: number;
+}
+
+const errorBodySchema = z.object({ error: z.object({ message: z.string() }) });
+
+function outcomeOf(status: number, body: string): Fault['outcome'] {
+  if (status === 401 || status === 403 || body.includes('API_KEY_INVALID')) return 'auth';
+  if (status === 402 || /insufficient_quota|spend_limit|credit balance/.test(body)) return 'quota';
+  if (status === 429) return 'rate_limited';
+  if (status === 503 || status === 529) return 'overloaded';
+  return status >= 500 ? 'server_error' : 'rejected';
+}
+
+function messageIn(body: string): string | undefined {
+  try {
+    return errorBodySchema.parse(JSON.parse(body)).error.message;
+  } catch {
+    return undefined;
+  }
+}
+
+function faultOf({ status, headers }: Response, body: string): Fault {
+  const message = messageIn(body);
+  // Gemini gives the wait in the body.
+  const seconds = Number(headers.get('retry-after') ?? /"retryDelay": ?"([\d.]{1,20})s"/.exec(body)?.[1]);
+  return {
+    outcome: outcomeOf(status, body),
+    detail: message ? `HTTP ${status}: ${message}` : `HTTP ${status}`,
+    retryAfterMs: seconds > 0 ? Math.min(seconds * SECOND, MAX_RETRY_AFTER_MS) : undefined,
+  };
+}
+
+async function readCapped(response: Response): Promise<string | undefined> {
+  const decoder = new TextDecoder();
+  let text = '';
+  let bytes = 0;
+  for await (const chunk of response.body ?? []) {
+    bytes += chunk.length;
+    if (bytes > MAX_REPLY_BYTES) return undefined;
+    text += decoder.decode(chunk, { stream: true });
+  }
+  return text + decoder.decode();
+}
+
+/** One request for an SDK to make. Its deadline, its size limit and the names of its faults are the same for all. */
+export class Exchange {
+  /** Why the request failed, whatever the SDK made of it. */
+  fault?: Fault;
+  private readonly fetcher: Fetcher;
+  private readonly abort = new AbortController();
+
+  constructor(fetcher: Fetcher) {
+    this.fetcher = fetcher;
+  }
+
+  readonly fetch: ModelRequest['fetch'] = async (input, init) => {
+    const { fetcher, abort } = this;
+    const url = input instanceof Request ? input.url : String(input);
+    try {
+      // A redirect would carry the key to another host.
+      const response = await fetcher(url, { ...init, redirect: 'manual', signal: abort.signal });
+      const body = await readCapped(response);
+      if (body === undefined)
+        this.fault ??= { outcome: 'too_large', detail: `the reply is over ${MAX_REPLY_BYTES} bytes` };
+      else if (!response.ok) this.fault ??= faultOf(response, body);
+      else return new Response(body, { headers: { 'content-type': 'application/json' } });
+    } catch (error) {
+      this.fault ??= { outcome: 'network', detail: errorMessage((error instanceof Error && error.cause) || error) };
+    }
+    throw new Error(this.fault.detail);
+  };
+
+  /** Rejects at the deadline even if the SDK or the fetcher ignores the abort. */
+  async within<T>(timeoutMs: number, work: Promise<T>): Promise<T> {
+    const deadline = Promise.withResolvers<never>();
+    const timer = setTimeout(() => {
+      this.fault ??= { outcome: 'timeout', detail: `no answer within ${formatDuration(timeoutMs)}` };
+      this.abort.abort();
+      deadline.reject(new Error(this.fault.detail));
+    }, timeoutMs);
+    try {
+      return await Promise.race([work, deadline.promise]);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}
