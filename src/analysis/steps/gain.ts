@@ -40,6 +40,9 @@ export function judge(traces: readonly Trace[], index: number, thresholds: Thres
   if (isFresh(trace, thresholds)) return trace.changes === undefined ? 'tried' : 'changed';
   const previous = traces.findLastIndex((other, at) => at < index && other.act === trace.act && !other.said);
   if (previous < 0) return 'nothing';
+  const passedBefore = traces.some(({ act, error }, at) => at < index && act === trace.act && error === undefined);
+  // A command that has only ever failed has passed. A screen's hidden output is no proof of that, but errs the safe way.
+  if (!passedBefore && trace.out === undefined) return 'learned';
   // When the question is the same, the smallest change in the answer is the news.
   if (trace.newOut > 0 && trace.changes === undefined) return 'learned';
   return traces.slice(previous + 1, index).some(isNewChange) ? 'rechecked' : 'nothing';

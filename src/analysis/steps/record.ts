@@ -40,7 +40,9 @@ function traceTalk(say: string, at: number, recall: Recall): Trace {
 function traceWork(window: StepWindow, action: string, output: string, at: number, recall: Recall): Trace {
   // A screen shows an edit's content as its output. It is the agent's own writing, and teaches it nothing.
   const edit = isEditTool(action);
-  const done = edit ? `${action}\n${output}` : action;
+  // Where it shows only the file's name, two edits cannot be told apart, so each is taken to be new.
+  const content = output || (action.split(' ', 3).length < 3 ? `edit number ${window.total}` : '');
+  const done = edit ? `${action}\n${content}` : action;
 
   const trace: Trace = { at, act: action ? hash(done) : 0, newAct: 0, newOut: 0 };
   if (!window.traces.some(({ act }) => act === trace.act)) {

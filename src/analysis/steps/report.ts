@@ -1,9 +1,10 @@
 import type { Finding } from '../../domain/analysis.ts';
 import type { Step } from '../../domain/observation.ts';
-import type { Evidence, Judged } from './stretch.ts';
+import type { Evidence } from './stretch.ts';
+import type { Trace } from './window.ts';
 
 /** The confidence of a finding whose outputs could not be seen. */
-export const SUSPECTED = 55;
+const SUSPECTED = 55;
 
 export function describeStep({ say, action, output }: Step): string {
   const what = action ?? say ?? '(no action)';
@@ -15,14 +16,14 @@ export function confidenceOf(base: number, surplus: number): number {
   return Math.min(95, base + 5 * surplus);
 }
 
-export function isHidden(steps: Judged[]): boolean {
-  return steps.every(({ trace }) => trace.out === undefined);
+export function isHidden(steps: Trace[]): boolean {
+  return steps.every(({ out }) => out === undefined);
 }
 
 /** A `loop` finding about `steps`, which quotes the latest of them. */
 export function loopFinding(
   { window }: Evidence,
-  steps: Judged[],
+  steps: Trace[],
   { reason, count, confidence }: Pick<Finding, 'reason' | 'count' | 'confidence'>,
 ): Finding {
   const worked = window.recent.filter((step) => step.action ?? step.output).slice(-steps.length);

@@ -42,24 +42,3 @@ export function sinceChange(stretch: Judged[]): Judged[] {
     ),
   );
 }
-
-export function sameStep(a: Trace, b: Trace): boolean {
-  return a.act === b.act && a.out === b.out;
-}
-
-/** The shortest cycle that the steps end in, of at most `maxLength` steps and gone round at least `minLaps` times. */
-export function cycleOf(
-  steps: Judged[],
-  maxLength: number,
-  minLaps: number,
-): { length: number; laps: number } | undefined {
-  const traces = steps.map(({ trace }) => trace).reverse();
-  for (let length = 1; length <= maxLength && length * minLaps <= traces.length; length++) {
-    const broken = traces.findIndex(
-      (trace, index) => index >= length && !sameStep(trace, traces[index - length] ?? trace),
-    );
-    const laps = Math.floor((broken < 0 ? traces.length : broken) / length);
-    if (laps >= minLaps) return { length, laps };
-  }
-  return undefined;
-}

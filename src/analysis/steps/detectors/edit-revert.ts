@@ -5,16 +5,19 @@ import type { Evidence } from '../stretch.ts';
 /** Two changes to one file, made in turn. Each can be made again only because the other undid it. */
 export function detectEditAndRevert(evidence: Evidence): Finding | undefined {
   const { stretch, thresholds, window } = evidence;
-  const edits = stretch.filter(({ trace }) => trace.changes && trace.error === undefined).reverse();
-  const [last, other] = edits.map(({ trace }) => trace);
+  const edits = stretch
+    .map(({ trace }) => trace)
+    .filter(({ changes, error }) => changes && error === undefined)
+    .reverse();
+  const [last, other] = edits;
   if (!last || !other || last.act === other.act || last.changes !== other.changes) return undefined;
   if (!stretch.slice(-thresholds.loopThreshold).some(({ trace }) => trace === last)) return undefined;
-  const broken = edits.findIndex(({ trace }, index) => trace.act !== (index % 2 === 0 ? last : other).act);
+  const broken = edits.findIndex(({ act }, index) => act !== (index % 2 === 0 ? last : other).act);
   const turns = broken < 0 ? edits.length : broken;
   const needed = 2 * thresholds.loopThreshold - 1;
   if (turns < needed) return undefined;
   const count = Math.ceil(turns / 2);
   const reason = `Made the same change ${count} times, undoing it in between`;
-  const finding = loopFinding(evidence, stretch, { reason, count, confidence: confidenceOf(75, turns - needed) });
+  const finding = loopFinding(evidence, edits, { reason, count, confidence: confidenceOf(75, turns - needed) });
   return { ...finding, subject: window.lastChange ?? finding.subject, result: undefined };
 }

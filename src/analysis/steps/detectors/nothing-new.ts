@@ -21,15 +21,15 @@ export function detectNothingNew(evidence: Evidence): Finding | undefined {
   const latest = steps.slice(-thresholds.loopWindow);
   const last = latest.at(-1);
   if (last?.gain === 'tried' && last.trace.newTarget) return undefined;
-  const barren = latest.filter(({ gain }) => gain === 'nothing');
+  const barren = latest.filter(({ gain }) => gain === 'nothing').map(({ trace }) => trace);
   const tried = latest.filter(({ gain }) => gain === 'tried').length;
   const needed = (thresholds.loopThreshold + tuning.extraSteps) * (isHidden(barren) ? 2 : 1);
   if (barren.length < needed || barren.length <= tried) return undefined;
   const worked = window.traces.filter(({ said }) => !said).slice(-Math.max(steps.length, thresholds.loopWindow));
-  const variations = barren.filter(({ trace }) => trace.newAct > 0).length;
+  const variations = barren.filter(({ newAct }) => newAct > 0).length;
   if (Math.max(variations, mostRepeats(worked)) < thresholds.loopThreshold) return undefined;
   const count = steps.filter(({ gain }) => gain === 'nothing').length;
-  const talking = barren.every(({ trace }) => trace.act === 0);
+  const talking = barren.every(({ act }) => act === 0);
   const reason = talking
     ? `Ran nothing for ${count} turns while nothing changed`
     : `Learnt nothing new in ${count} steps`;

@@ -1,6 +1,7 @@
 import type { Finding } from '../../../domain/analysis.ts';
 import { clip, oneLine } from '../../../domain/text.ts';
 import type { Thresholds } from '../../../domain/thresholds.ts';
+import { periodOf } from '../period.ts';
 import { confidenceOf } from '../report.ts';
 import type { Evidence } from '../stretch.ts';
 
@@ -17,22 +18,18 @@ interface Refrain {
 
 /** The sentence, or short run of sentences, that a text ends by repeating. Code and tables repeat for good reason. */
 export function refrainOf(text: string): Refrain | undefined {
-  const tail = text.slice(-TAIL_LENGTH);
-  if (text.split('```').length % 2 === 0) return undefined;
+  const fenced = text.split('```');
+  if (fenced.length % 2 === 0) return undefined;
+  const tail = (fenced.at(-1) ?? '').slice(-TAIL_LENGTH);
   // A screen wraps lines, so a line break ends a sentence only in a text that has no full stops.
   const stopped = tail.split(/[.!?…。](?:\s+|$)|\n\n/);
   // The last one may be cut short.
   const pieces = (stopped.length > MIN_REPEATS ? stopped : tail.split('\n')).slice(0, -1);
   if (pieces.length < MIN_REPEATS) return undefined;
-  const sentences = pieces.map(oneLine).filter(Boolean).reverse();
-  for (let period = 1; period <= MAX_PERIOD; period++) {
-    const broken = sentences.findIndex((sentence, index) => index >= period && sentence !== sentences[index - period]);
-    const count = Math.floor((broken < 0 ? sentences.length : broken) / period);
-    if (count < MIN_REPEATS) continue;
-    const sentence = sentences.slice(0, period).find((one) => PROSE.test(one) && one.split(' ').length >= 3);
-    if (sentence) return { sentence: clip(sentence, 160), count };
-  }
-  return undefined;
+  const sentences = pieces.map((piece) => piece.trim().replace(/\s{2,}|\n/g, ' ')).filter(Boolean);
+  const cycle = periodOf(sentences, MAX_PERIOD, MIN_REPEATS);
+  const sentence = cycle && sentences.slice(-cycle.length).find((one) => PROSE.test(one) && one.split(' ').length >= 3);
+  return cycle && sentence ? { sentence: clip(oneLine(sentence), 160), count: cycle.laps } : undefined;
 }
 
 function findingOf(refrain: Refrain | undefined, { loopThreshold }: Thresholds): Finding | undefined {

@@ -39,5 +39,6 @@ export function detectEndlessWait(evidence: Evidence): Finding | undefined {
   const waited = Math.max(slept, elapsed({ ...clock, now: last.trace.at }, start));
   if (waited < thresholds.commandThreshold) return undefined;
   const reason = `Has waited ${formatDuration(waited)} and the answer has not changed`;
-  return loopFinding(evidence, polls, { reason, count: polls.length, confidence: 75 });
+  const steps = polls.map(({ trace }) => trace);
+  return loopFinding(evidence, steps, { reason, count: polls.length, confidence: 75 });
 }
