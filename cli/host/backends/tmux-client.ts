@@ -1,0 +1,70 @@
+import { randomUUID } from 'node:crypto';
+import { errorMessage } from '../../../src/domain/text.ts';
+import { run } from '../system/run.ts';
+
+/** The pane option that names an agent. The host sets it on the panes that it opens. */
+export const NAME_OPTION = '@agent-name';
+
+const PANE_FIELDS = {
+  id: 'pane_id',
+  server: 'start_time',
+  pid: 'pane_pid',
+  dead: 'pane_dead',
+  tty: 'pane_tty',
+  folder: 'pane_current_path',
+  startCommand: 'pane_start_command',
+  session: 'session_name',
+  window: 'window_name',
+  windowNamesItself: 'automatic-rename',
+  activeAt: 'window_activity',
+  givenName: NAME_OPTION,
+} as const;
+export type Pane = Record<keyof typeof PANE_FIELDS, string>;
+
+const NO_SERVER = /no server running|error connecting to|server exited|no current target|no sessions/;
+
+/** One tmux server. Without a socket it is the one that `tmux` itself would use. */
+export class Tmux {
+  readonly #socket: string[];
+
+  constructor(socket: string | undefined) {
+    this.#socket = socket === undefined ? [] : [socket.includes('/') ? '-S' : '-L', socket];
+  }
+
+  /** Runs the commands one straight after the other, and gives their output. */
+  run(commands: string[][], input?: string): Promise<string> {
+    // tmux would take a semicolon at the end of an argument for the end of the command.
+    const args = commands.flatMap((command) => [';', ...command.map((arg) => arg.replace(/;$/, '\\;'))]).slice(1);
+    return run('tmux', ['-u', ...this.#socket, ...args], { input });
+  }
+
+  /** Each command's output by itself. */
+  async outputs(commands: string[][]): Promise<string[]> {
+    const divider = randomUUID();
+    const output = await this.run(commands.flatMap((command) => [command, ['display-message', '-p', divider]]));
+    return output.split(`${divider}\n`).map((part) => part.replace(/\n$/, ''));
+  }
+
+  async panes(): Promise<Pane[]> {
+    const [between, after] = [randomUUID(), randomUUID()];
+    const format = Object.values(PANE_FIELDS).map((field) => `#{${field}}`);
+    const output = await this.run([['list-panes', '-a', '-F', format.join(between) + after]]).catch(
+      (error: unknown) => {
+        if (NO_SERVER.test(errorMessage(error))) return '';
+        throw error;
+      },
+    );
+    const records = output.split(`${after}\n`).slice(0, -1);
+    const panes = records.map((record) => {
+      const values = record.split(between);
+      return Object.fromEntries(Object.keys(PANE_FIELDS).map((key, index) => [key, values[index] ?? ''])) as Pane;
+    });
+    // A window that is linked into several sessions is listed for each.
+    return [...new Map(panes.toReversed().map((pane) => [pane.id, pane])).values()].reverse();
+  }
+}
+
+/** For the arguments that tmux expands as formats, in which `#(…)` would run a command. */
+export function literal(text: string): string {
+  return text.replaceAll('#', '##');
+}

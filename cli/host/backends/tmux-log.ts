@@ -1,0 +1,46 @@
+import { hash } from '../../../src/domain/text.ts';
+import type { Journal } from '../journal.ts';
+import { recordLog } from '../log.ts';
+import type { Pane, Tmux } from './tmux-client.ts';
+
+const MAX_HISTORY_LINES = 5000;
+const ANCHOR_LINES = 20;
+
+/** How far a pane's text has been recorded: the number of lines, and a digest of each of the last. */
+export interface Anchor {
+  count: number;
+  digests: number[];
+}
+
+export function anchorAt(lines: string[], count: number): Anchor {
+  return { count, digests: lines.slice(Math.max(0, count - ANCHOR_LINES), count).map(hash) };
+}
+
+/** How many of the lines were recorded before. tmux drops old lines from the top, so the anchor can only move up. */
+export function recordedCount(lines: string[], { count, digests }: Anchor): number {
+  const all = lines.map(hash);
+  for (let end = Math.min(count, all.length); end >= digests.length; end--) {
+    if (digests.every((digest, index) => all[end - digests.length + index] === digest)) return end;
+  }
+  return 0;
+}
+
+/** Records what has scrolled off a pane since the last call. With `isFinal`, also what is still on its screen. */
+export async function readPaneLog(
+  tmux: Tmux,
+  journal: Journal,
+  agent: string,
+  pane: Pane,
+  isFinal: boolean,
+): Promise<void> {
+  const capture = ['capture-pane', '-p', '-J', '-t', pane.id];
+  const [whole = '', visible = ''] = await tmux.outputs([[...capture, '-S', `-${MAX_HISTORY_LINES}`], capture]);
+  const lines = whole.split('\n').map((line) => line.trimEnd());
+  const written = lines.findLastIndex(Boolean) + 1;
+  const from = recordedCount(lines, journal.recall<Anchor>('paneLog', agent) ?? anchorAt([], 0));
+  const to = Math.max(from, isFinal ? written : lines.length - visible.split('\n').length);
+  journal.atomically(() => {
+    recordLog(journal, agent, lines.slice(from, to), lines.slice(to));
+    journal.keep('paneLog', anchorAt(lines, to), agent);
+  });
+}

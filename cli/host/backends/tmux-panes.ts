@@ -1,0 +1,95 @@
+import { basename } from 'node:path';
+import type { SpawnRecipe } from '../../../src/config/schema.ts';
+import { matchesPattern } from '../../../src/domain/text.ts';
+import { agentCliIn, agentCliOf } from '../agent-clis.ts';
+import { isInteractiveShell, type Process, type ProcessTable } from '../system/processes.ts';
+import { run } from '../system/run.ts';
+import type { Agent, Sighting } from './backend.ts';
+import type { Pane } from './tmux-client.ts';
+import { recipeOfStartCommand } from './tmux-commands.ts';
+
+export interface TmuxSetup {
+  folder: string;
+  socket?: string;
+  /** With none, the panes in `folder` that run an agent CLI. */
+  patterns: string[];
+}
+
+export function isAgentPane(pane: Pane, processes: ProcessTable, { folder, patterns }: TmuxSetup): boolean {
+  if (pane.givenName) return patterns.length > 0 ? isNamed(pane, patterns) : isInside(pane.folder, folder);
+  const tree = processes.tree(Number(pane.pid));
+  // The agents of a broker that runs in a pane have terminals of their own.
+  if (tree.some((each) => basename(each.command().argv[0] ?? '').startsWith('agent-relay'))) return false;
+  const runsCli = agentCliIn(processes.tree(programOf(pane, processes)?.pid)) !== undefined;
+  if (patterns.length === 0) return runsCli && isInside(pane.folder, folder);
+  return isNamed(pane, patterns) && (runsCli || !tree.some((each) => each.pid === process.pid));
+}
+
+export function nameOf(pane: Pane): string {
+  return pane.givenName || (pane.windowNamesItself === '1' ? pane.session : pane.window);
+}
+
+/** Whether the pane is a shell, in which the agent was started by hand. */
+export function isShellPane(pane: Pane, processes: ProcessTable): boolean {
+  return isInteractiveShell(processes.get(Number(pane.pid))?.command().argv ?? []);
+}
+
+export async function sightingOf(name: string, pane: Pane, processes: ProcessTable, known?: Agent): Promise<Sighting> {
+  const program = programOf(pane, processes);
+  const found = agentCliIn(processes.tree(program?.pid));
+  const inShell = isShellPane(pane, processes);
+  // What a person runs in the shell that an agent CLI has left is not the agent.
+  const isStranger = inShell && !found && agentCliOf(known?.cli ?? '') !== undefined;
+  if (!program || isStranger) {
+    // Ctrl-Z leaves the agent alive behind the prompt, and starting it again would double it.
+    const held = processes.get(known?.pid);
+    const isHeld = held !== undefined && runIdOf(held) === known?.runId;
+    return isHeld ? { name, process: 'running', runId: known.runId, input: 'none' } : { name, process: 'exited' };
+  }
+
+  const recipe = inShell ? found && typedRecipe(program, found) : recipeOfStartCommand(pane.startCommand);
+  const isUnderShell = inShell || processes.foreground(program.pid) !== program;
+  return {
+    name,
+    process: 'running',
+    runId: runIdOf(program),
+    cli: found?.cli ?? basename(program.command().argv[0] ?? ''),
+    pid: program.pid,
+    cwd: pane.folder,
+    startedAt: program.startedAt,
+    recipe: recipe && { ...recipe, cwd: pane.folder },
+    input: !isUnderShell || found || (await readsKeys(pane.tty)) ? 'terminal' : 'none',
+  };
+}
+
+function runIdOf({ pid, birth }: Process): string {
+  return `${pid}-${birth}`;
+}
+
+/** The pane's own process, or in a shell pane the job that has the keyboard. Undefined at the prompt. */
+function programOf(pane: Pane, processes: ProcessTable): Process | undefined {
+  const pid = Number(pane.pid);
+  if (pane.dead === '1' || processes.atShell(pid)) return undefined;
+  return isShellPane(pane, processes) ? processes.foreground(pid) : processes.get(pid);
+}
+
+function typedRecipe(program: Process, found: { process: Process; argv: string[] }): SpawnRecipe | undefined {
+  const { argv, exact } = program.command();
+  const [cli = '', ...args] = found.process === program ? found.argv : argv;
+  return exact ? { cli, args } : undefined;
+}
+
+/** A program that leaves its terminal in line mode may not be reading, and then the shell gets what was typed. */
+async function readsKeys(tty: string): Promise<boolean> {
+  const settings = await run('stty', [process.platform === 'linux' ? '-F' : '-f', tty, '-a']).catch(() => '');
+  return settings.includes('-icanon');
+}
+
+function isNamed({ session, window, givenName }: Pane, patterns: string[]): boolean {
+  const names = [session, window, `${session}:${window}`, givenName].filter(Boolean);
+  return patterns.some((pattern) => names.some((name) => matchesPattern(pattern, name)));
+}
+
+function isInside(path: string, folder: string): boolean {
+  return `${path}/`.startsWith(folder.replace(/\/?$/, '/'));
+}

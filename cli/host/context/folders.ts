@@ -1,0 +1,55 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND } from '../../../src/domain/duration.ts';
+import type { Observation, Workspace } from '../../../src/domain/observation.ts';
+import type { Agent } from '../backends/backend.ts';
+import { lockSettings } from './locks.ts';
+import { type ActiveTrail, readTrails } from './trail.ts';
+import { readWorkspace } from './workspace.ts';
+
+/** A slower `git status` is left to finish, and a later poll takes its result. */
+const GIT_PATIENCE_MS = SECOND;
+
+interface Folder {
+  round: number;
+  trails: ActiveTrail[];
+  workspace?: Workspace;
+  isReading: boolean;
+  waited?: Promise<unknown>;
+}
+
+/** What agents' working folders tell. Each is read once a round, however many agents share it. */
+export class Folders {
+  readonly #ignored: string[];
+  readonly #folders = new Map<string, Folder>();
+  #round = 0;
+
+  constructor(ignored: string[]) {
+    this.#ignored = ignored;
+  }
+
+  nextRound(): void {
+    for (const [path, { round }] of this.#folders) if (round < this.#round - 1) this.#folders.delete(path);
+    this.#round++;
+  }
+
+  async read({ name, cwd }: Agent, shared: boolean): Promise<Pick<Observation, 'trail' | 'workspace'>> {
+    if (cwd === undefined) return {};
+    const folder = this.#folders.get(cwd) ?? { round: -1, trails: [], isReading: false };
+    this.#folders.set(cwd, folder);
+    if (folder.round !== this.#round) this.#reread(cwd, folder);
+    await folder.waited;
+    const own = folder.trails.find(({ agents }) => agents.includes(name)) ?? (shared ? undefined : folder.trails[0]);
+    return { trail: own?.trail, workspace: folder.workspace && { ...folder.workspace, shared } };
+  }
+
+  #reread(path: string, folder: Folder): void {
+    folder.round = this.#round;
+    folder.trails = readTrails(path);
+    if (folder.isReading) return;
+    folder.isReading = true;
+    const reading = readWorkspace(path, [...this.#ignored, lockSettings(path).path]).then((workspace) => {
+      Object.assign(folder, { workspace, isReading: false });
+    });
+    folder.waited = Promise.race([reading, sleep(GIT_PATIENCE_MS, undefined, { ref: false })]);
+  }
+}

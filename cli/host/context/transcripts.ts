@@ -1,0 +1,86 @@
+import type { AgentCli } from '../../../src/reading/events/build.ts';
+import { createTranscriptReader, type TranscriptReader } from '../../../src/reading/transcripts/index.ts';
+import type { Agent } from '../backends/backend.ts';
+import type { Journal } from '../journal.ts';
+import type { Roster } from '../roster.ts';
+import { readRange, statFile } from '../system/files.ts';
+import type { ProcessTable } from '../system/processes.ts';
+import { FIRST_READ_BYTES, type Position, readTail, wholeLines } from '../system/tail.ts';
+import { type CliHomes, findSession, START_SLACK_MS, transcriptCliOf } from './sessions.ts';
+
+interface Bookmark {
+  position: Position;
+  /** The run that it was read for. */
+  runId: string | undefined;
+}
+
+/** Follows each agent's transcripts, and puts their events in the journal. */
+export class Transcripts {
+  readonly #journal: Journal;
+  readonly #roster: Roster;
+  readonly #homes: CliHomes;
+  /** By agent, then by path. A reader joins calls with their results, so it lasts as long as its file is followed. */
+  readonly #readers = new Map<string, Map<string, TranscriptReader>>();
+
+  constructor(journal: Journal, roster: Roster, homes: CliHomes) {
+    this.#journal = journal;
+    this.#roster = roster;
+    this.#homes = homes;
+  }
+
+  read(agent: Agent, processes: ProcessTable): void {
+    const cli = transcriptCliOf(agent);
+    if (!cli) return;
+    const alone = this.#roster.runningIn(agent.cwd).filter((each) => transcriptCliOf(each) === cli).length === 1;
+    const pids = processes.tree(agent.pid).map((each) => each.pid);
+    const session = findSession(cli, { agent, home: this.#homes[cli], pids, alone });
+    if (session) this.#roster.update(agent.name, { sessionId: session.id });
+
+    const readers = this.#readers.get(agent.name) ?? new Map<string, TranscriptReader>();
+    this.#readers.set(agent.name, readers);
+    // A session that has just been left is read to its end first.
+    for (const path of new Set([...readers.keys(), ...(session?.paths ?? [])])) {
+      this.#readFile(agent, cli, path, readers);
+      if (session?.paths.length && !session.paths.includes(path)) readers.delete(path);
+    }
+  }
+
+  close(agent: string): void {
+    this.#readers.delete(agent);
+  }
+
+  #readFile(agent: Agent, cli: AgentCli, path: string, readers: Map<string, TranscriptReader>): void {
+    const key = `transcript ${path}`;
+    let bookmark = this.#journal.recall<Bookmark>(key, agent.name);
+    // A resumed conversation holds what the process before this one did, which is not held against this one.
+    const isInherited = agent.isSuccessor && bookmark?.runId !== agent.runId;
+    for (let more = true; more; ) {
+      const tail = readTail(path, bookmark?.position, wholeLines);
+      if (!tail) return;
+      const reader = readers.get(path) ?? readerAt(cli, path, bookmark?.position.offset ?? 0);
+      readers.set(path, reader);
+      const events = linesOf(tail.bytes)
+        .flatMap((line) => reader.read(line))
+        .map((event) => ({ ...event, at: event.at ?? Date.now() }))
+        .filter((event) => !isInherited || event.at >= agent.startedAt - START_SLACK_MS);
+      const next = { position: tail.position, runId: agent.runId };
+      this.#journal.atomically(() => {
+        this.#journal.append(agent.name, 'events', events);
+        this.#journal.keep(key, next, agent.name);
+      });
+      [bookmark, more] = [next, tail.more];
+    }
+  }
+}
+
+/** A reader that has seen what came before `offset`, so that it knows the calls still open and the messages told. */
+function readerAt(cli: AgentCli, path: string, offset: number): TranscriptReader {
+  const reader = createTranscriptReader(cli);
+  const length = (statFile(path)?.size ?? 0) >= offset ? Math.min(offset, FIRST_READ_BYTES) : 0;
+  if (length > 0) for (const line of linesOf(readRange(path, offset - length, length))) reader.read(line);
+  return reader;
+}
+
+function linesOf(bytes: Buffer): string[] {
+  return bytes.toString().split('\n');
+}

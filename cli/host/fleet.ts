@@ -1,0 +1,103 @@
+import { relaySchema, type SpawnRecipe } from '../../src/config/schema.ts';
+import { type Abilities, NO_ABILITIES, type Observation } from '../../src/domain/observation.ts';
+import { redact } from '../../src/domain/redact.ts';
+import { clip, errorMessage } from '../../src/domain/text.ts';
+import { familyOf } from '../../src/relays/broker/launch.ts';
+import { recipeFor } from '../../src/relays/broker/observe.ts';
+import type { Agent, Backend } from './backends/backend.ts';
+import { BrokerBackend } from './backends/broker.ts';
+import { TmuxBackend } from './backends/tmux.ts';
+import type { Journal } from './journal.ts';
+import { Refusal } from './refusal.ts';
+import { Secrets } from './secrets.ts';
+import type { HostSettings } from './settings.ts';
+import { Watcher } from './watcher.ts';
+
+const MAX_TASK_SHOWN_CHARS = 2000;
+
+/** The host's agents, as its API presents them: those it has seen, and those it is configured to start. */
+export class Fleet {
+  readonly settings: HostSettings;
+  readonly journal: Journal;
+  readonly watcher: Watcher;
+  readonly secrets = new Secrets();
+  /** The start, stop or restart under way for an agent. */
+  readonly actions = new Map<string, Promise<unknown>>();
+  readonly #backends: Backend[] = [];
+  readonly #relay = relaySchema.parse({ id: 'host' });
+
+  constructor(settings: HostSettings, journal: Journal) {
+    this.settings = settings;
+    this.journal = journal;
+    if (settings.broker) this.#backends.push(new BrokerBackend(settings.broker, journal, this.secrets));
+    if (settings.tmux) this.#backends.push(new TmuxBackend(settings.tmux, journal));
+    this.#relay.agents = settings.agents;
+    this.watcher = new Watcher(settings, journal, this.#backends, this.secrets);
+  }
+
+  /** Everyone, by a fresh list. A back end that is down is an error, never an empty fleet. */
+  async list(): Promise<Agent[]> {
+    await this.watcher.refresh().catch((error: unknown) => {
+      throw new Refusal('unavailable', errorMessage(error));
+    });
+    return this.known();
+  }
+
+  /** Everyone, as of the last list. */
+  known(): Agent[] {
+    const { roster } = this.watcher;
+    const unseen = Object.entries(this.settings.agents)
+      .filter(([name, { spawn }]) => spawn && !name.includes('*') && !roster.get(name))
+      .map(([name]) => name);
+    const source = unseen.length > 0 && (this.#backends.find((each) => each.present) ?? this.#backends[0])?.kind;
+    const waiting = unseen.flatMap((name): Agent[] =>
+      source ? [{ name, process: 'released', source, startedAt: 0, runSeq: 0 }] : [],
+    );
+    return [...roster.all(), ...waiting];
+  }
+
+  async find(name: string): Promise<Agent> {
+    const agent = (await this.list()).find((each) => each.name === name);
+    if (!agent) throw new Refusal('not_found', `There is no agent "${name}".`);
+    return agent;
+  }
+
+  /** A fresh read of one agent's terminal. It waits for an action under way, so that `runId` tells how that went. */
+  async look(name: string): Promise<Observation> {
+    await Promise.allSettled([this.actions.get(name)]);
+    const agent = await this.find(name);
+    return { ...this.describe(agent), ...(await this.watcher.look(name)) };
+  }
+
+  /** How it was launched, or else how it is configured to be. */
+  recipeOf({ name, recipe }: Agent): SpawnRecipe | undefined {
+    const configured = recipeFor(this.#relay, name);
+    return recipe ? { ...recipe, task: recipe.task ?? configured?.task } : configured;
+  }
+
+  taskOf(agent: Agent): string | undefined {
+    const task = this.recipeOf(agent)?.task;
+    return task && clip(redact(task), MAX_TASK_SHOWN_CHARS);
+  }
+
+  describe(agent: Agent): Observation {
+    const { name, runId, sessionId, cli } = agent;
+    // The gap in the middle of a restart is no exit.
+    const isRestarting = this.actions.has(name) && agent.intent?.to === 'start';
+    const state = isRestarting ? { process: 'running' as const, unread: true } : { process: agent.process };
+    return { name, ...state, runId, sessionId, cli: cli && redact(cli), can: this.abilitiesOf(agent) };
+  }
+
+  abilitiesOf(agent: Agent): Abilities {
+    if (this.settings.readOnly || !this.watcher.backendOf(agent.source)) return NO_ABILITIES;
+    const input = agent.process === 'running' ? agent.input : 'none';
+    const recipe = this.recipeOf(agent);
+    return {
+      type: input === 'terminal',
+      message: input === 'terminal' || input === 'messages',
+      stop: true,
+      start: recipe !== undefined,
+      resume: recipe !== undefined && familyOf(recipe.cli) !== undefined,
+    };
+  }
+}

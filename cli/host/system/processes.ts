@@ -1,0 +1,150 @@
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { uptime } from 'node:os';
+import { basename } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { listFolder } from './files.ts';
+import { run } from './run.ts';
+
+export interface Process {
+  pid: number;
+  parent: number;
+  /** The process group that gets what is typed on this process's terminal. */
+  foreground: number;
+  /** With the pid, tells this process from any other that had or will have it. */
+  birth: string;
+  startedAt: number;
+  /** `ps` loses the gaps between arguments, so only an exact list may be run again. */
+  command(): { argv: string[]; exact: boolean };
+  memoryKb(): number;
+}
+
+const SHELLS = new Set(['sh', 'bash', 'zsh', 'fish', 'dash', 'ash', 'ksh', 'mksh', 'csh', 'tcsh', 'nu', 'pwsh']);
+const SHELL_OPTIONS_WITH_VALUE = new Set(['-o', '-O', '--rcfile', '--init-file']);
+const MS_PER_CLOCK_TICK = 10;
+const STOP_GRACE_MS = 3000;
+
+/** A shell that runs what is typed, as against one that runs a script. */
+export function isInteractiveShell([program = '', ...args]: string[]): boolean {
+  if (!SHELLS.has(basename(program).replace(/^-/, ''))) return false;
+  return args.every(
+    (arg, index) =>
+      SHELL_OPTIONS_WITH_VALUE.has(args[index - 1] ?? '') || (arg.startsWith('-') && !/^-[a-zA-Z]*c/.test(arg)),
+  );
+}
+
+/** The machine's live processes at one moment. */
+export class ProcessTable {
+  readonly #byPid: Map<number, Process>;
+  readonly #byParent: Map<number, Process[]>;
+
+  constructor(processes: Process[]) {
+    this.#byPid = new Map(processes.map((each) => [each.pid, each]));
+    this.#byParent = Map.groupBy(processes, (each) => each.parent);
+  }
+
+  static async read(): Promise<ProcessTable> {
+    return new ProcessTable(existsSync('/proc/self/stat') ? fromProc() : await fromPs());
+  }
+
+  get(pid: number | undefined): Process | undefined {
+    return pid === undefined ? undefined : this.#byPid.get(pid);
+  }
+
+  children(pid: number | undefined): Process[] {
+    return (pid !== undefined && this.#byParent.get(pid)) || [];
+  }
+
+  /** The process and all below it, parents first. */
+  tree(pid: number | undefined): Process[] {
+    const root = this.get(pid);
+    const found = new Set(root ? [root] : []);
+    for (const each of found) for (const child of this.children(each.pid)) found.add(child);
+    return [...found];
+  }
+
+  /** The program that has the keyboard of this process's terminal. */
+  foreground(pid: number | undefined): Process | undefined {
+    const root = this.get(pid);
+    return this.get(root?.foreground) ?? root;
+  }
+
+  atShell(pid: number | undefined): boolean {
+    return isInteractiveShell(this.foreground(pid)?.command().argv ?? []);
+  }
+}
+
+/** Asks a process and all below it to end, and kills those that have not after a grace period. */
+export async function endProcesses(pid: number | undefined): Promise<void> {
+  let left = (await ProcessTable.read()).tree(pid);
+  for (const signal of ['SIGTERM', 'SIGKILL']) {
+    for (const each of left) whileAlive(() => String(process.kill(each.pid, signal)));
+    for (const deadline = Date.now() + STOP_GRACE_MS; left.length > 0 && Date.now() < deadline; ) {
+      await sleep(50);
+      const table = await ProcessTable.read();
+      left = left.filter((each) => table.get(each.pid)?.birth === each.birth);
+    }
+  }
+  if (left.some((each) => each.pid === pid)) throw new Error(`Process ${pid} would not end`);
+}
+
+/** Only known on Linux. */
+export function openFiles(pid: number): string[] {
+  return listFolder(`/proc/${pid}/fd`).map((link) => whileAlive(() => readlinkSync(link)));
+}
+
+/** Only known on Linux. */
+export function workingFolder(pid: number | undefined): string | undefined {
+  return whileAlive(() => readlinkSync(`/proc/${pid}/cwd`)) || undefined;
+}
+
+function whileAlive(read: () => string): string {
+  try {
+    return read();
+  } catch {
+    return '';
+  }
+}
+
+function fromProc(): Process[] {
+  const bootedAt = Date.now() - uptime() * 1000;
+  return readdirSync('/proc').flatMap((pid) => {
+    const read = (file: string): string => whileAlive(() => readFileSync(`/proc/${pid}/${file}`, 'utf8'));
+    const stat = /^\d+$/.test(pid) ? read('stat') : '';
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const birth = fields[19];
+    if (birth === undefined || fields[0] === 'Z') return [];
+    return {
+      pid: Number(pid),
+      parent: Number(fields[1]),
+      foreground: Number(fields[5]),
+      birth,
+      startedAt: Math.round(bootedAt + Number(birth) * MS_PER_CLOCK_TICK),
+      command: () => {
+        // A program that has set its own title leaves padding where its arguments were.
+        const line = read('cmdline');
+        return { argv: line.replace(/\0+$/, '').split('\0'), exact: line !== '' && !line.endsWith('\0\0') };
+      },
+      memoryKb: () => Number(/^VmRSS:\s*(\d+)/m.exec(read('status'))?.[1] ?? 0),
+    };
+  });
+}
+
+export async function fromPs(): Promise<Process[]> {
+  const columns = ['pid', 'ppid', 'tpgid', 'rss', 'stat', 'lstart', 'args'].flatMap((name) => ['-o', `${name}=`]);
+  const output = await run('ps', ['-Aww', ...columns], { env: { ...process.env, LC_ALL: 'C' } });
+  return output.split('\n').flatMap((line) => {
+    const [pid, parent, foreground, rss, state, ...rest] = line.trim().split(/\s+/);
+    if (state === undefined || state.startsWith('Z')) return [];
+    const startedAt = Date.parse(rest.slice(0, 5).join(' '));
+    const argv = rest.slice(5);
+    return {
+      pid: Number(pid),
+      parent: Number(parent),
+      foreground: Number(foreground),
+      birth: String(startedAt),
+      startedAt,
+      command: () => ({ argv, exact: argv.slice(1).every((arg) => arg.startsWith('-')) }),
+      memoryKb: () => Number(rss),
+    };
+  });
+}

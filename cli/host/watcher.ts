@@ -1,0 +1,155 @@
+import type { Observation } from '../../src/domain/observation.ts';
+import { errorMessage } from '../../src/domain/text.ts';
+import type { Agent, Backend, Sighting, View } from './backends/backend.ts';
+import { Folders } from './context/folders.ts';
+import { Locks } from './context/locks.ts';
+import { Transcripts } from './context/transcripts.ts';
+import type { Journal } from './journal.ts';
+import { Roster } from './roster.ts';
+import type { Secrets } from './secrets.ts';
+import type { HostSettings } from './settings.ts';
+import { ProcessTable } from './system/processes.ts';
+import { Turns } from './turns.ts';
+
+/** What is true only at the moment of reading, and so is not kept in the journal. */
+export type Reading = Pick<Observation, 'screen' | 'personAttached' | 'atShell' | 'memoryMb' | 'unread'>;
+
+/** Reads the agents and their files into the journal. */
+export class Watcher {
+  readonly roster: Roster;
+  readonly #settings: HostSettings;
+  readonly #journal: Journal;
+  readonly #backends: Backend[];
+  readonly #secrets: Secrets;
+  readonly #transcripts: Transcripts;
+  readonly #locks: Locks;
+  readonly #folders: Folders;
+  readonly #turns = new Turns();
+  readonly #complaints = new Map<string, string>();
+  #nextList: Promise<void> | undefined;
+  #processes = new ProcessTable([]);
+
+  constructor(settings: HostSettings, journal: Journal, backends: Backend[], secrets: Secrets) {
+    this.roster = new Roster(journal);
+    this.#settings = settings;
+    this.#journal = journal;
+    this.#backends = backends;
+    this.#secrets = secrets;
+    this.#transcripts = new Transcripts(journal, this.roster, settings.cliHomes);
+    this.#locks = new Locks(journal, this.roster, settings.recoverStaleLocks);
+    this.#folders = new Folders([settings.stateDir, ...(settings.broker?.stateDirs ?? [])]);
+  }
+
+  backendOf(source: Agent['source']): Backend | undefined {
+    return this.#backends.find((backend) => backend.kind === source);
+  }
+
+  /** Brings the roster up to date, by a list begun after this call. Throws when a back end cannot be reached. */
+  refresh(): Promise<void> {
+    this.#nextList ??= this.#turns.take('list', () => {
+      this.#nextList = undefined;
+      return this.#list();
+    });
+    return this.#nextList;
+  }
+
+  /** What must be done between polls: recipes, messages and log lines do not wait to be asked for. */
+  async keepUp(): Promise<void> {
+    await this.#tolerate('list the agents', async () => {
+      await this.refresh();
+      for (const { name } of this.roster.all()) await this.readLog(name);
+    });
+  }
+
+  /** Until the next call, agents that share a folder share one reading of it. */
+  beginPoll(): void {
+    this.#folders.nextRound();
+  }
+
+  readLog(name: string, ending = false): Promise<void> {
+    return this.#turns.take(`log ${name}`, async () => {
+      const agent = this.roster.get(name);
+      if (agent?.process !== 'running') return;
+      await this.#tolerate(`read the log of ${name}`, () => this.backendOf(agent.source)?.readLog(agent, ending));
+    });
+  }
+
+  /** The agent's terminal as it is now. */
+  async look(name: string): Promise<Reading> {
+    await this.readLog(name);
+    const agent = this.roster.get(name);
+    const backend = agent && this.backendOf(agent.source);
+    if (!agent || !backend) return {};
+    const view: View | undefined = await this.#tolerate(`read the screen of ${name}`, () => backend.view(agent));
+    if (!view) return { unread: agent.process === 'running' || undefined };
+    const screen = view.screen && this.#secrets.redactScreen(view.screen);
+    this.#journal.setLatest(name, 'screen', screen);
+    this.#journal.setLatest(name, 'continuityNote', view.continuityNote);
+    this.#journal.setLatest(name, 'contextPercentLeft', view.contextPercentLeft);
+    return { screen, personAttached: view.personAttached, atShell: view.atShell };
+  }
+
+  /** Its terminal, and all else that tells of it. */
+  async read(name: string): Promise<Reading> {
+    const reading = await this.look(name);
+    const agent = this.roster.get(name);
+    if (agent?.process !== 'running') return reading;
+    await this.#readTranscripts(agent);
+    const shared = this.roster.runningIn(agent.cwd).some((other) => other.name !== name);
+    const { trail, workspace } = await this.#folders.read(agent, shared);
+    this.#journal.setLatest(name, 'trail', trail);
+    this.#journal.setLatest(name, 'workspace', workspace);
+    const kilobytes = this.#processes.tree(agent.pid).reduce((sum, each) => sum + each.memoryKb(), 0);
+    return { ...reading, memoryMb: Math.round(kilobytes / 1024) || undefined };
+  }
+
+  finish(): Promise<void> {
+    return this.#turns.finish();
+  }
+
+  async #list(): Promise<void> {
+    this.#processes = await ProcessTable.read();
+    for (const backend of this.#backends) {
+      const known = this.roster.all().filter((agent) => agent.source === backend.kind);
+      const sightings = new Map(known.map(({ name }): [string, Sighting] => [name, { name, process: 'exited' }]));
+      for (const seen of await backend.list(known, this.#processes)) sightings.set(seen.name, seen);
+      for (const seen of sightings.values()) await this.#see(seen, backend);
+    }
+    const running = this.roster.all().filter((agent) => agent.process === 'running');
+    for (const folder of new Set([this.#settings.folder, ...running.flatMap((agent) => agent.cwd ?? [])])) {
+      await this.#tolerate(`handle the heartbeat file in ${folder}`, () => this.#locks.read(folder, Date.now()));
+    }
+    this.roster.forgetOld(Date.now());
+  }
+
+  async #see(seen: Sighting, backend: Backend): Promise<void> {
+    const before = this.roster.get(seen.name);
+    const isRunning = before?.process === 'running' && before.source !== 'heartbeat';
+    // Of two agents with one name, the first keeps it.
+    if (before && before.source !== backend.kind && (isRunning || seen.process !== 'running')) return;
+    if (isRunning && (seen.process !== 'running' || seen.runId !== before.runId)) {
+      await this.readLog(seen.name, true);
+      if (seen.process !== 'running') await this.#readTranscripts(before);
+      this.#transcripts.close(seen.name);
+    }
+    this.roster.see(seen, backend.kind, Date.now());
+  }
+
+  #readTranscripts(agent: Agent): Promise<void> {
+    return this.#tolerate(`read the transcript of ${agent.name}`, () => this.#transcripts.read(agent, this.#processes));
+  }
+
+  /** One source that fails must not hide the others. The failure is printed when it begins, not at every try. */
+  async #tolerate<Result>(task: string, work: () => Result | Promise<Result>): Promise<Result | undefined> {
+    try {
+      const result = await work();
+      if (this.#complaints.delete(task)) this.#settings.say(`Can ${task} again.`);
+      return result;
+    } catch (error) {
+      const complaint = `Cannot ${task}. ${errorMessage(error)}`;
+      if (this.#complaints.get(task) !== complaint) this.#settings.say(complaint);
+      this.#complaints.set(task, complaint);
+      return undefined;
+    }
+  }
+}
