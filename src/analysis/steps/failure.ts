@@ -1,4 +1,6 @@
+import type { Step } from '../../domain/observation.ts';
 import { clip, hash, oneLine } from '../../domain/text.ts';
+import { isEditTool, isRead } from './intent.ts';
 import { maskVolatile } from './mask.ts';
 import { phrasesOf } from './phrases.ts';
 
@@ -22,7 +24,8 @@ const GENERAL = new RegExp(
 const DETAIL = /^\W{0,12}(?:expected|received|actual)\b/i;
 /** Source code and search hits that only mention errors. */
 const QUOTED_CODE =
-  /^(?:Line )?\d{1,6}[\t:→ ]|^(?:[#*+>]|\/[/*]|(?:raise|throw|except|catch|print|return|if|class|def)\b)/;
+  /^(?:Line )?\d{1,6}[\t:→ ]|^(?:[#*+>]\s|\/[/*]|(?:raise|throw|except|catch|print|return|if|class|def)\b)/;
+const ASIDE = /\b(?:warn(?:ing)?|deprecat\w{1,5}|hint|note):|\bwarn\b/i;
 const POSITION = /:\d{1,6}(?::\d{1,4})?\b|\bline \d{1,6}|\(\d{1,6},\d{1,4}\)/g;
 const EXIT_CODE = /\b(?:exit(?:ed with)? (?:code|status)|return ?code)\W{1,3}(\d{1,3})\b/i;
 const BARE_EXIT = /^\W{0,9}(?:error\W{1,3})?(?:process )?exit(?:ed with)? (?:code|status)\W{1,3}\d{1,3}\W{0,9}$/i;
@@ -42,11 +45,12 @@ function candidateLines(output: string): string[] {
   for (let match = CANDIDATE.exec(output); match; match = CANDIDATE.exec(output)) {
     const before = output.slice(Math.max(0, match.index - LINE_REACH), match.index);
     const after = output.slice(match.index, match.index + LINE_REACH);
-    const end = after.includes('\n') ? after.indexOf('\n') : after.length;
+    // A heading such as "Script error:" says nothing without the line after it.
+    const end = after.search(/(?<!:)\n|$/);
     lines.push((before.slice(before.lastIndexOf('\n') + 1) + after.slice(0, end)).trim());
     CANDIDATE.lastIndex = match.index + end;
   }
-  return lines.filter((line) => !QUOTED_CODE.test(line) && !BARE_EXIT.test(line));
+  return lines.filter((line) => !QUOTED_CODE.test(line) && !ASIDE.test(line) && !BARE_EXIT.test(line));
 }
 
 function steady(line: string): string {
@@ -54,12 +58,15 @@ function steady(line: string): string {
 }
 
 /** Reads a failure from a step's output. The source's own word, or an exit code, outranks the wording. */
-export function failureOf(output: string, failed: boolean | undefined): Failure | undefined {
+export function failureOf({ action = '', output = '', failed }: Step): Failure | undefined {
+  // What an edit or a read shows is someone else's text. If the tool itself failed, it says so in a line or two.
+  if (!failed && (isEditTool(action) || isRead(action)) && output.split('\n', 3).length > 2) return undefined;
   const code = EXIT_CODE.exec(output.slice(0, 200))?.[1];
   const known = failed ?? (code === undefined ? undefined : code !== '0');
+  // A pipe into `tail` hides the exit code, so after one a named error still counts.
+  if (known === false && !action.includes('|')) return undefined;
   const candidates = candidateLines(output);
   const named = candidates.filter((line) => NAMED.test(line));
-  // A pipe into `tail` hides the exit code, so a named error counts even where the step is said to have passed.
   if (known === false && named.length === 0) return undefined;
   const general = candidates.filter((line) => GENERAL.test(line));
   if (!known && named.length + general.length === 0) return undefined;

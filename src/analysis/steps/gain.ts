@@ -18,7 +18,7 @@ export const TUNING: Tuning = { learningPercent: 25, extraSteps: 1, attempts: 4 
  * - `learned`: its output held new information.
  * - `changed`: a new change went through.
  * - `tried`: a new action, with nothing new to show for it.
- * - `rechecked`: an old action, run for the first time since a change.
+ * - `rechecked`: an old action, run for the first time since a change or in a long while.
  * - `nothing`: an old action with an old result, or any action with an old error.
  */
 export type Gain = 'learned' | 'changed' | 'tried' | 'rechecked' | 'nothing';
@@ -39,7 +39,8 @@ export function judge(traces: readonly Trace[], index: number, thresholds: Thres
   if (trace.error !== undefined) return 'nothing';
   if (isFresh(trace, thresholds)) return trace.changes === undefined ? 'tried' : 'changed';
   const previous = traces.findLastIndex((other, at) => at < index && other.act === trace.act && !other.said);
-  if (previous < 0) return 'nothing';
+  // With no new phrase at all, it is an action from before the window rather than a variation of one in it.
+  if (previous < 0) return trace.newAct > 1 ? 'nothing' : 'rechecked';
   const passedBefore = traces.some(({ act, error }, at) => at < index && act === trace.act && error === undefined);
   // A command that has only ever failed has passed. A screen's hidden output is no proof of that, but errs the safe way.
   if (!passedBefore && trace.out === undefined) return 'learned';

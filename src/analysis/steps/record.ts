@@ -5,12 +5,12 @@ import { isMinimalReply } from './detectors/minimal-replies.ts';
 import { refrainOf } from './detectors/refrain.ts';
 import { failureOf } from './failure.ts';
 import { judge, TUNING } from './gain.ts';
-import { isChange, isEditTool, isRead, targetsOf, waitOf } from './intent.ts';
+import { isChange, isEditTool, targetsOf, waitOf } from './intent.ts';
 import { maskVolatile } from './mask.ts';
 import { phrasesOf } from './phrases.ts';
 import { readable, withoutOmission } from './readable.ts';
 import { Recall } from './recall.ts';
-import { taskMarksOf, testTallyOf } from './tallies.ts';
+import { type TestTally, taskMarksOf, testTallyOf } from './tallies.ts';
 import { MAX_TRACES, type StepWindow, type Trace } from './window.ts';
 
 const MAX_RECENT = 5;
@@ -61,17 +61,14 @@ function traceWork(window: StepWindow, action: string, output: string, at: numbe
   const targets = targetsOf(action).map(hash);
   if (recall.learn('target', targets) > 0) trace.newTarget = true;
   if (isChange(action)) trace.changes = targets[0] ?? 0;
-  const wait = waitOf(action, output);
+  const wait = trace.changes === undefined ? waitOf(action, output) : undefined;
   if (wait?.ms) trace.sleepMs = wait.ms;
   if (wait?.honest) trace.waits = true;
   return trace;
 }
 
 function noteFailure(window: StepWindow, trace: Trace, step: Step, recall: Recall): void {
-  const { action = '', output = '' } = step;
-  // What an edit or a read shows is someone else's text. If the tool itself failed, it says so in a line or two.
-  const quotes = (isEditTool(action) || isRead(action)) && output.split('\n', 3).length > 2;
-  const failure = quotes && !step.failed ? undefined : failureOf(output, step.failed);
+  const failure = failureOf(step);
   if (!failure) return;
 
   // Searches that find nothing all fail without a word, and are one error only if they are one search.
@@ -81,13 +78,13 @@ function noteFailure(window: StepWindow, trace: Trace, step: Step, recall: Recal
     trace.newError = true;
   }
   const others = window.errors.filter(({ id }) => id !== trace.error);
-  window.errors = [...others, { id: trace.error, line: failure.line, action: shorten(action) }].slice(-MAX_ERRORS);
+  window.errors = [...others, { id: trace.error, line: failure.line, action: shorten(step.action ?? '') }].slice(
+    -MAX_ERRORS,
+  );
 }
 
 /** Says whether more tests fail than in the last run of the same command. */
-function noteTests(window: StepWindow, { act }: Trace, { action = '', output = '' }: Step): boolean {
-  const tally = isEditTool(action) ? undefined : testTallyOf(output);
-  if (!tally) return false;
+function noteTests(window: StepWindow, act: number, action: string, tally: TestTally): boolean {
   const before = window.testRuns.findLast((run) => run.act === act);
   const run = { act, failed: tally.failed, passed: tally.passed, step: window.total };
   window.testRuns = [...window.testRuns, run].slice(-MAX_TEST_RUNS);
@@ -114,10 +111,12 @@ export function recordStep(window: StepWindow, step: Step, at: number): { progre
   const talk = !action && !output;
   const recall = new Recall(window.recall);
   const trace = talk ? traceTalk(say, at, recall) : traceWork(window, action, output, at, recall);
-  const cleaned = { action, output, failed: step.failed };
+  const tally = isEditTool(action) ? undefined : testTallyOf(output);
   window.total++;
-  if (!talk) noteFailure(window, trace, cleaned, recall);
-  const worse = noteTests(window, trace, cleaned);
+  // Tests that pass may well print the errors that they provoke.
+  const passed = tally?.failed === 0 && !step.failed && !/\b[1-9]\d{0,5} errors?\b/.test(tally.line);
+  if (!talk && !passed) noteFailure(window, trace, { action, output, failed: step.failed }, recall);
+  const worse = tally !== undefined && noteTests(window, trace.act, action, tally);
   noteTasks(window, action);
   window.refrain = refrainOf(say);
   window.recall = recall.store();

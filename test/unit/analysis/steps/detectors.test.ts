@@ -70,6 +70,8 @@ describe('a stuck agent', () => {
       times(5, (i) => [fix(i), run('node a.js', `TypeError: x is not a function at a.js:${40 + i}:2`)]),
       { subject: 'node a.js', count: 5 },
     ],
+    ['an error under a heading', times(3, () => run('go', 'Error:\nno module', true)), { result: 'Error: no module' }],
+    ['a failure behind a pipe', times(3, () => run('migrate | tail', REFUSED, false)), { result: REFUSED }],
     ['an unknown tool', times(3, () => run('Frobnicate x=1', 'No such tool available: Frobnicate')), {}],
     ['an edit that cannot apply', times(3, () => run('Edit a.js x y', 'String to replace is missing', true)), {}],
   ])('is in an error loop on %s', (_, steps, particulars) => {
@@ -129,6 +131,9 @@ describe('a working agent', () => {
     ],
     ['fixes tests one by one', times(8, (i) => [fix(i), tests(9 - i, i)])],
     ['writes failing tests first', times(5, (i) => [fix(i), tests(i + 1, 10)])],
+    ['passes tests that log errors', times(8, (i) => [fix(i), run('npm test', 'Error: provoked\n12 passed')])],
+    ['builds with one warning', times(8, (i) => [fix(i), run('make', 'warning: could not find a map\nbuilt')])],
+    ['reruns its checks much later', [...checks, ...times(45, (i) => run(`cat ${i}.md`, `page ${i}`)), ...checks]],
     ['retries once', [MIGRATE, MIGRATE, NEWS]],
     [
       'searches for different things and finds none',
