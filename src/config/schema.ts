@@ -3,7 +3,7 @@ import { conditionSchema } from '../domain/analysis.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../domain/duration.ts';
 import { channelSchema } from './channel.ts';
 import { durationSchema } from './duration.ts';
-import { urlSchema } from './url.ts';
+import { exactUrlSchema, urlSchema } from './url.ts';
 
 const count = (min: number, max: number) => z.number().int().min(min).max(max);
 const text = z.string().min(1);
@@ -112,7 +112,7 @@ export const configSchema = thresholdsSchema.extend({
   /** Where people reach the tracker, for the links in alerts. */
   publicUrl: urlSchema.optional(),
   /** Fetched every minute while all relays tick on time. */
-  watchdogUrl: urlSchema.optional(),
+  watchdogUrl: exactUrlSchema.optional(),
   retention: durationSchema.default(90 * DAY),
   llm: llmSchema.optional(),
 });

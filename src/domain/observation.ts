@@ -30,6 +30,8 @@ const eventOf = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, s
     at: z.number().optional(),
     /** Set on a subagent's events, whose steps are kept apart from its parent's. */
     subagent: z.string().optional(),
+    /** Set on a hook's events: a transcript may report the same ones again, later. */
+    fromHook: z.boolean().optional(),
     ...shape,
   });
 

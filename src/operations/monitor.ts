@@ -1,8 +1,9 @@
 import type { ActionRecord } from '../domain/history.ts';
 import type { Incident } from '../domain/incident.ts';
-import type { AgentEvent, Heartbeat } from '../domain/observation.ts';
 import type { AgentDetail, Lesson, RelayStatus } from '../domain/views.ts';
+import type { Push } from '../engine/pushes.ts';
 import type { Env } from '../env.ts';
+import type { AgentCommand } from '../policy/commands.ts';
 
 /** An error loses its class across RPC, so a refusal travels as a value. */
 export type Result<Value> = { ok: true; value: Value } | Refusal;
@@ -13,30 +14,12 @@ export interface Refusal {
   message: string;
 }
 
-export type AgentCommand =
-  | { type: 'escalate'; reason?: string }
-  | { type: 'remind'; text?: string }
-  | { type: 'restart'; strategy?: 'resume' | 'fresh'; reason?: string }
-  | { type: 'start' }
-  | { type: 'stop' };
+export type { AgentCommand, Push };
 
 export interface CommandReceipt {
   /** As it stands once the first try is over: it may have been skipped, have failed, or still be queued. */
   action: ActionRecord;
   incident?: Incident;
-}
-
-/** A heartbeat or a hook's events. It needs a name or a session id; a known session id wins. */
-export interface Push {
-  agent?: string;
-  sessionId?: string;
-  cli?: string;
-  /** Names the agent when nothing else does. */
-  cwd?: string;
-  events?: AgentEvent[];
-  heartbeat?: Heartbeat;
-  /** Whether the reply to this push can carry a message to the agent. */
-  canReply: boolean;
 }
 
 /** What a relay's Durable Object answers to. It learns its relay's id from its own name. */

@@ -1,0 +1,99 @@
+import type { LlmConfig, RelayConfig } from '../../src/config/schema.ts';
+import { within } from '../../src/deadline.ts';
+import { HOUR } from '../../src/domain/duration.ts';
+import { agentNamed } from '../../src/engine/state.ts';
+import { reserveModelCall } from '../../src/history/model-budget.ts';
+import { type Consultation, consult } from '../../src/llm/index.ts';
+import { log } from '../../src/log.ts';
+import { type Consult, nextId } from '../../src/policy/turn.ts';
+import type { Fetcher } from '../../src/relays/client.ts';
+import type { Dispatcher, Station } from './dispatcher.ts';
+
+const MAX_AT_ONCE = 3;
+const BUDGET_TIMEOUT_MS = 2000;
+
+/** Puts questions to the model. They are not stored: if one is lost, its agent's wait runs out and the rules go on. */
+export class ConsultDispatcher implements Dispatcher {
+  readonly #station: Station;
+  #waiting: Consult[] = [];
+  #running = 0;
+
+  constructor(station: Station) {
+    this.#station = station;
+  }
+
+  add(consults: Consult[]): void {
+    this.#waiting.push(...consults);
+  }
+
+  start(relay: RelayConfig): Promise<void>[] {
+    const { journal, budget, settings } = this.#station;
+    if (this.#waiting.length === 0) return [];
+    const { llm } = settings.worldOf(relay).config;
+    const awaited = new Map(journal.document.fleet.agents.map(({ name, opinion }) => [name, opinion]));
+    this.#waiting = this.#waiting.filter(
+      ({ agent, key }) => llm && awaited.get(agent)?.key === key && !awaited.get(agent)?.outcome,
+    );
+    const started: Promise<void>[] = [];
+    while (llm && this.#waiting[0] && this.#running < MAX_AT_ONCE) {
+      const allowance = budget.tryReserve(1);
+      const question = allowance && this.#waiting.shift();
+      if (!allowance || !question) break;
+      this.#running++;
+      const asking = this.#ask(llm, question, allowance.fetch).then((answer) => this.#record(relay, question, answer));
+      started.push(
+        asking.finally(() => {
+          allowance.release();
+          this.#running--;
+        }),
+      );
+    }
+    return started;
+  }
+
+  dueAt(): number {
+    return this.#waiting.length > 0 && this.#running < MAX_AT_ONCE ? 0 : Infinity;
+  }
+
+  /** A string says why the model was not asked. */
+  async #ask(llm: LlmConfig, question: Consult, fetcher: Fetcher): Promise<Consultation | string> {
+    const { journal, env } = this.#station;
+    if (Date.now() < (journal.document.modelQuietUntil ?? 0)) return 'rate_limited';
+    const reserved = within(BUDGET_TIMEOUT_MS, 'The database', reserveModelCall(env.DB, Date.now(), llm.dailyBudget));
+    const allowed = await reserved.catch(() => undefined);
+    if (allowed) return consult(llm, question, fetcher);
+    return allowed === false ? 'daily_budget_spent' : 'budget_unknown';
+  }
+
+  #record(relay: RelayConfig, { agent: name, key, incidentId }: Consult, answer: Consultation | string): void {
+    const { journal, settings } = this.#station;
+    const asked = typeof answer === 'string' ? undefined : answer;
+    const outcome = typeof answer === 'string' ? answer : answer.outcome;
+    journal.change(settings.worldOf(relay), (turn, state) => {
+      const opinion = agentNamed(state, name)?.opinion;
+      if (opinion?.key === key)
+        Object.assign(opinion, { outcome, analysis: asked?.analysis, reminder: asked?.reminder });
+      turn.fleet.wakeAt = turn.now;
+      if (!asked) return;
+      const { provider, model, inputTokens, outputTokens, costUsd, retryAfterMs } = asked;
+      if (retryAfterMs) journal.document.modelQuietUntil = turn.now + Math.min(retryAfterMs, HOUR);
+      const call = { id: nextId(turn), relay: relay.id, agent: name, incidentId, at: turn.now, outcome };
+      turn.effects.records.push({
+        kind: 'model_call',
+        call: { ...call, provider, model, inputTokens, outputTokens, costUsd },
+      });
+    });
+    const fields = {
+      relay: relay.id,
+      agent: name,
+      outcome,
+      detail: asked?.detail,
+      verdict: asked?.analysis?.condition,
+    };
+    log(
+      'model',
+      { ...fields, inputTokens: asked?.inputTokens, outputTokens: asked?.outputTokens },
+      outcome === 'ok' ? 'info' : 'warn',
+    );
+  }
+}

@@ -1,0 +1,137 @@
+import type { AgentMemory } from '../src/analysis/memory.ts';
+import type { Config } from '../src/config/schema.ts';
+import type { ChannelFault, RelayStatus } from '../src/domain/views.ts';
+import { type Push, receive } from '../src/engine/pushes.ts';
+import { endTurn, type RelayState, turnOn } from '../src/engine/state.ts';
+import { log } from '../src/log.ts';
+import type { Notifier } from '../src/notify/notifier.ts';
+import { type Fleet, newFleet } from '../src/policy/state.ts';
+import { type Effects, historyOf, type Turn, type World } from '../src/policy/turn.ts';
+import { AlertQueue } from './storage/alert-queue.ts';
+import type { Database } from './storage/database.ts';
+import { HistoryQueue } from './storage/history-queue.ts';
+import { readDocument, writeDocument } from './storage/versions.ts';
+
+/** The small document, rewritten on every change. Agents' memories are the large one, rewritten by ticks alone. */
+export interface MonitorDocument {
+  fleet: Fleet;
+  cursor?: unknown;
+  relayType?: string;
+  /** A host has dialled in, so a relay with no url is polled through its link. */
+  dialledIn?: boolean;
+  channelFaults: ChannelFault[];
+  /** Channels, by name, that asked to be left alone until then. */
+  quietUntil: [string, number][];
+  modelQuietUntil?: number;
+  lastTick?: RelayStatus['lastTick'];
+}
+
+interface StoredPush {
+  at: number;
+  name: string;
+  push: Push;
+}
+
+/** A relay's state and outboxes. A change and all that it calls for are stored in one transaction. Memory is a cache. */
+export class Journal {
+  readonly history: HistoryQueue;
+  readonly alerts: AlertQueue;
+  /** The stored size of the two documents, as last written. */
+  readonly sizes = { monitor: 0, memories: 0 };
+  readonly #db: Database;
+  readonly #notifiers: (config: Config) => Notifier[];
+  #document?: MonitorDocument;
+  #state?: RelayState;
+
+  constructor(db: Database, notifiers: (config: Config) => Notifier[]) {
+    this.#db = db;
+    this.#notifiers = notifiers;
+    this.history = new HistoryQueue(db);
+    this.alerts = new AlertQueue(db);
+  }
+
+  get document(): MonitorDocument {
+    this.#document ??= readDocument(this.#db, 'monitor') ?? { fleet: newFleet(), channelFaults: [], quietUntil: [] };
+    return this.#document as MonitorDocument;
+  }
+
+  /** The state as of the last tick, with the pushes since then taken in again. */
+  state(world: World): RelayState {
+    if (this.#state) return this.#state;
+    const memories = new Map(readDocument<[string, AgentMemory][]>(this.#db, 'memories'));
+    const state = { fleet: this.document.fleet, memories };
+    for (const { body } of this.#db.run<{ body: string }>('SELECT body FROM pushes ORDER BY seq')) {
+      const { at, name, push } = JSON.parse(body) as StoredPush;
+      receive(turnOn(state, { ...world, now: at }), state, name, push);
+    }
+    this.#state = state;
+    return state;
+  }
+
+  /** Logs a push instead of saving the state, which would cost far more. */
+  push(world: World, name: string, push: Push): void {
+    const state = this.state(world);
+    this.transaction(() => {
+      receive(turnOn(state, world), state, name, push);
+      this.#db.run('INSERT INTO pushes (body) VALUES (?)', JSON.stringify({ at: world.now, name, push }));
+    });
+  }
+
+  /** A change between ticks, which leaves the agents' memories as they are. */
+  change<Value>(world: World, change: (turn: Turn, state: RelayState) => Value): Value {
+    const state = this.state(world);
+    return this.transaction(() => {
+      const turn = turnOn(state, world);
+      const value = change(turn, state);
+      this.#commit(world, endTurn(turn));
+      return value;
+    });
+  }
+
+  /** A change to everything, such as a tick. */
+  rewrite(world: World, change: (state: RelayState) => Effects): Effects {
+    const state = this.state(world);
+    return this.transaction(() => {
+      const effects = change(state);
+      this.document.fleet = state.fleet;
+      this.sizes.memories = writeDocument(this.#db, 'memories', [...state.memories]);
+      this.#db.run('DELETE FROM pushes');
+      this.#commit(world, effects);
+      return effects;
+    });
+  }
+
+  saveDocument(): void {
+    this.sizes.monitor = writeDocument(this.#db, 'monitor', this.document);
+  }
+
+  #commit(world: World, effects: Effects): void {
+    this.saveDocument();
+    this.history.add(historyOf(effects));
+    const notifiers = effects.alerts.length > 0 ? this.#notifiers(world.config) : [];
+    for (const alert of effects.alerts) this.alerts.add(alert, notifiers);
+    logEffects(world.relay.id, effects);
+  }
+
+  /** A failed change may have left the cache half made, so the cache goes with the transaction. */
+  transaction<Value>(work: () => Value): Value {
+    try {
+      return this.#db.transaction(work);
+    } catch (error) {
+      this.#document = undefined;
+      this.#state = undefined;
+      throw error;
+    }
+  }
+}
+
+function logEffects(relay: string, { decisions, incidents, actions }: Effects): void {
+  for (const { incident } of incidents.values()) {
+    const { id, agents, condition, state, severity } = incident;
+    log('incident', { relay, id, agents: agents.slice(0, 20), condition, state, severity });
+  }
+  for (const decision of decisions) log('decision', { relay, ...decision });
+  for (const { id, agent, type, outcome, by, text, detail } of actions.values()) {
+    log('action', { relay, id, agent, type, outcome, by, text, detail }, outcome === 'failed' ? 'warn' : 'info');
+  }
+}

@@ -1,0 +1,83 @@
+import type { Observation } from '../domain/observation.ts';
+import type { JobResult, LifecycleJob } from '../policy/job.ts';
+import type { Action } from '../policy/state.ts';
+import { progressedSince, troubleIn } from '../policy/trouble.ts';
+import type { Launch } from '../relays/client.ts';
+import { isRefusal, look, type Workbench } from './workbench.ts';
+
+/** How often an unanswered restart is checked on before it is given up. */
+const MAX_CHECKS = 4;
+
+/** Starts, stops or restarts an agent. Taken up again at any phase, it leaves the agent neither dead nor doubled. */
+export async function changeLifecycle(bench: Workbench, job: LifecycleJob, action: Action): Promise<JobResult> {
+  try {
+    if (job.kind !== 'stop') return await launch(bench, job, action, await look(bench));
+    if (job.phase && isAnotherRun(job, await look(bench)))
+      return { outcome: 'skipped', detail: 'it has been started again since' };
+    await bench.checkpoint('stopping');
+    await bench.client.stop(bench.agent);
+    return { outcome: 'done' };
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    // A name can take a moment to come free after a stop.
+    const mayPass = job.kind === 'restart' && job.phase === 'starting' && job.attempts === 0;
+    return { outcome: mayPass ? 'retry' : 'failed', detail: error.message };
+  }
+}
+
+function isAnotherRun(job: LifecycleJob, { process, runId }: Observation): boolean {
+  return process === 'running' && runId !== undefined && job.runId !== undefined && runId !== job.runId;
+}
+
+async function launch(bench: Workbench, job: LifecycleJob, action: Action, seen: Observation): Promise<JobResult> {
+  const { client, agent } = bench;
+  const running = seen.process === 'running';
+  const how: Launch = { message: action.text, resumeSessionId: job.resumeSessionId };
+  const started = ({ messageCarried }: { messageCarried: boolean }): JobResult => ({
+    outcome: 'done',
+    handoffPending: !messageCarried,
+  });
+
+  if (job.phase === undefined) {
+    const reason = job.kind === 'restart' ? reasonToLeaveAlone(bench, job, action, seen) : undefined;
+    if (reason) return { outcome: 'stale', detail: reason };
+    if (job.kind === 'restart' && client.restart) {
+      await bench.checkpoint('restarting');
+      return started(await client.restart(agent, how));
+    }
+  } else if (isAnotherRun(job, seen) || (running && job.phase === 'starting')) {
+    return { outcome: 'done', detail: 'found running after an unanswered request' };
+  } else if (job.phase === 'restarting' && running) {
+    if (seen.runId === undefined) return { outcome: 'done', detail: 'the relay did not confirm it' };
+    return {
+      outcome: job.attempts < MAX_CHECKS ? 'retry' : 'failed',
+      detail: 'the relay never answered, and the old process is still there',
+    };
+  } else if (job.phase === 'restarting' && job.attempts < MAX_CHECKS / 2) {
+    return { outcome: 'retry', detail: 'the relay may still be starting it' };
+  }
+
+  if (job.kind === 'restart' && (job.phase === undefined || job.phase === 'stopping')) {
+    await bench.checkpoint('stopping');
+    await client.stop(agent);
+  }
+  await bench.checkpoint('starting');
+  return started(await client.start(agent, how));
+}
+
+/** The last look before a process is ended. A person's own request stands whatever it shows. */
+function reasonToLeaveAlone(
+  bench: Workbench,
+  job: LifecycleJob,
+  action: Action,
+  seen: Observation,
+): string | undefined {
+  if (isAnotherRun(job, seen)) return 'it had already been restarted';
+  if (action.by !== 'tracker' || seen.process !== 'running') return undefined;
+  const fresh = bench.assess(seen);
+  if (fresh.hazard === 'person' || fresh.hazard === 'draft') return 'a person is at its terminal';
+  if (fresh.analysis.status === 'blocked') return 'it is now waiting for a person';
+  const trouble = troubleIn(fresh);
+  const movedOn = trouble === undefined || (trouble === 'idle' && progressedSince(fresh, action.at));
+  return movedOn ? 'it moved on first' : undefined;
+}

@@ -1,0 +1,119 @@
+import type { Assessment, TypingHazard } from '../domain/analysis.ts';
+import { errorMessage } from '../domain/text.ts';
+import { MESSAGE_LENGTH } from '../messages/envelope.ts';
+import type { JobResult, MessageJob } from '../policy/job.ts';
+import { isStale } from '../policy/outcomes.ts';
+import type { Action } from '../policy/state.ts';
+import { isRefusal, look, type Workbench } from './workbench.ts';
+
+/** A CLI takes keys that come in a burst for a paste, in which Enter does not submit. */
+const SETTLE_MS = 600;
+/** Each press wipes one line of the input box. */
+const MAX_CLEARS = 12;
+const MAX_ENTERS = 2;
+
+const HAZARDS: Record<TypingHazard, string> = {
+  dialog: 'a dialog is open',
+  draft: "someone's text is in the input box",
+  own_draft: 'an earlier message could not be cleared from the input box',
+  person: 'a person is at the terminal',
+  limit_wait: 'typing would cancel its wait for the limit',
+  shell: 'the terminal is at a shell',
+  gone: 'the agent is gone',
+  unreadable: 'its screen could not be read',
+};
+
+interface Reading {
+  assessment: Assessment;
+  hazard: TypingHazard | undefined;
+  /** Our message's reference is on the screen or in the log. */
+  shown: boolean;
+}
+
+/** Gets one message to an agent. Nothing is typed without a fresh read, and nothing is typed twice. */
+export async function deliverMessage(
+  bench: Workbench,
+  job: MessageJob,
+  action: Action,
+  byKeys: boolean,
+): Promise<JobResult> {
+  let reading = await read(bench, action);
+  if (job.phase === 'typing' || job.phase === 'submitting') return submit(bench, job, action, reading, false);
+  if (job.phase === 'posting') {
+    return reading.shown
+      ? { outcome: 'delivered' }
+      : { outcome: 'failed', detail: 'the relay did not say whether it took the message, so it was not sent again' };
+  }
+  if (job.phase === undefined && isStale(job, action, reading.assessment)) {
+    return { outcome: 'stale', detail: 'the agent moved on first' };
+  }
+  if (byKeys && job.interruptId && job.phase === undefined && !reading.hazard) {
+    await bench.checkpoint('interrupting');
+    await bench.client.press(bench.agent, 'escape');
+    reading = await settle(bench, action);
+  }
+  // The box was empty before our Escape, so a draft there now is the prompt that Escape put back.
+  const isOurs = (): boolean => reading.hazard === 'own_draft' || (reading.hazard === 'draft' && justInterrupted);
+  const justInterrupted = job.phase === 'interrupting' && job.attempts === 0;
+  for (let clears = 0; byKeys && isOurs() && clears < MAX_CLEARS; clears++) {
+    await bench.client.press(bench.agent, 'clear');
+    reading = await settle(bench, action, SETTLE_MS / 4);
+  }
+  if (reading.hazard)
+    return { outcome: reading.hazard === 'unreadable' ? 'retry' : 'skipped', detail: HAZARDS[reading.hazard] };
+
+  const text = action.text ?? '';
+  await bench.checkpoint(byKeys ? 'typing' : 'posting');
+  try {
+    await (byKeys ? bench.client.type(bench.agent, text) : bench.client.message(bench.agent, text));
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    return { outcome: error.fault === 'unsupported' ? 'unsupported' : 'failed', detail: errorMessage(error) };
+  }
+  if (!byKeys) return { outcome: 'sent', detail: "through the relay's message route" };
+  return submit(bench, job, action, await settle(bench, action), true);
+}
+
+/** Presses Enter on our text, if that is all that Enter would do. `justTyped`: the text is known to have gone in. */
+async function submit(
+  bench: Workbench,
+  job: MessageJob,
+  action: Action,
+  first: Reading,
+  justTyped: boolean,
+): Promise<JobResult> {
+  let reading = first;
+  // A CLI folds a long text into a chip, which reads as anyone's draft.
+  const folded = justTyped && (action.text?.length ?? 0) > MESSAGE_LENGTH;
+  for (let enters = 0; enters < MAX_ENTERS; enters++) {
+    const inBox = reading.hazard === 'own_draft' || (folded && enters === 0 && reading.hazard === 'draft');
+    if (!inBox) {
+      if (job.phase === 'submitting') break;
+      if (reading.hazard)
+        return { outcome: 'failed', detail: `it was typed but not submitted, as ${HAZARDS[reading.hazard]}` };
+      if (!justTyped && !reading.shown)
+        return { outcome: 'failed', detail: 'it never showed on screen, and was not typed again' };
+    }
+    await bench.checkpoint('submitting');
+    await bench.client.press(bench.agent, 'enter');
+    reading = await settle(bench, action);
+  }
+  if (reading.hazard === 'own_draft') return { outcome: 'failed', detail: 'it stayed in the input box' };
+  const arrived = action.ref !== undefined && action.ref in reading.assessment.receipts;
+  return { outcome: arrived ? 'delivered' : 'sent', detail: 'typed at its terminal' };
+}
+
+async function settle(bench: Workbench, action: Action, ms = SETTLE_MS): Promise<Reading> {
+  await bench.sleep(ms);
+  return read(bench, action);
+}
+
+async function read(bench: Workbench, { ref }: Action): Promise<Reading> {
+  const observation = await look(bench);
+  const assessment = bench.assess(observation);
+  const text = [...(observation.screen?.lines ?? []), ...(observation.logTail ?? [])].join('').replace(/\s/g, '');
+  let hazard = assessment.hazard ?? (assessment.analysis.safeToType ? undefined : 'unreadable');
+  if (observation.unread) hazard = 'unreadable';
+  if (observation.process !== 'running') hazard = 'gone';
+  return { assessment, hazard, shown: text.includes(`(ref${ref})`) };
+}

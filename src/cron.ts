@@ -1,0 +1,46 @@
+import { loadConfig } from './config/load.ts';
+import { within } from './deadline.ts';
+import { errorMessage } from './domain/text.ts';
+import type { Env } from './env.ts';
+import { pruneHistory } from './history/retention.ts';
+import { log } from './log.ts';
+import { monitorOf } from './operations/monitor.ts';
+import { listRelays } from './operations/relays.ts';
+
+const WAKE_TIMEOUT_MS = 20_000;
+const WATCHDOG_TIMEOUT_MS = 10_000;
+
+/** Starts new relays' objects, revives lost alarms, prunes history, and says that all is well if it is. */
+export async function runCron(env: Env, now: number): Promise<void> {
+  const { retention, watchdogUrl, relayServers } = loadConfig(env);
+  const wake = (id: string): Promise<boolean | undefined> =>
+    reported(
+      'wake_failed',
+      { relay: id },
+      within(WAKE_TIMEOUT_MS, "The relay's object", monitorOf(env, id).wake()),
+    ).then((woken) => woken?.ticking);
+  // The file's relays do not wait for the database that lists the others.
+  const woken = new Map(relayServers.map(({ id }) => [id, wake(id)]));
+  for (const { id } of await listRelays(env)) if (!woken.has(id)) woken.set(id, wake(id));
+  const healthy = (await Promise.all(woken.values())).every(Boolean);
+  await Promise.all([
+    reported('prune_failed', {}, within(WAKE_TIMEOUT_MS, 'The database', pruneHistory(env.DB, now - retention))),
+    watchdogUrl && healthy && reported('watchdog_failed', {}, ping(watchdogUrl)),
+  ]);
+}
+
+async function ping(url: string): Promise<void> {
+  const response = await fetch(url, { signal: AbortSignal.timeout(WATCHDOG_TIMEOUT_MS) });
+  await response.body?.cancel();
+  if (!response.ok) throw new Error(`it answered ${response.status}`);
+}
+
+/** One failure is logged, and does not stop the rest. */
+async function reported<Value>(event: string, fields: object, work: Promise<Value>): Promise<Value | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    log(event, { ...fields, error: errorMessage(error) }, 'error');
+    return undefined;
+  }
+}

@@ -1,0 +1,112 @@
+import { perceive } from '../analysis/perceive.ts';
+import { agentConfigFor } from '../config/thresholds.ts';
+import type { Assessment } from '../domain/analysis.ts';
+import { NO_ABILITIES, type Observation } from '../domain/observation.ts';
+import { redact } from '../domain/redact.ts';
+import { weighOpinion } from '../policy/opinion.ts';
+import { sentMessages } from '../policy/queue.ts';
+import { type Agent, newLedger } from '../policy/state.ts';
+import { recordEvent, type Turn, thresholdsOf } from '../policy/turn.ts';
+import type { RelayState } from './state.ts';
+
+export function enrol(turn: Turn, name: string, listed: boolean): Agent {
+  const agent: Agent = {
+    name,
+    listed,
+    process: 'running',
+    generation: 0,
+    can: NO_ABILITIES,
+    readAt: 0,
+    assessment: {
+      analysis: {
+        status: 'working',
+        condition: 'working',
+        confidence: 0,
+        reason: 'Its output has not been read yet.',
+        evidence: [],
+        recommendation: 'none',
+        safeToType: false,
+      },
+      particulars: {},
+      since: turn.now,
+      busy: false,
+      work: 'unfinished',
+      receipts: {},
+    },
+    stopped: false,
+    decision: { name: 'new', text: 'It has only just been seen.' },
+    ledger: newLedger(undefined),
+    jobs: [],
+    actions: [],
+    heard: [],
+    health: { stuck: 0, error: 0, loop: 0, recoveryAttempts: 0 },
+    recoveries: [],
+    modelCalls: 0,
+  };
+  turn.fleet.agents.push(agent);
+  return agent;
+}
+
+/** Brings what is known of an agent up to date with one observation. */
+export function absorb(turn: Turn, state: RelayState, agent: Agent, observation: Observation): void {
+  followProcess(agent, observation);
+  agent.can = observation.can ?? agent.can;
+  agent.sessionId = observation.sessionId ?? agent.sessionId;
+  const { memory, assessment } = perceiveAs(turn, agent, state.memories.get(agent.name), observation);
+  state.memories.set(agent.name, memory);
+  for (const note of observation.notes ?? [])
+    recordEvent(turn, { type: 'host', text: redact(note), agent: agent.name });
+  if (observation.unread) return;
+
+  agent.readAt = turn.now;
+  agent.assessment = weighOpinion(turn, agent, assessment);
+  const { task, cli, lastActivity } = turn.situation(agent.name);
+  Object.assign(agent, { task, cli, lastActivity });
+  followTask(agent);
+}
+
+/** Reads a fresh look at an agent without remembering it, for the checks made between keystrokes. */
+export function glance(turn: Turn, state: RelayState, agent: Agent, observation: Observation): Assessment {
+  return perceiveAs(turn, agent, structuredClone(state.memories.get(agent.name)), observation).assessment;
+}
+
+function perceiveAs(
+  turn: Turn,
+  agent: Agent,
+  memory: Parameters<typeof perceive>[0],
+  observation: Observation,
+): ReturnType<typeof perceive> {
+  const configured = agentConfigFor(turn.relay, agent.name);
+  const seen: Observation = {
+    ...observation,
+    process: observation.process === 'released' && agent.releasedByUs ? 'exited' : observation.process,
+    runId: `${observation.runId ?? agent.runId ?? ''}#${agent.generation}`,
+    task: configured.task ?? observation.task ?? configured.spawn?.task,
+  };
+  return perceive(memory, seen, {
+    clock: turn.clock,
+    thresholds: thresholdsOf(turn, agent),
+    sent: sentMessages(agent),
+  });
+}
+
+function followProcess(agent: Agent, { process, runId }: Observation): void {
+  const replaced = runId !== undefined && agent.runId !== undefined && runId !== agent.runId;
+  if (process === 'running' && (replaced || agent.process !== 'running')) {
+    // Where the relay cannot tell runs apart, coming back from the dead is the only sign of a new one.
+    if (runId === undefined && !agent.probation) agent.generation++;
+    Object.assign(agent, { stopped: false, releasedByUs: false, handoffNoteAsked: false, sessionId: undefined });
+    agent.ledger.incidentsThisRun = 0;
+  }
+  if (process === 'released' && !agent.releasedByUs) agent.stopped = true;
+  agent.process = process === 'released' && !agent.stopped ? 'exited' : process;
+  agent.runId = runId ?? agent.runId;
+}
+
+/** Budgets belong to a task. In the middle of an incident they are kept, whatever the task seems to have become. */
+function followTask(agent: Agent): void {
+  const { ledger, task, assessment } = agent;
+  if (ledger.task === undefined) ledger.task = task;
+  const changed = ledger.task !== task && (ledger.blocked || (!agent.episode && !agent.probation));
+  if (changed || (assessment.analysis.condition === 'done' && !agent.episode)) agent.ledger = newLedger(task);
+}

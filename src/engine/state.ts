@@ -1,0 +1,41 @@
+import type { AgentMemory } from '../analysis/memory.ts';
+import { situationOf } from '../analysis/situation.ts';
+import { EMPTY_SITUATION, type Situation } from '../domain/situation.ts';
+import { flushAlerts } from '../policy/alerts.ts';
+import { type Agent, type Fleet, newFleet } from '../policy/state.ts';
+import { beginTurn, type Effects, type Turn, type World } from '../policy/turn.ts';
+
+/** All that is known of one relay: what the policy has decided, and what has been seen of each agent. */
+export interface RelayState {
+  fleet: Fleet;
+  memories: Map<string, AgentMemory>;
+}
+
+export function newRelayState(): RelayState {
+  return { fleet: newFleet(), memories: new Map() };
+}
+
+export function agentNamed(state: RelayState, name: string): Agent | undefined {
+  return state.fleet.agents.find((agent) => agent.name === name);
+}
+
+export function situationIn(state: RelayState, name: string): Situation {
+  const memory = state.memories.get(name);
+  return memory ? situationOf(memory) : EMPTY_SITUATION;
+}
+
+export function turnOn(state: RelayState, world: World): Turn {
+  return beginTurn(state.fleet, world, (name) => situationIn(state, name));
+}
+
+export function endTurn(turn: Turn): Effects {
+  flushAlerts(turn);
+  return turn.effects;
+}
+
+/** Makes one change to `state`, in place, and returns what must be stored and sent for it. */
+export function takeTurn(state: RelayState, world: World, change: (turn: Turn) => void): Effects {
+  const turn = turnOn(state, world);
+  change(turn);
+  return endTurn(turn);
+}

@@ -1,0 +1,119 @@
+import { STATUS_OF } from '../domain/analysis.ts';
+import { DAY } from '../domain/duration.ts';
+import type { Observation } from '../domain/observation.ts';
+import { decide } from '../policy/decide.ts';
+import { endEpisode } from '../policy/episodes.ts';
+import { resolveCase } from '../policy/incidents.ts';
+import { withdrawJobs } from '../policy/queue.ts';
+import { keepTime } from '../policy/reachability.ts';
+import { type Agent, type Fleet, newFleet } from '../policy/state.ts';
+import { troubleOf } from '../policy/trouble.ts';
+import type { Effects, Turn, World } from '../policy/turn.ts';
+import { absorb, enrol } from './absorb.ts';
+import { type RelayState, takeTurn } from './state.ts';
+
+/** An agent that has gone, with nothing open, stays on the list this long. */
+const FORGET_AFTER = DAY;
+
+/** What a poll found. `polledAt` is when it began. */
+export type Seen = ({ agents: Observation[] } | { error: string }) & { polledAt?: number };
+
+/** Observe, analyze and decide for one relay. It updates `state` in place; the jobs it queues are in there too. */
+export function tick(state: RelayState, seen: Seen, world: World): Effects {
+  const watchedBefore = state.fleet.reachableSince !== undefined || state.fleet.agents.length > 0;
+  keepTime(state.fleet, world, seen.polledAt ?? world.now, 'error' in seen ? seen.error : undefined);
+  return takeTurn(state, world, (turn) => {
+    if ('agents' in seen) observeAll(turn, state, seen.agents, watchedBefore);
+    decide(turn);
+    for (const agent of state.fleet.agents) {
+      if (isForgettable(turn, agent)) forget(turn, state, agent);
+      else recordSpan(turn, agent, !agent.stopped && agent.readAt > 0);
+    }
+  });
+}
+
+function observeAll(turn: Turn, state: RelayState, observations: Observation[], watchedBefore: boolean): void {
+  const known = new Map(state.fleet.agents.map((agent) => [agent.name, agent]));
+  const strays = new Map(state.fleet.agents.flatMap((agent) => (agent.listed ? [] : [[agent.sessionId, agent]])));
+  const seen = new Set<Agent>();
+  for (const observation of observations) {
+    const { name, process, sessionId } = observation;
+    let agent = known.get(name);
+    // An exit from before the tracker's time is history, not news.
+    if (!agent && (process === 'released' || (process === 'exited' && !watchedBefore))) continue;
+    agent ??= enrol(turn, name, true);
+    if (seen.has(agent)) continue;
+    known.set(name, agent);
+    seen.add(agent);
+    agent.listed = true;
+    const stray = sessionId === undefined ? undefined : strays.get(sessionId);
+    if (stray && stray !== agent && !stray.listed) adopt(turn, state, agent, stray);
+    absorb(turn, state, agent, observation);
+  }
+  for (const agent of state.fleet.agents) {
+    if (seen.has(agent)) continue;
+    const gone = agent.listed && agent.process === 'running';
+    absorb(turn, state, agent, { name: agent.name, process: gone ? 'exited' : agent.process });
+  }
+}
+
+/** Hooks can arrive before the relay first lists their session. The two are one agent. */
+function adopt(turn: Turn, state: RelayState, agent: Agent, stray: Agent): void {
+  agent.pushes = stray.pushes;
+  endEpisode(turn, stray, 'merged');
+  forget(turn, state, stray);
+}
+
+function isForgettable(turn: Turn, agent: Agent): boolean {
+  if (agent.episode || agent.probation || agent.jobs.length > 0) return false;
+  // It was asked to start, and never did.
+  if (agent.stopped && agent.generation === 0 && agent.actions[0]?.type === 'start') return true;
+  const over = agent.listed
+    ? agent.process !== 'running' && (troubleOf(agent) === undefined || agent.dismissed !== undefined)
+    : agent.assessment.work !== 'unfinished' || agent.dismissed !== undefined || agent.stopped;
+  return over && turn.now - agent.assessment.since >= FORGET_AFTER;
+}
+
+function forget(turn: Turn, state: RelayState, agent: Agent): void {
+  withdrawJobs(turn, agent, 'the agent is no longer watched', () => true);
+  recordSpan(turn, agent, false);
+  state.fleet.agents = state.fleet.agents.filter((other) => other !== agent);
+  state.memories.delete(agent.name);
+}
+
+/** Writes history only when the condition changes. */
+function recordSpan(turn: Turn, agent: Agent, watched: boolean): void {
+  const { condition, reason } = agent.assessment.analysis;
+  if (agent.span?.condition === (watched ? condition : undefined)) return;
+  const write = (span: NonNullable<Agent['span']>, to: number | null): void => {
+    const status = STATUS_OF[span.condition];
+    turn.effects.records.push({ kind: 'span', span: { relay: turn.relay.id, agent: agent.name, ...span, status, to } });
+  };
+  if (agent.span) write(agent.span, turn.now);
+  agent.span = watched ? { condition, reason, from: turn.now } : undefined;
+  if (agent.span) write(agent.span, null);
+}
+
+/** Closes the books of a relay that is no longer configured. Its lessons are kept, in case it comes back. */
+export function retire(state: RelayState, world: World): Effects {
+  return takeTurn(state, world, (turn) => {
+    for (const open of state.fleet.cases) resolveCase(turn, open, 'removed');
+    for (const agent of state.fleet.agents) forget(turn, state, agent);
+    state.fleet = { ...newFleet(), sequence: state.fleet.sequence, lessons: state.fleet.lessons };
+  });
+}
+
+/** The order in which to read agents when not all can be: those with a step due, then whoever has waited longest. */
+export function readingOrder(fleet: Fleet, now: number, pollInterval: number): string[] {
+  const urgency = (agent: Agent): number => {
+    const due = Math.min(agent.next?.at ?? Infinity, agent.assessment.recheckAt ?? Infinity) <= now;
+    // A suspect's head start is bounded, so that no agent is starved.
+    const headStart = due ? 8 : agent.episode || agent.probation || troubleOf(agent) ? 2 : 0;
+    return agent.readAt - headStart * pollInterval;
+  };
+  return fleet.agents
+    .filter((agent) => agent.listed)
+    .map((agent) => ({ name: agent.name, order: urgency(agent) }))
+    .sort((a, b) => a.order - b.order)
+    .map(({ name }) => name);
+}

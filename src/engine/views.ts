@@ -1,0 +1,55 @@
+import type { AgentDetail, AgentSummary, Lesson } from '../domain/views.ts';
+import { lessonsAsMarkdown } from '../messages/lessons.ts';
+import { canBeMessaged } from '../policy/queue.ts';
+import { silenceOver } from '../policy/silences.ts';
+import type { Agent } from '../policy/state.ts';
+import { isLead } from '../policy/trouble.ts';
+import type { World } from '../policy/turn.ts';
+import { type RelayState, situationIn } from './state.ts';
+
+export function summaryOf(world: World, agent: Agent): AgentSummary {
+  const { name, task, cli, lastActivity, next, stopped, assessment } = agent;
+  const { status, condition, confidence, reason } = assessment.analysis;
+  return {
+    name,
+    // A stop on purpose is not trouble, though the process is gone.
+    status: stopped ? 'idle' : status,
+    condition: stopped ? 'exited' : condition,
+    since: assessment.since,
+    confidence,
+    reason: stopped ? 'It was stopped on purpose.' : reason,
+    task,
+    cli,
+    lastProgressAt: assessment.lastProgressAt,
+    lastActivity,
+    incidentId: agent.episode?.incidentId,
+    next,
+    lead: isLead(world, agent),
+    stopped,
+    silenced: silenceOver(world, name, condition) !== undefined,
+    taskBlocked: agent.ledger.blocked,
+  };
+}
+
+export function detailOf(state: RelayState, world: World, agent: Agent): AgentDetail {
+  const { name, opinion, episode, decision, health, recoveries } = agent;
+  const incidents = state.fleet.cases.map(({ incident }) => incident);
+  return {
+    ...summaryOf(world, agent),
+    relay: world.relay.id,
+    analysis: agent.assessment.analysis,
+    decision,
+    model: opinion && { at: opinion.at, outcome: opinion.outcome ?? 'waiting', analysis: opinion.analysis },
+    can: { ...agent.can, remind: canBeMessaged(agent) },
+    situation: situationIn(state, name),
+    incident:
+      incidents.find(({ id }) => id === episode?.incidentId) ?? incidents.find(({ agents }) => agents.includes(name)),
+    health,
+    recoveries,
+  };
+}
+
+export function lessonsOf({ fleet }: RelayState, { relay, config }: World): { lessons: Lesson[]; markdown: string } {
+  const advice = [...relay.advice, ...config.advice].map(({ text }) => text);
+  return { lessons: fleet.lessons, markdown: lessonsAsMarkdown(fleet.lessons, advice) };
+}

@@ -1,0 +1,43 @@
+import { MESSAGE_MARK } from '../domain/observation.ts';
+import { redact } from '../domain/redact.ts';
+import { clip, hash, oneLine } from '../domain/text.ts';
+
+/** Under the length at which a CLI folds typed text into a "pasted text" chip. */
+export const MESSAGE_LENGTH = 700;
+export const HANDOFF_LENGTH = 2400;
+
+const REF_LETTERS = 'bcdfghjkmpqrtvwxz';
+const REF_LENGTH = 5;
+
+/** The room left for a message's body. */
+export const BODY_LENGTH = MESSAGE_LENGTH - `${MESSAGE_MARK}  (ref )`.length - REF_LENGTH;
+
+export function refFor(actionId: string): string {
+  const value = hash(actionId);
+  const letter = (place: number): string =>
+    REF_LETTERS.charAt(Math.floor(value / REF_LETTERS.length ** place) % REF_LETTERS.length);
+  return Array.from({ length: REF_LENGTH }, (_, place) => letter(place)).join('');
+}
+
+/**
+ * One bounded line of plain text that starts with our mark, so that no CLI takes it for a command. A mention of
+ * "@file" would make a CLI open its file picker or attach the file, so the sign is set apart.
+ */
+export function seal(body: string, ref: string, maxLength = MESSAGE_LENGTH): string {
+  const text = oneLine(redact(body)).replace(/(^|\s)@(?=\S)/g, '$1@ ');
+  return `${MESSAGE_MARK} ${clip(text, maxLength - (MESSAGE_LENGTH - BODY_LENGTH))} (ref ${ref})`;
+}
+
+/** An agent's or a user's text, set off as a quotation. */
+export function quote(text: string, max: number): string {
+  return `"${clip(oneLine(text), max)}"`;
+}
+
+/** As many of the sentences as fit, in order. One that is too long is left out whole. */
+export function fit(sentences: (string | false | undefined)[], max: number): string {
+  let text = '';
+  for (const sentence of sentences) {
+    if (sentence && text.length + sentence.length < max) text += text ? ` ${sentence}` : sentence;
+  }
+  return text;
+}

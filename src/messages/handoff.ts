@@ -1,0 +1,76 @@
+import type { Condition, Particulars } from '../domain/analysis.ts';
+import type { Step } from '../domain/observation.ts';
+import type { Situation } from '../domain/situation.ts';
+import { clip, oneLine } from '../domain/text.ts';
+import { BODY_LENGTH, fit, HANDOFF_LENGTH, MESSAGE_LENGTH, quote } from './envelope.ts';
+
+const ROOM = HANDOFF_LENGTH - (MESSAGE_LENGTH - BODY_LENGTH);
+const FILES_NAMED = 8;
+
+const SOMETHING_ELSE: Partial<Record<Condition, string>> = {
+  loop: 'question the assumption behind that step, and reach the goal another way',
+  error_loop: "read the error's source and fix its cause, or work around that part",
+  regression: 'go back to the last state that worked, and change one thing at a time',
+  hung: 'give long commands a timeout and non-interactive flags',
+  context_full: 'read files in parts and keep command output short',
+  memory: 'work on smaller pieces, and stop background processes that you no longer need',
+  minimal_replies: 'say in full where the work stands, then take the next step',
+  critical_error: 'find what caused the fatal error before repeating the last step',
+};
+
+export interface HandoffFacts {
+  strategy: 'resume' | 'fresh';
+  attempt: number;
+  condition: Condition;
+  reason: string;
+  particulars: Particulars;
+  situation: Situation;
+  advice: string[];
+}
+
+/** Built from outside, since a stuck agent cannot be relied on to write it. What matters most comes first. */
+export function writeHandoff(facts: HandoffFacts): string {
+  const { strategy, attempt, condition, particulars, situation, advice } = facts;
+  const { task, trail, continuityNote, filesChanged, lastCommit } = situation;
+  const blocker = situation.failingTests ?? situation.errors.at(-1);
+  const steps = lastSteps(situation);
+  const files = filesChanged.slice(0, FILES_NAMED).map((file) => clip(file, 60));
+  const more = filesChanged.length > files.length ? ` and ${filesChanged.length - files.length} more` : '';
+  const opening =
+    strategy === 'resume' ? 'You were restarted, with your conversation kept' : 'You are taking over a task';
+  return fit(
+    [
+      `${opening}; this is attempt ${attempt}.`,
+      task && `Task: ${quote(task, strategy === 'resume' ? 200 : 900)}.`,
+      `Why the last attempt ended: ${clip(oneLine(facts.reason), 160).replace(/\.?$/, '.')}`,
+      whatToAvoid(condition, particulars),
+      `Try instead: ${SOMETHING_ELSE[condition] ?? 'check what is already finished, then take the next small step'}.`,
+      'Earlier changes are still in the working tree: look at them first, and do not redo them.',
+      steps.length > 0 && `Last steps: ${steps.map((step, index) => `(${index + 1}) ${step}`).join(' ')}.`,
+      files.length > 0 && `Files changed: ${files.join(', ')}${more}.`,
+      blocker && `Blocker: ${quote(blocker, 120)}.`,
+      ...advice.map((text) => clip(text, 240)),
+      continuityNote && `Its own note: ${quote(continuityNote, 300)}.`,
+      trail?.nextSteps[0] && `Next step planned: ${quote(trail.nextSteps[0], 120)}.`,
+      lastCommit && `Last commit: ${quote(lastCommit, 80)}.`,
+    ],
+    ROOM,
+  );
+}
+
+function whatToAvoid(condition: Condition, { subject, result }: Particulars): string | undefined {
+  if (!(condition in SOMETHING_ELSE) || !(subject ?? result)) return undefined;
+  const outcome = subject && result ? `, which gave ${quote(result, 120)}` : '';
+  return `Avoid: ${quote(subject ?? result ?? '', 120)}${outcome}.`;
+}
+
+/** Where the source has no steps, its last lines stand in for them. */
+function lastSteps({ steps, logLines }: Situation): string[] {
+  const describe = ({ say, action, output }: Step): string =>
+    `${quote(action ?? say ?? '', 60)}${action && output ? ` gave ${quote(output, 45)}` : ''}`;
+  if (steps.length > 0) return steps.slice(-5).map(describe);
+  return logLines
+    .filter((line) => /\w/.test(line))
+    .slice(-5)
+    .map((line) => quote(line, 80));
+}

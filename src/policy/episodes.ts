@@ -1,0 +1,99 @@
+import { type Condition, STATUS_OF } from '../domain/analysis.ts';
+import type { Resolution, Severity } from '../domain/incident.ts';
+import { caseById, openCase, raiseSeverity, resolveCase, saveIncident } from './incidents.ts';
+import { learnFrom } from './lessons.ts';
+import { withdrawReminders } from './queue.ts';
+import type { Agent, Case, Episode } from './state.ts';
+import { troubleSince } from './trouble.ts';
+import type { Turn } from './turn.ts';
+
+/** Reminders have had their chance once this many incidents on one task, in one run, have gone before. */
+const INCIDENTS_WITH_REMINDERS = 2;
+
+/** Puts the agent in the right incident for its trouble. An episode under way keeps its counters, whatever changes. */
+export function enterEpisode(turn: Turn, agent: Agent, trouble: Condition, shared: boolean): [Episode, Case] {
+  const before = agent.episode;
+  const current = caseById(turn, before?.incidentId);
+  const open = caseFor(turn, agent, trouble, shared, current);
+  const episode: Episode = before ?? {
+    incidentId: open.incident.id,
+    condition: trouble,
+    particulars: {},
+    troubleAt: turn.now,
+    nudges: [],
+    skipsReminders: agent.ledger.incidentsThisRun >= INCIDENTS_WITH_REMINDERS && STATUS_OF[trouble] !== 'blocked',
+    escalatedFor: [],
+    heldBack: [],
+  };
+  if (!before || before.condition !== trouble) countTrouble(agent, trouble, !before);
+  agent.episode = episode;
+  Object.assign(episode, { condition: trouble, particulars: agent.assessment.particulars, troubleAt: turn.now });
+  episode.recoveringSince = undefined;
+  if (current && current !== open) {
+    Object.assign(episode, { incidentId: open.incident.id, escalatedFor: [] });
+    if (!hasMembers(turn, current)) resolveCase(turn, current, 'merged');
+  }
+  return [episode, open];
+}
+
+export function endEpisode(turn: Turn, agent: Agent, resolution: Resolution): void {
+  const { episode } = agent;
+  if (!episode) return;
+  withdrawReminders(turn, agent, 'the incident ended first');
+  agent.episode = undefined;
+  agent.modelCalls = 0;
+  const recovered = resolution === 'recovered' || resolution === 'finished';
+  if (recovered) learnFrom(turn, episode);
+  const open = caseById(turn, episode.incidentId);
+  if (open && !hasMembers(turn, open)) resolveCase(turn, open, resolution, recovered ? episode.lastStep : undefined);
+}
+
+function hasMembers(turn: Turn, open: Case, besides?: Agent): boolean {
+  return turn.fleet.agents.some((agent) => agent !== besides && agent.episode?.incidentId === open.incident.id);
+}
+
+function caseFor(turn: Turn, agent: Agent, trouble: Condition, shared: boolean, current: Case | undefined): Case {
+  const unchanged = current?.incident.condition === trouble;
+  // An incident that a person has already heard of stays as it is.
+  if (current && unchanged && (current.shared || !shared || current.alertedAt !== undefined)) return current;
+
+  const alike = shared ? turn.fleet.cases.filter(({ incident }) => incident.condition === trouble) : [];
+  const common = alike.find((open) => open.shared) ?? alike[0];
+  if (common) return join(turn, common, agent);
+
+  const { reason, evidence } = agent.assessment.analysis;
+  const facts = { condition: trouble, reason, evidence, task: agent.task, since: troubleSince(agent) };
+  if (!current || hasMembers(turn, current, agent)) {
+    return openCase(turn, { ...facts, agents: [agent.name], severity: severityOf(trouble, 1) }, shared);
+  }
+  Object.assign(current.incident, { ...facts, since: current.incident.since, agent: agent.name, agents: [agent.name] });
+  current.shared = shared;
+  raiseSeverity(turn, current, severityOf(trouble, 1));
+  saveIncident(turn, current, true);
+  return current;
+}
+
+function join(turn: Turn, open: Case, agent: Agent): Case {
+  const { incident } = open;
+  open.shared = true;
+  if (incident.agents.includes(agent.name)) return open;
+  Object.assign(incident, { agent: null, agents: [...incident.agents, agent.name], task: undefined });
+  open.handoff = undefined;
+  raiseSeverity(turn, open, severityOf(incident.condition as Condition, incident.agents.length));
+  saveIncident(turn, open);
+  return open;
+}
+
+function severityOf(condition: Condition, agents: number): Severity {
+  if (condition === 'rate_limited') return 'info';
+  return condition === 'auth' || condition === 'quota' || agents > 1 ? 'critical' : 'warning';
+}
+
+function countTrouble({ health, ledger }: Agent, trouble: Condition, isNew: boolean): void {
+  const status = STATUS_OF[trouble];
+  if (status === 'blocked') return;
+  if (isNew) ledger.incidentsThisRun++;
+  if (trouble === 'loop') health.loop++;
+  else if (status === 'error_loop' || trouble === 'critical_error' || trouble === 'exited') health.error++;
+  else health.stuck++;
+}

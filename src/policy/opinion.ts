@@ -1,0 +1,93 @@
+import { type Assessment, CONFIDENT, STATUS_OF } from '../domain/analysis.ts';
+import { elapsed } from '../domain/clock.ts';
+import { SECOND } from '../domain/duration.ts';
+import { hash } from '../domain/text.ts';
+import type { Agent } from './state.ts';
+import { troubleIn } from './trouble.ts';
+import { type Turn, thresholdsOf, wakeBy } from './turn.ts';
+
+const MAX_CALLS_PER_INCIDENT = 4;
+/** From this confidence up, the rules stand whatever the model says. */
+const RULES_STAND = 85;
+const ANSWER_MARGIN = 3 * SECOND;
+
+/** The same for as long as nothing new has happened, though timers on the screen run on. */
+function evidenceKey({ analysis, particulars, lastProgressAt }: Assessment): number {
+  const progress = analysis.condition === 'working' || analysis.condition === 'idle' ? lastProgressAt : undefined;
+  return hash(JSON.stringify([analysis.condition, particulars.subject, particulars.result, progress]));
+}
+
+/** Lets a confident model overrule unsure rules. It never makes typing safe, and never licenses a restart. */
+export function weighOpinion(turn: Turn, agent: Agent, rules: Assessment): Assessment {
+  const { opinion } = agent;
+  if (!opinion) return rules;
+  opinion.inForce = false;
+  const verdict = opinion.analysis;
+  if (!verdict || opinion.key !== evidenceKey(rules) || verdict.condition === rules.analysis.condition) return rules;
+  if (verdict.confidence < CONFIDENT || rules.analysis.confidence >= RULES_STAND) return rules;
+  // "It is working" wears out when nothing new follows, so the model cannot mute an agent for good.
+  const wornOut = elapsed(turn.clock, opinion.at) >= thresholdsOf(turn, agent).escalationThreshold;
+  if (STATUS_OF[verdict.condition] === 'working' && wornOut) return rules;
+  opinion.inForce = true;
+  return {
+    ...rules,
+    work: verdict.condition === 'done' ? 'finished' : rules.work,
+    analysis: {
+      ...verdict,
+      status: STATUS_OF[verdict.condition],
+      reason: `In the model's judgement: ${verdict.reason}`,
+      recommendation: verdict.recommendation === 'restart' ? 'escalate' : verdict.recommendation,
+      safeToType: rules.analysis.safeToType && verdict.safeToType,
+    },
+  };
+}
+
+/** The rules cannot tell, and the agent has shown nothing new for long enough that it matters. */
+export function isUnsure(turn: Turn, agent: Agent): boolean {
+  const { assessment } = agent;
+  if (assessment.analysis.confidence >= CONFIDENT || agent.process !== 'running') return false;
+  const { idleThreshold, hungThreshold } = thresholdsOf(turn, agent);
+  const quiet = elapsed(turn.clock, assessment.lastProgressAt ?? assessment.since);
+  return assessment.work === 'unfinished' && quiet >= Math.min(idleThreshold, hungThreshold);
+}
+
+/** Asks the model, once for each piece of evidence. Says whether this one agent should wait for the answer. */
+export function awaitOpinion(turn: Turn, agent: Agent, draft?: string): boolean {
+  const { llm } = turn.config;
+  if (!llm?.apiKey || agent.opinion?.inForce) return false;
+  const key = evidenceKey(agent.assessment);
+  if (agent.opinion?.key !== key) {
+    if (agent.modelCalls >= MAX_CALLS_PER_INCIDENT) return false;
+    agent.modelCalls++;
+    agent.opinion = { key, at: turn.now };
+    turn.effects.consults.push({
+      agent: agent.name,
+      key,
+      incidentId: agent.episode?.incidentId,
+      situation: turn.situation(agent.name),
+      rules: agent.assessment.analysis,
+      draft,
+    });
+  }
+  if (agent.opinion.outcome !== undefined) return false;
+  const givesUpAt = agent.opinion.at + llm.timeout + ANSWER_MARGIN;
+  if (turn.now >= givesUpAt) agent.opinion.outcome = 'no answer';
+  wakeBy(turn, givesUpAt);
+  return turn.now < givesUpAt;
+}
+
+/** The model's words for the reminder at hand. They are used once. */
+export function takeWording(agent: Agent): string | undefined {
+  const { opinion } = agent;
+  if (!opinion || !(opinion.inForce || opinion.key === evidenceKey(agent.assessment))) return undefined;
+  const { reminder } = opinion;
+  opinion.reminder = undefined;
+  return reminder;
+}
+
+/** Outside an incident, the allowance of calls comes back once the agent is clearly at work. */
+export function renewAllowance(agent: Agent): void {
+  const { assessment } = agent;
+  const clearlyWell = troubleIn(assessment) === undefined && assessment.analysis.confidence >= CONFIDENT;
+  if (clearlyWell && !agent.episode && !agent.opinion?.inForce) agent.modelCalls = 0;
+}

@@ -1,0 +1,113 @@
+import type { Assessment } from '../domain/analysis.ts';
+import { SECOND } from '../domain/duration.ts';
+import { endEpisode } from './episodes.ts';
+import { caseById, saveIncident } from './incidents.ts';
+import type { Job, JobResult, LifecycleJob, MessageJob } from './job.ts';
+import { gapAfter } from './ladders.ts';
+import { actionById, addAction, removeJob, settleAction } from './queue.ts';
+import { failRecovery } from './recovery.ts';
+import { announceRestart, concludeRecovery } from './restarts.ts';
+import type { Action, Agent } from './state.ts';
+import { progressedSince, troubleIn } from './trouble.ts';
+import type { Turn } from './turn.ts';
+
+const RETRY_GAPS = [2 * SECOND, 5 * SECOND, 15 * SECOND, 45 * SECOND];
+/** A stop may already have happened, so a restart is tried for longer than a message. */
+const MAX_ATTEMPTS = { message: 4, restart: 10, start: 4, stop: 4 };
+/** Time for a new process to draw its prompt. */
+const START_UP = 2 * SECOND;
+
+/** Whether what the message was for has passed since it was queued. */
+export function isStale(job: MessageJob, action: Action, fresh: Assessment): boolean {
+  if (job.about === undefined) return false;
+  const trouble = troubleIn(fresh);
+  if (trouble === undefined && (fresh.work === 'finished' || fresh.analysis.condition === 'paused')) return true;
+  // Only the beat that ends a silence can carry its reminder.
+  if (job.about === 'silent') return false;
+  return progressedSince(fresh, action.at) && (trouble !== job.about || trouble === 'idle');
+}
+
+/** Takes in how a job ended. */
+export function finishJob(turn: Turn, agent: Agent, job: Job, result: JobResult): void {
+  if (result.outcome === 'retry' && ++job.attempts < MAX_ATTEMPTS[job.kind]) {
+    job.notBefore = turn.now + gapAfter(RETRY_GAPS, job.attempts - 1);
+    return;
+  }
+  const { outcome, detail } = result;
+  const skipped = outcome === 'stale' || outcome === 'unsupported';
+  removeJob(turn, agent, job, skipped ? 'skipped' : outcome === 'retry' ? 'failed' : outcome, detail);
+  correctTried(turn, agent, actionById(agent, job.actionId));
+  if (job.kind === 'message') finishMessage(turn, agent, job, result);
+  else finishLifecycle(turn, agent, job, result);
+}
+
+/** The incident listed the step as taken when it was queued. */
+function correctTried(turn: Turn, agent: Agent, action: Action | undefined): void {
+  const open = caseById(turn, action?.incidentId);
+  if (!open || !action || (action.outcome !== 'skipped' && action.outcome !== 'failed')) return;
+  const entry = open.incident.tried.find(
+    ({ at, step, text }) => at === action.at && step === action.type && text.includes(agent.name),
+  );
+  if (!entry) return;
+  entry.text = `Tried to ${action.type} ${agent.name}, but ${action.detail ?? 'could not'}`;
+  saveIncident(turn, open);
+}
+
+function finishMessage(turn: Turn, { episode }: Agent, job: MessageJob, { outcome }: JobResult): void {
+  const nudge = episode?.nudges.find(({ actionId }) => actionId === job.actionId);
+  if (!episode || !nudge) return;
+  if (outcome === 'stale') episode.nudges = episode.nudges.filter((other) => other !== nudge);
+  else if (outcome === 'sent' || outcome === 'delivered') nudge.fate = 'sent';
+  else {
+    nudge.fate = outcome === 'unsupported' ? 'impossible' : 'lost';
+    // A reminder that cannot be sent becomes an escalation, and that should not wait for a poll.
+    turn.fleet.wakeAt = turn.now;
+  }
+}
+
+function finishLifecycle(turn: Turn, agent: Agent, job: LifecycleJob, result: JobResult): void {
+  const action = actionById(agent, job.actionId);
+  turn.fleet.wakeAt = Math.min(turn.fleet.wakeAt, turn.now + START_UP);
+  if (result.outcome !== 'done') {
+    if (job.kind !== 'restart') return;
+    if (result.outcome === 'stale') refundRestart(agent, action, result.detail);
+    else failRecovery(turn, agent, result.detail ?? 'the relay refused');
+    return;
+  }
+  if (job.kind === 'stop') {
+    agent.stopped = true;
+    concludeRecovery(agent, 'skipped', 'it was stopped on purpose');
+    endEpisode(turn, agent, 'stopped');
+    return;
+  }
+  const expectsWork = agent.task !== undefined && agent.assessment.work === 'unfinished';
+  Object.assign(agent, { stopped: false, dismissed: undefined, probation: { since: turn.now, expectsWork } });
+  agent.generation++;
+  if (job.kind === 'restart' && action) announceRestart(turn, agent, action.by);
+  if (agent.episode) agent.episode.troubleAt = turn.now;
+  if (!result.handoffPending || !action?.text) return;
+  const handoff = addAction(turn, agent, { type: 'notice', reason: 'the handoff for its new process' }, 'queued');
+  Object.assign(handoff, { text: action.text, ref: action.ref });
+  agent.jobs.push({ kind: 'message', actionId: handoff.id, notBefore: turn.now + START_UP, attempts: 0 });
+}
+
+function refundRestart(agent: Agent, action: Action | undefined, why: string | undefined): void {
+  concludeRecovery(agent, 'skipped', why);
+  agent.health.recoveryAttempts--;
+  if (action?.by === 'tracker') agent.ledger.restarts = Math.max(0, agent.ledger.restarts - 1);
+}
+
+/** Queued, delivered and answered are separate facts. The last two are learnt from the agent's own output. */
+export function noteReceipts(turn: Turn, agent: Agent): void {
+  for (const action of agent.actions) {
+    const receipt = action.ref === undefined ? undefined : agent.assessment.receipts[action.ref];
+    const awaited = action.outcome === 'sent' || (action.outcome === 'delivered' && receipt === 'answered');
+    if (receipt && awaited) settleAction(turn, action, receipt);
+  }
+}
+
+/** Marks the step that a job is about to take. */
+export function beginPhase(agent: Agent, job: Job, phase: Job['phase']): void {
+  Object.assign(job, { phase });
+  if (job.kind === 'restart' || job.kind === 'start') agent.releasedByUs = true;
+}

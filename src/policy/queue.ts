@@ -1,0 +1,141 @@
+import type { Condition } from '../domain/analysis.ts';
+import { HOUR, MINUTE } from '../domain/duration.ts';
+import type { ActionOutcome, ActionType } from '../domain/history.ts';
+import type { SentMessage } from '../domain/observation.ts';
+import { hash } from '../domain/text.ts';
+import { refFor, seal } from '../messages/envelope.ts';
+import type { Job } from './job.ts';
+import { escalationGap } from './ladders.ts';
+import type { Action, Agent } from './state.ts';
+import { isLead } from './trouble.ts';
+import { nextId, type Turn, thresholdsOf } from './turn.ts';
+
+export const LEAD_MESSAGES_PER_HOUR = 4;
+const KEPT_ACTIONS = 6;
+const KEPT_HASHES = 30;
+/** How long a busy agent's next hook is waited for, before typing is tried instead. */
+const HOOK_WAIT = MINUTE;
+
+export interface Intent {
+  type: ActionType;
+  reason: string;
+  by?: string;
+}
+
+export function addAction(turn: Turn, agent: Agent, intent: Intent, outcome: ActionOutcome, detail?: string): Action {
+  const action: Action = {
+    id: nextId(turn),
+    relay: turn.relay.id,
+    agent: agent.name,
+    incidentId: agent.episode?.incidentId,
+    at: turn.now,
+    by: 'tracker',
+    ...intent,
+    outcome,
+    detail,
+  };
+  const isQueued = ({ outcome }: Action): boolean => outcome === 'queued';
+  const recent = agent.actions.slice(1 - KEPT_ACTIONS);
+  agent.actions = [...agent.actions.filter((old) => isQueued(old) || recent.includes(old)), action];
+  turn.effects.actions.set(action.id, action);
+  return action;
+}
+
+export function actionById(agent: Agent, actionId: string | undefined): Action | undefined {
+  return agent.actions.find((action) => action.id === actionId);
+}
+
+export function settleAction(turn: Turn, action: Action | undefined, outcome: ActionOutcome, detail?: string): void {
+  if (!action) return;
+  Object.assign(action, { outcome, detail: detail ?? action.detail });
+  turn.effects.actions.set(action.id, action);
+}
+
+/** Gives the action its text, in its envelope. Words that the agent has had before are numbered. */
+export function writeMessage(agent: Agent, action: Action, body: string, maxLength?: number): void {
+  const digest = hash(body);
+  const times = agent.heard.filter((heard) => heard === digest).length;
+  agent.heard = [...agent.heard, digest].slice(-KEPT_HASHES);
+  action.ref = refFor(action.id);
+  action.text = seal(times > 0 ? `Notice ${times + 1} on this: ${body}` : body, action.ref, maxLength);
+}
+
+export function sentMessages(agent: Agent): SentMessage[] {
+  return agent.actions.flatMap(({ ref, text, at }) => (ref && text ? [{ ref, text, at }] : []));
+}
+
+export function canBeMessaged(agent: Agent): boolean {
+  return agent.process === 'running' && (agent.can.type || agent.can.message || agent.pushes !== undefined);
+}
+
+/** A message of our own left in the input box is no obstacle: it is cleared first. */
+export function typingObstacle({ assessment }: Agent): string | undefined {
+  const { hazard, analysis } = assessment;
+  if (hazard === 'own_draft' || (!hazard && analysis.safeToType)) return undefined;
+  return `typing is unsafe (${hazard ?? 'unreadable'})`;
+}
+
+/** When the lead's hourly allowance next has room. Any other agent can be written to now. */
+export function mayHearAt(turn: Turn, agent: Agent): number {
+  if (!isLead(turn, agent)) return 0;
+  return (turn.fleet.lead.messageTimes.at(-LEAD_MESSAGES_PER_HOUR) ?? -Infinity) + HOUR;
+}
+
+/** Queues a message, or records why it cannot go. */
+export function queueMessage(
+  turn: Turn,
+  agent: Agent,
+  intent: Intent,
+  message: { body: string; about?: Condition; interrupt?: Action },
+): Action {
+  const thresholds = thresholdsOf(turn, agent);
+  const direct = agent.can.type || agent.can.message;
+  let obstacle = canBeMessaged(agent) ? undefined : 'this relay has no way to send the agent a message';
+  if (direct) obstacle ??= typingObstacle(agent);
+  if (thresholds.mode === 'observe') obstacle = 'observe mode';
+  const action = addAction(turn, agent, intent, obstacle ? 'skipped' : 'queued', obstacle);
+  writeMessage(agent, action, message.body);
+  if (isLead(turn, agent) && intent.by === undefined) {
+    const { lead } = turn.fleet;
+    lead.messageTimes = [...lead.messageTimes, turn.now].slice(-LEAD_MESSAGES_PER_HOUR);
+  }
+  if (obstacle) return action;
+
+  const hookIsComing = agent.pushes === 'hooks' && agent.assessment.busy && message.about !== 'hung';
+  const wait = hookIsComing ? Math.min(HOOK_WAIT, escalationGap(thresholds) / 2) : 0;
+  agent.jobs.push({
+    kind: 'message',
+    actionId: action.id,
+    about: message.about,
+    interruptId: message.interrupt?.id,
+    notBefore: direct ? turn.now + wait : null,
+    attempts: 0,
+  });
+  return action;
+}
+
+export function removeJob(turn: Turn, agent: Agent, job: Job, outcome: ActionOutcome, detail?: string): void {
+  agent.jobs = agent.jobs.filter((other) => other !== job);
+  settleAction(turn, actionById(agent, job.actionId), outcome, detail);
+  if (job.kind !== 'message' || !job.interruptId) return;
+  settleAction(
+    turn,
+    actionById(agent, job.interruptId),
+    job.phase ? 'done' : 'skipped',
+    job.phase ? undefined : detail,
+  );
+}
+
+/** Drops the queued jobs that `which` picks, unless they are already under way. */
+export function withdrawJobs(turn: Turn, agent: Agent, why: string, which: (job: Job) => boolean): void {
+  for (const job of agent.jobs) {
+    if (job.phase || !which(job)) continue;
+    removeJob(turn, agent, job, 'skipped', why);
+    const nudge = agent.episode?.nudges.find(({ actionId }) => actionId === job.actionId);
+    if (nudge) nudge.fate = 'lost';
+  }
+}
+
+export function withdrawReminders(turn: Turn, agent: Agent, why: string): void {
+  withdrawJobs(turn, agent, why, (job) => job.kind === 'message' && job.about !== undefined);
+}

@@ -1,0 +1,169 @@
+import type { Analysis, Assessment, Condition, Particulars } from '../domain/analysis.ts';
+import type { Pause } from '../domain/clock.ts';
+import type { ActionRecord } from '../domain/history.ts';
+import type { Incident, LadderStep } from '../domain/incident.ts';
+import type { Abilities, Observation } from '../domain/observation.ts';
+import type { Health, Lesson, Plan, Recovery } from '../domain/views.ts';
+import type { Job } from './job.ts';
+
+/** All that the policy remembers of one relay. It is stored as JSON, so a change of shape needs a migration. */
+export interface Fleet {
+  /** Numbers incidents, actions and events. */
+  sequence: number;
+  agents: Agent[];
+  cases: Case[];
+  lead: LeadWatch;
+  lessons: Lesson[];
+  /** The automatic restarts of the last hour. */
+  restartTimes: number[];
+  pauses: Pause[];
+  outage?: { since: number; error: string; polls: number };
+  reachableSince?: number;
+  lastTickAt?: number;
+  /** When the next tick is due: the next poll, or an earlier deadline. */
+  wakeAt: number;
+}
+
+export interface Agent {
+  name: string;
+  /** Whether the relay lists it. If not, it is known only by what it pushes. */
+  listed: boolean;
+  /** What it pushes, and so whether a reply can reach it. */
+  pushes?: 'hooks' | 'heartbeats';
+  process: Observation['process'];
+  runId?: string;
+  /** Our own restarts, counted because some relays cannot tell one run from the next. */
+  generation: number;
+  sessionId?: string;
+  cli?: string;
+  task?: string;
+  lastActivity?: string;
+  can: Abilities;
+  /** When its output was last really read. */
+  readAt: number;
+  assessment: Assessment;
+  /** The condition whose stretch is open in history. */
+  span?: { condition: Condition; reason: string; from: number };
+  /** Stopped on purpose. It raises nothing until it runs again. */
+  stopped: boolean;
+  /** We ended this run in order to restart it, so its release is not a person's wish. */
+  releasedByUs?: boolean;
+  /** A person closed its incident: this condition raises nothing more until there has been progress. */
+  dismissed?: { condition: Condition; at: number };
+  decision: { name: string; text: string };
+  next?: Plan;
+  episode?: Episode;
+  probation?: Probation;
+  ledger: TaskLedger;
+  /** Waiting to be carried out, in order. */
+  jobs: Job[];
+  /** The latest actions, which jobs refer to by id. */
+  actions: Action[];
+  /** Hashes of the messages it has had, so that none is sent twice. */
+  heard: number[];
+  handoffNoteAsked?: boolean;
+  health: Health;
+  recoveries: Recovery[];
+  opinion?: Opinion;
+  modelCalls: number;
+}
+
+/** `ref` is the mark by which a message is known on screen. */
+export type Action = ActionRecord & { ref?: string };
+
+/** One agent's way up the ladder. Several episodes may share an incident. */
+export interface Episode {
+  incidentId: string;
+  condition: Condition;
+  particulars: Particulars;
+  /** The last tick that saw the trouble. Only progress after it counts as recovery. */
+  troubleAt: number;
+  nudges: Nudge[];
+  skipsReminders: boolean;
+  escalatedFor: Condition[];
+  /** The reasons for which a restart has been held back, each recorded once. */
+  heldBack: string[];
+  lastStep?: LadderStep;
+  /** Fixed when first seen, since a banner left on screen would read as tomorrow's reset. */
+  resetAt?: number;
+  /** A person has been told that a limit did not clear. */
+  limitOverdue?: boolean;
+  recoveringSince?: number;
+  wayOut?: string;
+}
+
+/** A reminder within an episode. `lost` could not be delivered; `impossible` had no way to go. */
+export interface Nudge {
+  actionId: string;
+  at: number;
+  fate: 'queued' | 'sent' | 'lost' | 'impossible';
+  /** The condition's count at the time. */
+  count?: number;
+}
+
+/** A new process that has yet to show that it works. */
+export interface Probation {
+  since: number;
+  expectsWork: boolean;
+}
+
+/** What one task has cost so far. */
+export interface TaskLedger {
+  task?: string;
+  restarts: number;
+  lastRestartAt?: number;
+  incidentsThisRun: number;
+  blocked: boolean;
+}
+
+/** An open incident, and what a person has heard of it. */
+export interface Case {
+  incident: Incident;
+  /** Other agents in the same condition join it. */
+  shared: boolean;
+  /** Waiting to go out, merged into one alert. */
+  news: string[];
+  alertedAt?: number;
+  repeats: number;
+  agentsTold: number;
+  handoff?: string;
+}
+
+export interface LeadWatch {
+  /** When the lead was sent anything in the last hour. */
+  messageTimes: number[];
+  /** The teammates out of work that a digest has covered, or is about to. */
+  announced: string[];
+  /** Teammates' escalations that the lead has yet to hear of. */
+  news: string[];
+  /** A stretch in which the lead has something to act on. */
+  spell?: { since: number; notices: number; digests: number; lastDigestAt?: number; told: string[] };
+}
+
+/** The model's reading of one piece of evidence. Without `outcome` it has been asked and has not answered. */
+export interface Opinion {
+  key: number;
+  at: number;
+  outcome?: string;
+  analysis?: Analysis;
+  reminder?: string;
+  /** Its reading stands in place of the rules' at present. */
+  inForce?: boolean;
+}
+
+export function newFleet(): Fleet {
+  return {
+    sequence: 0,
+    agents: [],
+    cases: [],
+    lead: { messageTimes: [], announced: [], news: [] },
+    lessons: [],
+    restartTimes: [],
+    pauses: [],
+    wakeAt: 0,
+  };
+}
+
+export function newLedger(task: string | undefined): TaskLedger {
+  return { task, restarts: 0, incidentsThisRun: 0, blocked: false };
+}

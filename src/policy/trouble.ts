@@ -1,0 +1,44 @@
+import type { Assessment, Condition } from '../domain/analysis.ts';
+import type { Agent } from './state.ts';
+import type { World } from './turn.ts';
+
+/** The condition that calls for the ladder, if there is one. */
+export function troubleIn({ analysis, work, busy }: Assessment): Condition | undefined {
+  switch (analysis.condition) {
+    case 'working':
+    case 'done':
+    case 'paused':
+      return undefined;
+    // The label outranks `idle`, but an agent at rest with work left still needs its reminder.
+    case 'context_low':
+      return !busy && work === 'unfinished' ? 'idle' : undefined;
+    case 'idle':
+    case 'exited':
+      return work === 'unfinished' ? analysis.condition : undefined;
+    default:
+      return analysis.condition;
+  }
+}
+
+export function troubleOf(agent: Agent): Condition | undefined {
+  return agent.stopped ? undefined : troubleIn(agent.assessment);
+}
+
+export function troubleSince({ assessment }: Agent): number {
+  if (assessment.analysis.condition !== 'context_low') return assessment.since;
+  return Math.max(assessment.since, assessment.lastProgressAt ?? 0);
+}
+
+export function progressedSince(assessment: Assessment, at: number): boolean {
+  return (assessment.lastProgressAt ?? -Infinity) > at;
+}
+
+export function isOutOfWork(agent: Agent): boolean {
+  const { work, busy, analysis } = agent.assessment;
+  const atRest = !busy && ['done', 'idle', 'context_low'].includes(analysis.condition);
+  return agent.process === 'running' && !agent.stopped && atRest && work !== 'unfinished';
+}
+
+export function isLead(world: World, agent: Agent): boolean {
+  return world.relay.lead?.toLowerCase() === agent.name.toLowerCase();
+}
