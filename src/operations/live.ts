@@ -1,6 +1,7 @@
 import { loadConfig } from '../config/load.ts';
 import type { RelayConfig } from '../config/schema.ts';
 import { thresholdsFor } from '../config/thresholds.ts';
+import { within } from '../deadline.ts';
 import { SECOND } from '../domain/duration.ts';
 import { errorMessage } from '../domain/text.ts';
 import type { RelayStatus } from '../domain/views.ts';
@@ -14,26 +15,14 @@ import { findRelay, listRelays, type RelayEntry, relayEntries } from './relays.t
 const READ_TIMEOUT = 5 * SECOND;
 export const COMMAND_TIMEOUT = 60 * SECOND;
 
-async function within<Value>(timeoutMs: number, work: Promise<Value>): Promise<Value> {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const timeout = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error(`no answer within ${timeoutMs / SECOND}s`)), timeoutMs);
-  });
-  try {
-    return await Promise.race([work, timeout]);
-  } finally {
-    clearTimeout(timer);
-  }
-}
-
 async function call<Value>(
   env: Env,
   relayId: string,
   question: (monitor: Monitor) => Promise<Result<Value>>,
   timeoutMs: number,
 ): Promise<Value> {
-  const result = await within(timeoutMs, question(monitorOf(env, relayId))).catch((error: unknown) => {
-    throw new OperationError('unavailable', `The monitor of "${relayId}" is not answering: ${errorMessage(error)}`);
+  const result = await within(timeoutMs, 'it', question(monitorOf(env, relayId))).catch((error: unknown) => {
+    throw new OperationError('unavailable', `The monitor of "${relayId}" is down or busy: ${errorMessage(error)}`);
   });
   if (!result.ok) throw new OperationError(result.code, result.message);
   return result.value;
@@ -60,7 +49,7 @@ export async function ask<Value>(
 export async function wake(env: Env, relayIds: string[], origin?: string): Promise<void> {
   await Promise.all(
     relayIds.map((relay) =>
-      within(READ_TIMEOUT, monitorOf(env, relay).wake(origin)).catch((error: unknown) => {
+      within(READ_TIMEOUT, 'The monitor', monitorOf(env, relay).wake(origin)).catch((error: unknown) => {
         log('wake_failed', { relay, error: errorMessage(error) }, 'warn');
       }),
     ),

@@ -52,6 +52,8 @@ label > * { color: var(--ink); }
   margin: 16vh auto auto; width: min(440px, calc(100vw - 24px)); padding: 4px; color: inherit; background: var(--card);
   border: 1px solid var(--edge); border-radius: 12px; box-shadow: 0 16px 48px #0004;
 }
+main:has(:popover-open) { pointer-events: none; }
+[popover] { pointer-events: auto; }
 [popover]::backdrop { background: #0b0e1466; }
 [popover] h3 { font-size: 16px; }
 [popover] .controls { justify-content: end; margin-top: 4px; }
@@ -70,15 +72,16 @@ label > * { color: var(--ink); }
 .counts { display: flex; justify-content: space-between; gap: 12px; padding: 12px 16px; }
 .counts dt { color: var(--soft); font-size: 12.5px; }
 .counts dd { font-size: 18px; font-weight: 600; }
-.facts { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: 7px 18px; }
+.facts { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: 7px 18px; align-items: baseline; }
 .facts dt { color: var(--soft); }
-.evidence { display: grid; gap: 2px; }
+.evidence { display: grid; gap: 2px; white-space: pre-wrap; }
 .evidence, pre { padding: 8px 12px; border-radius: 7px; background: var(--well); font: 12px/1.5 var(--mono); }
 pre { white-space: pre-wrap; }
 .terminal {
   display: flex; flex-direction: column-reverse; max-height: 460px; overflow: auto;
-  background: light-dark(#14181f, #0a0c10); color: #d5dae3; border-radius: 0 0 9px 9px; color-scheme: dark;
+  background: #0c0f14; color: #d5dae3; color-scheme: dark;
 }
+.terminal:last-child { border-radius: 0 0 9px 9px; }
 .terminal pre { padding: 12px 16px; background: none; white-space: pre; overflow-wrap: normal; width: max-content; }
 summary { cursor: pointer; color: var(--accent); font-size: 12.5px; width: fit-content; }
 details[open] > summary { margin-bottom: 6px; }
@@ -92,7 +95,7 @@ tbody tr { border-top: 1px solid var(--line); }
 tbody tr:hover { background: color-mix(in srgb, var(--well) 55%, transparent); }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
 .clip { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-.w-s { width: 88px; } .w-m { width: 164px; } .w-l { width: 190px; }
+.w-s { width: 88px; } .w-m { width: 172px; } .w-l { width: 190px; }
 .scrolls { overflow-x: auto; }
 .scrolls table { table-layout: auto; white-space: nowrap; }
 
@@ -121,6 +124,8 @@ svg line { stroke: var(--line); }
   .folds thead { display: none; }
   .folds, .folds tbody { display: block; }
   .folds tr { display: flex; flex-wrap: wrap; align-items: center; gap: 3px 8px; padding: 10px 16px; }
+  .folds tr { position: relative; }
+  .folds a.name::after { content: ""; position: absolute; inset: 0; }
   .folds tr:first-child { border-top: 0; }
   .folds tr > td { padding: 0; }
   .folds td:first-child { flex: 1 1 0; min-width: 30%; }
@@ -137,6 +142,9 @@ svg line { stroke: var(--line); }
   .controls > form > button { width: 100%; }
   .figures { grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 8px; }
   .facts { column-gap: 12px; }
+  #filters { grid-template-columns: repeat(3, minmax(0, 1fr)); gap: 8px; }
+  #filters button { grid-column: 1 / -1; }
+  .legend { column-gap: 12px; }
   .terminal pre { font-size: 11px; }
 }
 `;

@@ -58,8 +58,13 @@ function patch(node, fresh) {
   }
 }
 
+const placeOf = (element) => (element ? placeOf(element.parentElement) + ' ' + element.id : '');
+
 function show(html) {
   const page = new DOMParser().parseFromString(html, 'text/html');
+  const dialog = document.querySelector(':popover-open');
+  // An update that would take an open dialog away waits until it is closed.
+  if (dialog && placeOf(dialog) !== placeOf(page.getElementById(dialog.id))) return;
   const focused = document.activeElement;
   localise(page);
   document.title = page.title;

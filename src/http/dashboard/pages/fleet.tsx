@@ -4,7 +4,8 @@ import type { RelayStatus } from '../../../domain/views.ts';
 import { Empty, Warnings } from '../parts/basics.tsx';
 import { Calls, callsOf } from '../parts/calls.tsx';
 import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
-import { Census, channelWarnings, RelayCard } from '../parts/relay-card.tsx';
+import { Census, channelWarnings, isOverdue, RelayCard } from '../parts/relay-card.tsx';
+import { useViewer } from '../viewer.ts';
 
 /** Rows on the page, shared among the relays, and the fewest that one relay gets. */
 const MOST_ROWS = 200;
@@ -18,17 +19,21 @@ const EXAMPLE = `{
   ]
 }`;
 
-function headline(relays: RelayStatus[], waiting: number, handled: number): string {
+function headline(relays: RelayStatus[], waiting: number, handled: number, now: number): string {
+  const overdue = relays.filter((relay) => isOverdue(relay, now)).length;
   const unreachable = relays.filter((relay) => relay.error).length;
   if (relays.length === 0) return 'Nothing to watch yet';
   if (waiting > 0) return `${plural(waiting, 'incident')} ${waiting === 1 ? 'needs' : 'need'} a person`;
   if (unreachable > 0) return `${plural(unreachable, 'relay')} cannot be reached`;
+  if (overdue > 0) return `${plural(overdue, 'relay')} ${overdue === 1 ? 'is' : 'are'} not being checked`;
   return handled > 0 ? 'Nothing needs you right now' : 'All quiet';
 }
 
 export const FleetPage: FC<{ relays: RelayStatus[]; warnings: string[] }> = ({ relays, warnings }) => {
   const { waiting, handled } = callsOf(relays);
-  const trouble = (relay: RelayStatus): number => Number(relay.error !== undefined || relay.incidents.length > 0);
+  const { now } = useViewer();
+  const trouble = (relay: RelayStatus): number =>
+    Number(relay.error !== undefined || relay.incidents.length > 0 || isOverdue(relay, now));
   return (
     <Layout
       title={waiting.length > 0 ? `(${waiting.length}) Fleet` : 'Fleet'}
@@ -36,7 +41,7 @@ export const FleetPage: FC<{ relays: RelayStatus[]; warnings: string[] }> = ({ r
       refreshMs={Math.max(REFRESH_INTERVAL, relays.length * REFRESH_MS_PER_RELAY)}
     >
       <div class="heading">
-        <h1>{headline(relays, waiting.length, handled.length)}</h1>
+        <h1>{headline(relays, waiting.length, handled.length, now)}</h1>
         <Census relays={relays} />
       </div>
       <Warnings warnings={[...warnings, ...channelWarnings(relays)]} />

@@ -17,7 +17,7 @@ interface IncidentsProps {
 }
 
 const SEVERITIES = severitySchema.options.map((severity): [string, string] => [severity, severity]);
-const OPENED = HISTORY_RANGES.map((range): [string, string] => [range, `In the last ${range}`]);
+const OPENED = HISTORY_RANGES.map((range): [string, string] => [range, `Last ${range}`]);
 
 const Filters: FC<Pick<IncidentsProps, 'filters' | 'relays'>> = ({ filters, relays }) => (
   <form id="filters" class="card body fields" action="/incidents" aria-label="Filters">
@@ -35,7 +35,7 @@ const Filters: FC<Pick<IncidentsProps, 'filters' | 'relays'>> = ({ filters, rela
     />
     <Select label="State" name="state" blank="Any" options={Object.entries(STATE_LABELS)} value={filters.state} />
     <Select label="Severity" name="severity" blank="Any" options={SEVERITIES} value={filters.severity} />
-    <Select label="Opened" name="range" blank="Any time" options={OPENED} value={filters.range} />
+    <Select label="Opened" name="range" blank="Ever" options={OPENED} value={filters.range} />
     <button type="submit">Filter</button>
   </form>
 );

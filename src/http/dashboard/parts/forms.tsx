@@ -1,4 +1,5 @@
 import { type Child, type FC, Fragment, type PropsWithChildren } from 'hono/jsx';
+import { segment } from '../paths.ts';
 import { useViewer } from '../viewer.ts';
 
 interface ActionProps {
@@ -10,10 +11,10 @@ interface ActionProps {
 export const AdminOnly: FC<PropsWithChildren> = ({ children }) =>
   useViewer().session?.role === 'admin' ? Fragment({ children }) : null;
 
-export const ActionForm: FC<PropsWithChildren<ActionProps & { class?: string }>> = (props) => {
+export const ActionForm: FC<PropsWithChildren<ActionProps & { id?: string; class?: string }>> = (props) => {
   const { session, here } = useViewer();
   return (
-    <form method="post" action={`/actions/${props.action}`} class={props.class} data-action="">
+    <form method="post" action={`/actions/${props.action}`} id={props.id} class={props.class} data-action="">
       {Object.entries({ csrf: session?.csrf, back: here, ...props.fields }).map(
         ([name, value]) => value !== undefined && <input type="hidden" name={name} value={value} />,
       )}
@@ -24,7 +25,11 @@ export const ActionForm: FC<PropsWithChildren<ActionProps & { class?: string }>>
 
 /** Acts on one press. */
 export const ActionButton: FC<PropsWithChildren<ActionProps & { primary?: boolean }>> = (props) => (
-  <ActionForm action={props.action} fields={props.fields}>
+  <ActionForm
+    id={`${props.action}/${segment(Object.values(props.fields ?? {}).join())}`}
+    action={props.action}
+    fields={props.fields}
+  >
     <button type="submit" class={props.primary ? 'primary' : undefined}>
       {props.children}
     </button>

@@ -1,8 +1,10 @@
 import type { FC } from 'hono/jsx';
 import { statusSchema } from '../../../domain/analysis.ts';
+import { MINUTE } from '../../../domain/duration.ts';
 import type { RelayStatus } from '../../../domain/views.ts';
 import { STATUS_LABELS } from '../labels.ts';
 import { relayPath } from '../paths.ts';
+import { useViewer } from '../viewer.ts';
 import { AgentTable, troubledFirst } from './agent-table.tsx';
 import { Badge, Card, Empty, Name } from './basics.tsx';
 import { Ago } from './time.tsx';
@@ -26,6 +28,14 @@ export const Census: FC<{ relays: RelayStatus[] }> = ({ relays }) => {
   );
 };
 
+/** Missed polls, beside the minute in which the cron would have revived the relay. */
+const MISSED_POLLS = 3;
+
+/** A relay that is not being checked must not pass for a quiet one. */
+export function isOverdue({ type, lastTickAt, pollIntervalMs }: RelayStatus, now: number): boolean {
+  return type !== 'push' && lastTickAt !== undefined && now - lastTickAt > MISSED_POLLS * pollIntervalMs + MINUTE;
+}
+
 /** One warning for each channel, however many relays have met its fault. */
 export function channelWarnings(relays: RelayStatus[]): string[] {
   const faults = new Map(relays.flatMap((relay) => relay.channelFaults).map((fault) => [fault.channel, fault]));
@@ -40,7 +50,7 @@ const NoAgents: FC<{ relay: RelayStatus }> = ({ relay }) => {
   if (relay.error) return null;
   if (relay.type === 'push') {
     return (
-      <Empty title="No agent has reported yet" example="progress-tracker hooks claude --help">
+      <Empty title="No agent has reported yet" example="progress-tracker hooks --help">
         An agent appears here with its first hook event or heartbeat.
       </Empty>
     );
@@ -58,6 +68,7 @@ export const RelayCard: FC<{ relay: RelayStatus; most?: number }> = ({ relay, mo
           <Name of={relay.name} />
         </a>
         {relay.error && <Badge tone="stuck">Unreachable</Badge>}
+        {isOverdue(relay, useViewer().now) && <Badge tone="blocked">Not being checked</Badge>}
         {relay.mode === 'observe' && <span class="tag">observing only</span>}
       </>
     }

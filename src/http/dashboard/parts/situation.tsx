@@ -1,5 +1,6 @@
 import type { Child, FC } from 'hono/jsx';
 import type { Situation } from '../../../domain/situation.ts';
+import { plural } from '../../../domain/text.ts';
 import { Card, Empty, Evidence, Facts, Folded } from './basics.tsx';
 
 const Terminal: FC<{ lines: string[]; label: string }> = ({ lines, label }) => (
@@ -50,7 +51,7 @@ export const Work: FC<{ situation: Situation }> = ({ situation }) => {
     Context: contextPercentLeft !== undefined && `${Math.round(contextPercentLeft)}% left`,
     Messages: messages.length > 0 && (
       <Folded
-        label={`The last ${messages.length}`}
+        label={plural(messages.length, 'recent message')}
         text={messages.map(({ from, to, text }) => `${from} → ${to}: ${text}`).join('\n')}
       />
     ),
