@@ -1,16 +1,14 @@
 import type { Step } from '../../domain/observation.ts';
 import { clip, hash, oneLine } from '../../domain/text.ts';
 import { DEFAULT_THRESHOLDS } from '../../domain/thresholds.ts';
-import { isMinimalReply } from './detectors/minimal-replies.ts';
 import { refrainOf } from './detectors/refrain.ts';
 import { failureOf } from './failure.ts';
 import { judge, TUNING } from './gain.ts';
-import { isChange, isEditTool, targetsOf, waitOf } from './intent.ts';
-import { maskVolatile } from './mask.ts';
-import { phrasesOf } from './phrases.ts';
+import { isEditTool } from './intent.ts';
 import { readable, withoutOmission } from './readable.ts';
 import { Recall } from './recall.ts';
 import { type TestTally, taskMarksOf, testTallyOf } from './tallies.ts';
+import { traceTalk, traceWork } from './trace.ts';
 import { MAX_TRACES, type StepWindow, type Trace } from './window.ts';
 
 const MAX_RECENT = 5;
@@ -19,58 +17,13 @@ const MAX_TEST_RUNS = 6;
 const MAX_TASKS = 20;
 const SHORT_TEXT = 160;
 
-function shorten(text: string): string | undefined {
-  return text ? clip(oneLine(text.slice(0, SHORT_TEXT + 40)), SHORT_TEXT) : undefined;
-}
-
-/** Rounded up, so that 0 means nothing new at all. */
-function percent(part: number, whole: number): number {
-  return whole === 0 ? 0 : Math.ceil((100 * part) / whole);
-}
-
-function traceTalk(say: string, at: number, recall: Recall): Trace {
-  const masked = maskVolatile(say);
-  const triples = phrasesOf(masked);
-  const newAct = percent(recall.learn('talk', triples), triples.length);
-  const trace: Trace = { at, act: 0, out: hash(masked), newAct, newOut: 0, said: say.length };
-  if (isMinimalReply(say)) trace.minimal = true;
-  return trace;
-}
-
-function traceWork(window: StepWindow, action: string, output: string, at: number, recall: Recall): Trace {
-  // A screen shows an edit's content as its output. It is the agent's own writing, and teaches it nothing.
-  const edit = isEditTool(action);
-  // Where it shows only the file's name, two edits cannot be told apart, so each is taken to be new.
-  const content = output || (action.split(' ', 3).length < 3 ? `edit number ${window.total}` : '');
-  const done = edit ? `${action}\n${content}` : action;
-
-  const trace: Trace = { at, act: action ? hash(done) : 0, newAct: 0, newOut: 0 };
-  if (!window.traces.some(({ act }) => act === trace.act)) {
-    const doing = phrasesOf(done);
-    // An action that differs only in punctuation still differs.
-    trace.newAct = Math.max(1, percent(recall.learn('action', doing), doing.length));
-  }
-  const masked = maskVolatile(output);
-  if (output) trace.out = hash(masked);
-  if (output && !edit) {
-    const triples = phrasesOf(masked);
-    // A terminal echoes the command, and a file shows what was just written to it. Neither is news.
-    const unseen = recall.learn('output', triples, 'action');
-    if (!window.traces.some(({ out }) => out === trace.out)) trace.newOut = percent(unseen, triples.length);
-  }
-  const targets = targetsOf(action).map(hash);
-  if (recall.learn('target', targets) > 0) trace.newTarget = true;
-  if (isChange(action)) trace.changes = targets[0] ?? 0;
-  const wait = trace.changes === undefined ? waitOf(action, output) : undefined;
-  if (wait?.ms) trace.sleepMs = wait.ms;
-  if (wait?.honest) trace.waits = true;
-  return trace;
+function shorten(text: string | undefined): string | undefined {
+  return text ? clip(oneLine(clip(text, SHORT_TEXT + 40)), SHORT_TEXT) : undefined;
 }
 
 function noteFailure(window: StepWindow, trace: Trace, step: Step, recall: Recall): void {
   const failure = failureOf(step);
   if (!failure) return;
-
   // Searches that find nothing all fail without a word, and are one error only if they are one search.
   trace.error = failure.line ? failure.id : trace.act;
   const unseen = recall.learn('error', failure.phrases.length > 0 ? failure.phrases : [trace.error]) > 0;
@@ -78,9 +31,8 @@ function noteFailure(window: StepWindow, trace: Trace, step: Step, recall: Recal
     trace.newError = true;
   }
   const others = window.errors.filter(({ id }) => id !== trace.error);
-  window.errors = [...others, { id: trace.error, line: failure.line, action: shorten(step.action ?? '') }].slice(
-    -MAX_ERRORS,
-  );
+  const latest = { id: trace.error, line: failure.line, action: shorten(step.action) };
+  window.errors = [...others, latest].slice(-MAX_ERRORS);
 }
 
 /** Says whether more tests fail than in the last run of the same command. */
