@@ -1,0 +1,22 @@
+import { FAILURE_REASONS } from './api-failure.ts';
+import type { Detector } from './evidence.ts';
+import { detectRepetition } from './repetition.ts';
+
+/** A menu or a question that only a person may answer. */
+export const detectDialog: Detector = (evidence) => {
+  const { signs, source, resetAt } = evidence.memory.output;
+  if (!signs.dialog) return undefined;
+  const { kind, text } = signs.dialog;
+  const finding = { confidence: source === 'cli' ? 95 : 75, evidence: text.split('\n'), subject: text };
+  if (kind === 'question') return { ...finding, condition: 'asking', reason: 'It is asking a question in a dialog' };
+  if (kind === 'permission')
+    return { ...finding, condition: 'permission_prompt', reason: 'A dialog is waiting for an answer' };
+  if (kind !== 'loop') return { ...finding, condition: kind, reason: FAILURE_REASONS[kind], resetAt };
+
+  // A CLI's loop guard also stops healthy polling, so the steps must bear it out.
+  const loop = detectRepetition(evidence);
+  const stopped = "The CLI's own loop guard is waiting for an answer";
+  return loop
+    ? { ...loop, evidence: [...loop.evidence, stopped] }
+    : { ...finding, condition: 'permission_prompt', reason: stopped };
+};

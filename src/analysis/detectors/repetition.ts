@@ -1,0 +1,48 @@
+import { detectInMessages, detectInSteps, detectInTaskStates } from '../steps/index.ts';
+import type { Detector } from './evidence.ts';
+import { HIDDEN } from './hidden-steps.ts';
+import { detectRepeatedError, detectRepeatedLine } from './log-repeats.ts';
+
+/** What cannot be seen is a suspicion, never grounds for an interrupt or a restart. */
+const HIDDEN_CONFIDENCE = 60;
+const POLLING =
+  /\b(?:still (?:running|building|going|pending|in progress)|wait(?:ing)?|poll(?:ing)?|not (?:done|ready|finished) yet)\b/i;
+
+const detectInWindow: Detector = (evidence) => {
+  const { steps, output, lastStepAt = 0, stirredAt } = evidence.memory;
+  const finding = detectInSteps(steps, evidence);
+  if (finding?.condition === 'minimal_replies') return finding;
+  // A new instruction gets its chance before the old steps count again.
+  if (lastStepAt < stirredAt) return undefined;
+  const { hidden } = output;
+  if (!hidden) return finding;
+  if (!hidden.failed && POLLING.test(hidden.say ?? '')) return undefined;
+  if (finding)
+    return {
+      ...finding,
+      confidence: Math.min(finding.confidence, HIDDEN_CONFIDENCE),
+      evidence: [...finding.evidence, HIDDEN],
+    };
+  if (hidden.repeats <= evidence.thresholds.loopThreshold) return undefined;
+  return {
+    condition: hidden.failed ? 'error_loop' : 'loop',
+    confidence: HIDDEN_CONFIDENCE,
+    reason: `It has announced ${hidden.repeats} steps in a row in words that it has used before`,
+    evidence: [hidden.say ?? '', hidden.action, HIDDEN],
+    subject: hidden.action,
+    count: hidden.repeats,
+  };
+};
+
+/** Loops, error loops, regression and minimal replies, wherever they show. */
+export const detectRepetition: Detector = (evidence) => {
+  const { name, memory, thresholds } = evidence;
+  return (
+    memory.output.refrain ??
+    detectInWindow(evidence) ??
+    detectRepeatedError(evidence) ??
+    detectRepeatedLine(evidence) ??
+    detectInMessages(name, memory.messages, evidence) ??
+    detectInTaskStates(memory.taskStates, thresholds)
+  );
+};

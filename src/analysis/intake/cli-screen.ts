@@ -1,0 +1,156 @@
+import type { SentMessage } from '../../domain/observation.ts';
+import { hash, oneLine } from '../../domain/text.ts';
+import type { Thresholds } from '../../domain/thresholds.ts';
+import { ownWords, splitInjected } from '../../reading/injected.ts';
+import { overlapLength } from '../../reading/overlap.ts';
+import type { Entry } from '../../reading/terminal/entries.ts';
+import type { CliView } from '../../reading/terminal/read-cli.ts';
+import type { AgentMemory } from '../memory.ts';
+import { detectInText } from '../steps/index.ts';
+import { maskVolatile } from '../steps/mask.ts';
+import {
+  noteAction,
+  noteClosing,
+  noteProgress,
+  notePrompt,
+  noteReceipt,
+  noteResponse,
+  noteStep,
+  resumeWork,
+} from './conversation.ts';
+import { appendLog, contentKey, keep, LINE_CHARS, learn, WORDS_CHARS } from './keep.ts';
+import { takeCall, takeCompaction, takeFoldedCalls } from './screen-calls.ts';
+
+export interface ScreenContext {
+  now: number;
+  thresholds: Thresholds;
+  sent: readonly SentMessage[];
+  /** Hooks or a transcript supply the steps, in more detail than the screen. */
+  stepsReported: boolean;
+}
+
+const isCall = ({ kind }: Entry): boolean => kind === 'call' || kind === 'summary';
+
+/** Takes in what a known CLI's screen adds to the last one. */
+export function takeCliScreen(memory: AgentMemory, { signs, entries }: CliView, context: ScreenContext): void {
+  const { output } = memory;
+  const readable = readableEntries(entries, context.sent);
+  const atRest = signs.atPrompt && !signs.busy;
+  const settled = readable.slice(0, atRest ? undefined : settledCount(readable));
+  const keys = settled.map((entry) => keyOf(entry, context.sent));
+  const fresh = settled.slice(overlapLength(output.window, keys));
+  if (fresh.length > 0) output.window = keys;
+
+  const resumed =
+    output.source === undefined ? fresh.findLastIndex((entry) => ourRefs(entry, context.sent).length > 0) : -1;
+  // What stands above our handoff is the old conversation, and has been dealt with.
+  takeEntries(memory, fresh.slice(Math.max(0, resumed)), atRest, context);
+  for (const entry of entries.filter(({ queued }) => queued)) {
+    for (const ref of ourRefs(entry, context.sent)) noteReceipt(memory, ref, 'delivered');
+  }
+  takeUnsettled(memory, readable.slice(settled.length), context);
+
+  if (signs.busy && !output.signs.busy) {
+    memory.activeAt = context.now;
+    if (!memory.turn.ours && !signs.compacting) resumeWork(memory, context.now);
+  }
+  if (signs.untouched && !memory.task) memory.work ??= 'none';
+  const tail = tailOf(entries);
+  if (tail !== output.tail) memory.activeAt = context.now;
+  output.tail = tail;
+  const last = entries.at(-1);
+  const refrain = last?.kind === 'say' && !atRest ? detectInText(last.text, context.thresholds) : undefined;
+  const subject = keep(refrain?.subject ?? '', LINE_CHARS);
+  output.refrain = refrain && { ...refrain, subject, evidence: [subject] };
+}
+
+/** Of an entry cut off by the top of the screen, only a message or the turn's last words can be used. */
+function readableEntries(entries: Entry[], sent: readonly SentMessage[]): Entry[] {
+  return entries.flatMap((entry, index): Entry[] => {
+    if (entry.queued || entry.kind === 'notice') return [];
+    if (!entry.cut) return [entry];
+    const kinds = splitInjected(entry.text, sent).map(({ kind }) => kind);
+    if (kinds.includes('ours') || kinds.includes('relay')) return [{ ...entry, kind: 'prompt' }];
+    const isLast = entries.slice(index + 1).every(({ kind }) => kind === 'turn_end' || kind === 'notice');
+    return isLast && !kinds.includes('boilerplate') ? [entry] : [];
+  });
+}
+
+/** While a turn is under way its last entries are still being drawn. */
+function settledCount(entries: Entry[]): number {
+  let count = entries.length;
+  const isOpen = (entry?: Entry): boolean => entry !== undefined && isCall(entry) && entry.running === true;
+  const last = entries[count - 1];
+  if (last && isCall(last) && !last.output) count--;
+  while (isOpen(entries[count - 1])) count--;
+  return entries[count - 1]?.kind === 'say' ? count - 1 : count;
+}
+
+function ourRefs({ kind, text }: Entry, sent: readonly SentMessage[]): (string | undefined)[] {
+  return kind === 'prompt'
+    ? splitInjected(text, sent).flatMap((piece) => (piece.kind === 'ours' ? [piece.ref] : []))
+    : [];
+}
+
+/** The same however the entry is wrapped, and wherever the screen cuts it. */
+function keyOf(entry: Entry, sent: readonly SentMessage[]): number {
+  const squash = (text: string): string => text.replace(/\s+/g, '');
+  if (entry.kind === 'say') return hash(squash(entry.text).slice(-60));
+  if (entry.kind !== 'prompt') return hash(squash(entry.text + entry.output));
+  return hash(`>${ourRefs(entry, sent).join()}${squash(ownWords(splitInjected(entry.text, sent))).slice(0, 50)}`);
+}
+
+function takeEntries(memory: AgentMemory, entries: Entry[], atRest: boolean, context: ScreenContext): void {
+  const { now, sent, stepsReported } = context;
+  for (const [index, entry] of entries.entries()) {
+    const [previous, next] = [entries[index - 1], entries[index + 1]];
+    if (isCall(entry)) takeCall(memory, entry, previous?.kind === 'say' ? previous.text : undefined, context);
+    else if (entry.kind === 'prompt') notePrompt(memory, entry.text, now, sent);
+    else if (entry.kind === 'question') memory.turn.question = keep(oneLine(entry.text), WORDS_CHARS);
+    else if (entry.kind === 'interrupted' && !memory.turn.ours) memory.stirredAt = now;
+    else if (entry.kind === 'compaction') takeCompaction(memory, now);
+    else if (entry.kind === 'say' && !(next && isCall(next))) {
+      noteResponse(memory);
+      if (!stepsReported) noteStep(memory, { say: entry.text }, now);
+      if (next ? next.kind === 'turn_end' : atRest) noteClosing(memory, entry.text, now);
+    }
+  }
+  if (atRest && entries.at(-1)?.kind === 'question') noteClosing(memory, memory.turn.question ?? '', now);
+  const shown = entries
+    .filter(({ kind }) => kind !== 'turn_end')
+    .map((entry) => {
+      const words = entry.kind === 'prompt' ? ownWords(splitInjected(entry.text, sent)) : entry.text;
+      return words && `${entry.kind === 'prompt' ? '> ' : ''}${words}\n${entry.output}`;
+    });
+  appendLog(memory, shown.join('\n').split('\n').filter(Boolean));
+}
+
+/** A call that is still being drawn is no step yet, but a new one, or new output from it, is progress. */
+function takeUnsettled(memory: AgentMemory, entries: Entry[], context: ScreenContext): void {
+  if (entries.length > 0) noteResponse(memory);
+  for (const call of entries.filter(isCall)) {
+    noteAction(memory, context.now);
+    memory.lastActivity = keep(call.text, LINE_CHARS);
+    if (call.folded) takeFoldedCalls(memory, call, context);
+    const named = !/^(?:Ran|Running|Explored|Read|Searched for) (?:\d|files)/.test(call.text);
+    const lines = [
+      ...(named ? [call.text.replace(/^(?:Running|Ran) /, '')] : []),
+      ...call.output.split('\n').slice(-3),
+    ];
+    const news = lines.filter((line) => line && learn(memory, contentKey(line)));
+    if (news.length > 0) noteProgress(memory, context.now);
+  }
+}
+
+/** The end of the conversation, whatever blinks or ticks in it. */
+function tailOf(entries: Entry[]): number {
+  const last = entries.filter(({ kind }) => kind === 'say' || kind === 'call' || kind === 'summary').slice(-2);
+  const text = last
+    .map((entry) => `${entry.folded ?? ''}${entry.text.slice(-200)} ${entry.output.slice(-200)}`)
+    .join(' ');
+  return hash(
+    maskVolatile(text)
+      .replace(/[^\p{L}\p{N}]+/gu, '')
+      .slice(-120),
+  );
+}

@@ -1,0 +1,46 @@
+export type FailureCondition = 'auth' | 'quota' | 'rate_limited' | 'context_full' | 'api_errors';
+
+const MAX_FAILURE_CHARS = 1000;
+
+/** A limit that names when it lifts clears by itself, whatever else the text says about buying more. */
+const LIFTS =
+  /\b(?:resets? (?:at|in|on|after|\d|[a-z]{3} \d)|(?:try again|retry) (?:at|in|after) |continu\w+ automatically)/i;
+const LIMIT = /limit|quota|capacity|exhausted|out of (?:extra )?usage/i;
+
+const CAUSES: [FailureCondition, RegExp][] = [
+  [
+    'context_full',
+    /context(?:[ _]window)?[ _](?:limit|length|is full)|(?:prompt|input|conversation) (?:is )?too long|out of room|too large to compact|exceeds? the (?:model's )?context|token count.{0,30}exceeds|compact\w* is thrashing|maximum context/i,
+  ],
+  [
+    'auth',
+    /\b401\b|\/login|not logged in|(?:invalid|incorrect|missing|expired|revoked)[ _](?:x-)?(?:api[ _-]key|credentials|(?:\w+ )?token\b)|api[ _]key.{0,12}(?:not valid|invalid|expired|missing)|token (?:has |was |is )?(?:been )?(?:expired|revoked)|authentication[ _](?:error|failed|required)|unauthori[sz]ed|unauthenticated|(?:sign|log) in again/i,
+  ],
+  [
+    'quota',
+    /credit balance|out of credits|insufficient[ _](?:quota|credits?|funds|balance)|quota exceeded|exceeded your current quota|exhausted your daily|spend(?:ing)? (?:limit|cap)|billing|payment required|\b402\b|usage limit reached for/i,
+  ],
+  [
+    'rate_limited',
+    /\b429\b|rate[ _-]?limit|too many requests|(?:hit|reached) your .{0,30}limit|(?:usage|weekly|daily|session|hour) limit|resource.{0,10}exhausted/i,
+  ],
+];
+
+/** The cause named by text that is already known to come from a CLI's error channel. */
+export function causeOf(errorText: string): FailureCondition | undefined {
+  const text = errorText.slice(0, MAX_FAILURE_CHARS).replace(/\s+/g, ' ');
+  const cause = CAUSES.find(([, pattern]) => pattern.test(text))?.[0];
+  if (cause === 'context_full' || cause === 'auth') return cause;
+  if (LIFTS.test(text) && LIMIT.test(text)) return 'rate_limited';
+  if (cause) return cause;
+  return /API Error|overloaded|stream (?:disconnected|error)|request timed out/i.test(text) ? 'api_errors' : undefined;
+}
+
+export function resumesByItself(text: string): boolean {
+  return /(?:continu|resum)\w* automatically|auto-(?:resum|continu)/i.test(text);
+}
+
+export function attemptOf(text: string): number | undefined {
+  const match = /(?:attempt #?|reconnecting\W{1,4}|retrying )(\d{1,4})\b/i.exec(text);
+  return match ? Number(match[1]) : undefined;
+}

@@ -1,0 +1,118 @@
+import { MESSAGE_MARK, type SentMessage } from '../domain/observation.ts';
+
+/** Text with what the tracker and the broker typed set apart. `relay` heads a message from someone else. */
+export type Piece =
+  | { kind: 'text'; text: string }
+  | { kind: 'ours'; ref?: string }
+  | { kind: 'relay'; from: string }
+  | { kind: 'boilerplate' };
+
+interface Span {
+  start: number;
+  end: number;
+  piece: Piece;
+}
+
+const squash = (text: string): string => text.replace(/\s+/g, '');
+
+const MARK = squash(MESSAGE_MARK);
+const REF = /\(ref([a-z]{3,12})\)/;
+const MESSAGE_CHARS = 700;
+/** A handoff is the longest thing of ours that an agent is given. */
+const HANDOFF_CHARS = 8000;
+const BLOCKS: [open: string, close: string][] = [
+  ['<system-reminder>', '</system-reminder>'],
+  ['[agent-relay]DEGRADED', 'enablefleetcapabilities.'],
+];
+const BLOCK_CHARS = 1500;
+const RELAY_HEADER = /Relaymessagefrom([^[\]]{1,80})\[[^[\]]{1,120}\]:/g;
+const ANY_INJECTION = /\[ProgressTracker\]|\(ref[a-z]|system-reminder>|agent-relay|Relaymessagefrom|fleetcapabilities/;
+
+/** Terminals wrap text anywhere and cut it off at the top, so the search ignores white space and allows half a block. */
+export function splitInjected(text: string, sent: readonly SentMessage[]): Piece[] {
+  const squashed = squash(text);
+  if (!ANY_INJECTION.test(squashed)) return [{ kind: 'text', text }];
+  const spans = [...ourSpans(squashed, sent), ...blockSpans(squashed), ...headerSpans(squashed)];
+  spans.sort((a, b) => a.start - b.start || b.end - a.end);
+
+  const positions = visiblePositions(text);
+  const pieces: Piece[] = [];
+  let done = 0;
+  const keepUntil = (end: number): void => {
+    if (end <= done) return;
+    pieces.push({ kind: 'text', text: text.slice(positions[done], (positions[end - 1] ?? 0) + 1) });
+  };
+  for (const span of spans) {
+    if (span.end <= done) continue;
+    keepUntil(span.start);
+    if (span.piece.kind === 'ours' && pieces.at(-1)?.kind === 'relay') pieces.pop();
+    pieces.push(span.piece);
+    done = span.end;
+  }
+  keepUntil(squashed.length);
+  return pieces;
+}
+
+/** What is left of a prompt or a draft once everything injected is taken out. */
+export function ownWords(pieces: readonly Piece[]): string {
+  return pieces
+    .flatMap((piece) => (piece.kind === 'text' ? [piece.text] : []))
+    .join('\n')
+    .trim();
+}
+
+function visiblePositions(text: string): number[] {
+  const positions: number[] = [];
+  for (const word of text.matchAll(/\S+/g)) {
+    for (let i = 0; i < word[0].length; i++) positions.push(word.index + i);
+  }
+  return positions;
+}
+
+function ourSpans(squashed: string, sent: readonly SentMessage[]): Span[] {
+  const [head = '', ...bodies] = squashed.split(MARK);
+  const spans: Span[] = [];
+  const tail = REF.exec(head.slice(0, MESSAGE_CHARS));
+  if (tail) spans.push({ start: 0, end: tail.index + tail[0].length, piece: { kind: 'ours', ref: tail[1] } });
+
+  const known = bodies.length > 0 ? sent.map(({ ref, text }) => ({ ref, body: squash(text).slice(MARK.length) })) : [];
+  let start = head.length;
+  for (const body of bodies) {
+    const ref = REF.exec(body.slice(0, HANDOFF_CHARS));
+    // With no reference the message is still being typed, or a spinner has drawn over its end.
+    const begun = ref ? undefined : known.findLast((message) => body.startsWith(message.body.slice(0, 60)));
+    const length = ref ? ref.index + ref[0].length : Math.min(body.length, begun?.body.length ?? MESSAGE_CHARS);
+    spans.push({ start, end: start + MARK.length + length, piece: { kind: 'ours', ref: ref?.[1] ?? begun?.ref } });
+    start += MARK.length + body.length;
+  }
+  return spans;
+}
+
+function blockSpans(squashed: string): Span[] {
+  const piece = { kind: 'boilerplate' } as const;
+  const spans: Span[] = [];
+  for (const [open, close] of BLOCKS) {
+    const [head = '', ...bodies] = squashed.split(open);
+    const closed = head.slice(0, BLOCK_CHARS).indexOf(close);
+    if (closed >= 0) spans.push({ start: 0, end: closed + close.length, piece });
+    let start = head.length;
+    for (const body of bodies) {
+      const end = body.slice(0, BLOCK_CHARS).indexOf(close);
+      const unfinished = body.length < BLOCK_CHARS ? body.length : 0;
+      spans.push({ start, end: start + open.length + (end < 0 ? unfinished : end + close.length), piece });
+      start += open.length + body.length;
+    }
+  }
+  // The middle of the reply instructions, in an input box too small to show either end.
+  const middle =
+    spans.length === 0 && squashed.length < BLOCK_CHARS && /Fordirectrepliesto.{1,80}mcp__agent-relay/.test(squashed);
+  return middle ? [{ start: 0, end: squashed.length, piece }] : spans;
+}
+
+function headerSpans(squashed: string): Span[] {
+  return [...squashed.matchAll(RELAY_HEADER)].map((match) => ({
+    start: match.index,
+    end: match.index + match[0].length,
+    piece: { kind: 'relay', from: match[1] ?? '' },
+  }));
+}

@@ -1,0 +1,49 @@
+export type EntryKind =
+  | 'prompt'
+  | 'say'
+  | 'call'
+  /** A line that counts calls without naming them. */
+  | 'summary'
+  /** The CLI's error channel. */
+  | 'error'
+  /** The CLI's other remarks, some of which are errors. */
+  | 'notice'
+  | 'question'
+  | 'interrupted'
+  | 'compaction'
+  | 'turn_end';
+
+/** How one agent CLI draws its screen. Patterns are tried on one row at a time. */
+export interface CliProfile {
+  name: string;
+  /** Rewrites rows so that the patterns below can read them. Rows keep their places, and the input box its columns. */
+  prepare?: (rows: string[]) => string[];
+  /** Tells this CLI's screen from another program's. */
+  signature: RegExp;
+  /** In the welcome text, which ends at the first entry below it. */
+  welcome: RegExp;
+  /** The first row of the input box, up to where its text starts. */
+  input: RegExp;
+  /** The input box always has a rule above it and below it. */
+  ruled?: boolean;
+  /** What an empty box shows, for screens without styles and for CLIs that do not dim it. */
+  placeholder: RegExp;
+  /** The spinner's row, above the input box. */
+  spinner?: RegExp;
+  /** In the footer while a turn is under way. */
+  busyHint: RegExp;
+  /** In the spinner's row or the footer while the API is being retried. */
+  retrying: RegExp;
+  /** Rows that are no part of the conversation. */
+  chrome: RegExp;
+  /** Rows that start an entry, first match first. The first group is its text. */
+  heads: [EntryKind, RegExp][];
+  /** The mark before a call's output. */
+  outputMark?: RegExp;
+  /** In the rows of a call that is still running. */
+  running: RegExp;
+  /** The current prompt stays at the top of the screen while the rest scrolls. */
+  pinsPrompt?: boolean;
+  /** Tokens of the context window that the CLI keeps back for a reply, and still counts as unused. */
+  reservedTokens?: number;
+}

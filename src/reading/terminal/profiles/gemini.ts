@@ -1,0 +1,25 @@
+import type { CliProfile } from '../profile.ts';
+
+export const gemini: CliProfile = {
+  name: 'gemini',
+  signature:
+    /Type your message or @|Gemini CLI v\d| {2}no sandbox|workspace \(\/directory\)|^✦ |^ {2}[✓⊶⊷] {2}[A-Z]|loop was detected/,
+  welcome: /^[^a-z✦>]{0,40}Gemini CLI v\d|^Tips for getting started|^\d\. Be specific for/,
+  input: /^ ?[>*!](?: {1,3}|$)/,
+  placeholder: /^Type your message or @path\/to\/file$/,
+  spinner: /^ ?(?:[⠀-⣿] \S|! Shell awaiting input|\S.*\(esc to cancel, \d)/,
+  busyHint: /esc to cancel, \d/,
+  retrying: /taking a bit longer|\(Attempt \d+\/\d+\)/,
+  chrome:
+    /^\s*(?:\? for shortcuts|YOLO (?:Ctrl|mode)|Shift\+Tab to|Press Ctrl\+O|Using:? \d|\d+ GEMINI\.md|(?:auto-)?accept(?:ing)? edits|plan Shift)|^ {20,}(?![\d+-]|at )\S/,
+  heads: [
+    ['interrupted', /^ℹ +(Request cancelled.*)/],
+    ['compaction', /^[ℹ✦] +(Chat history compressed.*)/],
+    ['error', /^✕ +(.*)/],
+    ['notice', /^[ℹ⚠] +(.*)/],
+    ['prompt', /^ ?> (.*)/],
+    ['call', /^ {2}[✓✔⊶⊷xo?-] {1,2}([A-Z][A-Za-z]+ {1,2}\S.*?)(?: {2,}\(\S+ to focus\))?$/],
+    ['say', /^✦ (.*)/],
+  ],
+  running: /^ {2}[⊶⊷o?] /,
+};

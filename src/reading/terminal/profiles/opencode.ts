@@ -1,0 +1,84 @@
+import type { CliProfile } from '../profile.ts';
+
+const GUTTER = /^\s*┃/;
+const BOX_FOOT = /^\s*╹▀/;
+const TOOL_MARK = '[$#←→✱⚙%◈~⠀-⣿]';
+const TOOL = new RegExp(`^${TOOL_MARK} \\S`);
+const TURN_LINE = /^\s*▣ /;
+const BUSY = /[■⬝]{3}|esc (?:again to )?interrupt|\[retrying/;
+
+export const opencode: CliProfile = {
+  name: 'opencode',
+  prepare,
+  signature: /^\s*╹▀|^▣ {2}\S|△ Permission required/,
+  welcome: /▀▀▀▀ █▀▀▀ ▀▀▀▀/,
+  input: /^\s*❯(?: {1,2}|$)/,
+  placeholder: /^Ask anything(?:…|\.\.\.)(?: ".*")?$/,
+  busyHint: BUSY,
+  retrying: /\[retrying/,
+  chrome: /^(?:[+⠀-⣿] )?(?:Thought|Thinking):|^▣ {2}[^·]*· [^·]*$/,
+  heads: [
+    ['interrupted', /^▣ .*· (interrupted)$/],
+    ['compaction', /^─+ (Compaction) ─+$/],
+    ['turn_end', /^▣ (.*)/],
+    ['error', /^✕ (.*)/],
+    ['prompt', /^> (.*)/],
+    ['call', new RegExp(`^${TOOL_MARK} (.*)`)],
+    ['say', /^● (.*)/],
+  ],
+  running: /^[~⠀-⣿] /,
+  reservedTokens: 32_000,
+};
+
+/** opencode draws prompts, calls, errors and the input box as the same kind of block, so each is given a mark. */
+function prepare(screen: string[]): string[] {
+  const foot = screen.findLastIndex((row) => BOX_FOOT.test(row));
+  if (foot < 0) return screen.some((row) => GUTTER.test(row)) ? markTranscript(screen, true) : screen;
+  // On a wide screen, a sidebar stands to the right of the input box.
+  const width = (screen[foot] ?? '').lastIndexOf('▀') + 2;
+  const rows = screen.map((row, i) => (i < foot ? row.slice(0, width).trimEnd() : row));
+
+  let top = foot;
+  while (/^(?:\s*┃|\S)/.test(rows[top - 1] ?? '')) top--;
+  const box = rows.slice(top, foot - 1).map((row) => row.replace('┃', ' ').trimEnd());
+  const written = box.findIndex((row) => row.startsWith(' '));
+  const first = written < 0 ? Math.min(1, box.length - 1) : written;
+  if (first >= 0) box[first] = (rows[top + first] ?? '').replace('┃', '❯');
+  const busy = rows.slice(foot).some((row) => BUSY.test(row));
+  return [...markTranscript(rows.slice(0, top), busy), ...box, '────────', ...rows.slice(foot)];
+}
+
+function markTranscript(rows: string[], busy: boolean): string[] {
+  const scrolled = rows.slice(-3).some(Boolean);
+  const firstRow = rows.findIndex(Boolean);
+  const lastTurnLine = rows.findLastIndex((row) => TURN_LINE.test(row));
+  let blockStart = -1;
+  let within: 'block' | 'prose' | undefined;
+
+  const blockMark = (at: number): string => {
+    if (scrolled && blockStart === firstRow) return '    ';
+    let next = at;
+    while (next < rows.length && (!rows[next] || GUTTER.test(rows[next] ?? ''))) {
+      if (!rows[next] && GUTTER.test(rows[next + 1] ?? '')) return '> ';
+      next++;
+    }
+    const line = rows[next] ?? '';
+    // A block that ends its turn, with no reply under it, is an error.
+    return TURN_LINE.test(line) && !line.endsWith('interrupted') && !(busy && next === lastTurnLine) ? '✕ ' : '> ';
+  };
+
+  return rows.map((row, i) => {
+    const text = row.replace(GUTTER, '').trim();
+    if (GUTTER.test(row)) {
+      if (!GUTTER.test(rows[i - 1] ?? '')) [blockStart, within] = [i, undefined];
+      if (!text || within === 'block') return text && `    ${text}`;
+      within = 'block';
+      return TOOL.test(text) ? text : blockMark(i) + text;
+    }
+    if (!text || /^\S/.test(row)) return row;
+    const marked = /^(?:[▣─]|\+ Thought|Thinking:)/.test(text) || (TOOL.test(text) && !text.startsWith('#'));
+    const continues = within === 'prose' || (scrolled && i === firstRow);
+    within = marked ? undefined : 'prose';
+    return marked ? text : `${continues ? ' ' : '●'} ${text}`;
+  });
+}
