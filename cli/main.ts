@@ -35,11 +35,12 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
   throw new UsageError(`Unknown command "${name}". ${suggestion ? `Did you mean "${suggestion}"?` : `\n\n${HELP}`}`);
 }
 
-// A reader such as `head` may leave before the output ends.
+const args = process.argv.slice(2);
+
+// A reader such as `head` may leave before the output ends. The servers have work to do without one.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
-  process.exit(0);
+  if (args[0] !== 'serve' && args[0] !== 'host') process.exit(0);
 });
 
-const args = process.argv.slice(2);
 process.exitCode = await dispatch(args).catch((error) => reportFailure(error, `progress-tracker ${args[0]}`));

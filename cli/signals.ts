@@ -1,9 +1,17 @@
+import { isatty } from 'node:tty';
+
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Resolves at the first signal to stop. Later ones are ignored, since one Ctrl-C can arrive several times through npm. */
 export function stopRequested(): Promise<void> {
   return new Promise((resolve) => {
-    for (const signal of STOP_SIGNALS) process.on(signal, () => resolve());
+    // Node forgets that `nohup` asked it to ignore a hangup. Having no terminal is the sign of it.
+    const hasTerminal = isatty(1) || isatty(2);
+    for (const signal of STOP_SIGNALS) {
+      process.on(signal, () => {
+        if (signal !== 'SIGHUP' || hasTerminal) resolve();
+      });
+    }
   });
 }
 

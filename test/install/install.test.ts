@@ -26,12 +26,7 @@ const SOURCES = {
   'a git URL': () => `git+${pathToFileURL(PACKAGE_ROOT)}`,
 };
 
-const FAILING_STEP = {
-  tool: 'Bash',
-  input: 'npm run build',
-  output: "Error: Cannot find module 'left-pad'",
-  error: true,
-};
+const FAILING_STEP = { action: 'npm run build', output: "Error: Cannot find module 'left-pad'" };
 
 test.each(Object.keys(SOURCES))('installed from %s, each command works', async (source) => {
   const folder = scratchFolder();
