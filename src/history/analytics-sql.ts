@@ -10,7 +10,10 @@ const bucketOf = (time: string): string => `CAST(${time} AS INTEGER) / ${SIZE} *
 
 const IN_WINDOW = `at >= ${SINCE} AND at < ${UNTIL} AND at <= ${NOW} AND ${ON_RELAY}`;
 const RECOVERED = "body ->> 'resolution' IN ('recovered', 'finished')";
-const COUNTED = `counted AS (SELECT * FROM incidents WHERE ${IN_WINDOW} AND body ->> 'resolution' IS NOT 'merged')`;
+/** Materialized, or a join with it would scan every incident instead of using the index. */
+const COUNTED = `counted AS MATERIALIZED (
+  SELECT * FROM incidents WHERE ${IN_WINDOW} AND body ->> 'resolution' IS NOT 'merged'
+)`;
 
 /** Each span is clipped to the window, then cut at every bucket's edge. */
 export const TIME_SQL = `

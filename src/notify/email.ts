@@ -1,8 +1,9 @@
 import type { EmailSettings } from '../config/channel.ts';
+import { within } from '../deadline.ts';
 import type { AlertEvent } from '../domain/alert.ts';
 import { clip, errorMessage } from '../domain/text.ts';
 import type { Channel } from './channel.ts';
-import { quote, withinTimeout } from './http.ts';
+import { quote, SEND_TIMEOUT } from './http.ts';
 import { DeliveryError } from './notifier.ts';
 import { alertText, headlineOf } from './plain-text.ts';
 
@@ -33,9 +34,11 @@ export function emailChannel({ emailFrom, emailTo }: EmailSettings, binding: Sen
         subject: clip(subject, MAX_SUBJECT_CHARS),
         text: `${clip(alertText(alert, link), MAX_BODY_CHARS)}\n\nIncident ${alert.incident.id}\n`,
       };
-      await withinTimeout('The email service', () => binding.send(message)).catch((error: unknown) => {
-        throw error instanceof DeliveryError ? error : failureOf(error);
-      });
+      try {
+        await within(SEND_TIMEOUT, 'the service', binding.send(message));
+      } catch (error) {
+        throw failureOf(error);
+      }
       return {};
     },
     async probe() {

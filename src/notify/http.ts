@@ -1,13 +1,13 @@
 import { Buffer } from 'node:buffer';
-import { DAY, formatDuration, SECOND } from '../domain/duration.ts';
+import { within } from '../deadline.ts';
+import { SECOND } from '../domain/duration.ts';
 import { redact } from '../domain/redact.ts';
 import { clip, errorMessage, oneLine } from '../domain/text.ts';
 import type { Fetcher } from '../relays/client.ts';
 import { DeliveryError } from './notifier.ts';
 
-const SEND_TIMEOUT = 10 * SECOND;
+export const SEND_TIMEOUT = 10 * SECOND;
 const MAX_REPLY_BYTES = 256 * 1024;
-const MAX_RETRY_AFTER = DAY;
 const MAX_QUOTE_CHARS = 200;
 
 export interface Outgoing {
@@ -37,41 +37,15 @@ export async function post(fetcher: Fetcher, request: Outgoing): Promise<Reply> 
 export async function exchange(fetcher: Fetcher, request: Outgoing): Promise<Reply> {
   const headers = new Headers({ 'Content-Type': 'application/json', 'User-Agent': 'progress-tracker' });
   for (const [name, value] of Object.entries(request.headers ?? {})) headers.set(name, value);
+  const controller = new AbortController();
+  const init = { method: 'POST', headers, body: request.body, redirect: 'manual', signal: controller.signal } as const;
   try {
-    return await withinTimeout(request.service, async (signal) => {
-      const response = await fetcher(request.url, {
-        method: 'POST',
-        headers,
-        body: request.body,
-        redirect: 'manual',
-        signal,
-      });
-      return { status: response.status, headers: response.headers, text: await readStart(response) };
-    });
+    return await within(SEND_TIMEOUT, 'it', fetcher(request.url, init).then(readReply));
   } catch (error) {
-    if (error instanceof DeliveryError) throw error;
+    controller.abort();
     const cause = error instanceof Error && error.cause ? errorMessage(error.cause) : '';
     const why = quote(cause || errorMessage(error), request);
     throw new DeliveryError(`${request.service} could not be reached: ${why}`, { permanent: false });
-  }
-}
-
-export async function withinTimeout<Value>(
-  service: string,
-  work: (signal: AbortSignal) => Promise<Value>,
-): Promise<Value> {
-  const controller = new AbortController();
-  const late = Promise.withResolvers<never>();
-  const timer = setTimeout(() => {
-    late.reject(
-      new DeliveryError(`${service} did not answer in ${formatDuration(SEND_TIMEOUT)}`, { permanent: false }),
-    );
-    controller.abort();
-  }, SEND_TIMEOUT);
-  try {
-    return await Promise.race([work(controller.signal), late.promise]);
-  } finally {
-    clearTimeout(timer);
   }
 }
 
@@ -91,7 +65,7 @@ export function refusal(request: Outgoing, { status, headers, text }: Reply): De
 export function retryAfterMs(header: string | null, now: number): number | undefined {
   if (!header) return undefined;
   const ms = Number.isNaN(Number(header)) ? Date.parse(header) - now : Number(header) * SECOND;
-  return ms > 0 ? Math.min(Math.ceil(ms), MAX_RETRY_AFTER) : undefined;
+  return ms > 0 ? Math.ceil(ms) : undefined;
 }
 
 /** Another system's words, fit to be stored and shown. */
@@ -104,7 +78,7 @@ export function quote(text: string, { url, secrets = [] }: Partial<Outgoing> = {
   return clip(oneLine(redact(safe)), MAX_QUOTE_CHARS);
 }
 
-async function readStart(response: Response): Promise<string> {
+async function readReply(response: Response): Promise<Reply> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of response.body ?? []) {
@@ -112,5 +86,6 @@ async function readStart(response: Response): Promise<string> {
     size += chunk.length;
     if (size >= MAX_REPLY_BYTES) break;
   }
-  return Buffer.concat(chunks, Math.min(size, MAX_REPLY_BYTES)).toString();
+  const text = Buffer.concat(chunks, Math.min(size, MAX_REPLY_BYTES)).toString();
+  return { status: response.status, headers: response.headers, text };
 }

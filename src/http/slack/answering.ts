@@ -1,3 +1,4 @@
+import { within } from '../../deadline.ts';
 import { SECOND } from '../../domain/duration.ts';
 import { redact } from '../../domain/redact.ts';
 import { errorMessage } from '../../domain/text.ts';
@@ -17,36 +18,26 @@ export interface Answer extends SlackMessage {
   thread_ts?: string;
 }
 
-/** The answer if it is ready in time, and otherwise a word to wait, with the answer sent on when it comes. */
+/** The answer if it is ready in time, and otherwise a word to wait, with the answer sent on later. `work` must not reject. */
 export async function answerInTime(
   work: Promise<Answer | undefined>,
   responseUrl: string | undefined,
   waitUntil: (promise: Promise<unknown>) => void,
 ): Promise<Answer | undefined> {
   const waiting = say('Working on it…');
-  const answer = await orElse(work, INLINE_DEADLINE, waiting);
+  const answer = await within(INLINE_DEADLINE, 'The command', work).catch(() => waiting);
   if (answer === waiting) waitUntil(answerLater(work, responseUrl));
   return answer;
 }
 
 export async function answerLater(work: Promise<Answer | undefined>, url: string | undefined): Promise<void> {
   const slow = say('This is taking a long time, and may yet be carried out. Look at the agent before you try again.');
-  const answer = await orElse(work, LATE_DEADLINE, slow);
+  const answer = await within(LATE_DEADLINE, 'The command', work).catch(() => slow);
   if (!answer || !url) return;
   const body = JSON.stringify({ response_type: 'ephemeral', replace_original: false, ...answer });
   try {
     await post((target, init) => fetch(target, init), { service: 'Slack', url, body });
   } catch (error) {
     log('slack_reply_failed', { error: redact(errorMessage(error)) }, 'warn');
-  }
-}
-
-async function orElse<Value>(work: Promise<Value>, ms: number, fallback: Value): Promise<Value> {
-  const late = Promise.withResolvers<Value>();
-  const timer = setTimeout(() => late.resolve(fallback), ms);
-  try {
-    return await Promise.race([work, late.promise]);
-  } finally {
-    clearTimeout(timer);
   }
 }

@@ -77,7 +77,6 @@ describe.each([
 it.each([
   ['1.5', 1500],
   [new Date(T0 + 5000).toUTCString(), 5000],
-  ['99999999', 86_400_000],
   ['-1', undefined],
   ['soon', undefined],
 ])('reads Retry-After: %s', (header, ms) => {
