@@ -12,6 +12,8 @@ const MAX_BODY_CHARS = 200_000;
 
 /** Cloudflare's codes for a bad message, sender or recipient. Any other failure may pass. */
 const PERMANENT_CODE = /^E_(VALIDATION|FIELD|TOO_MANY|SENDER|RECIPIENT|CONTENT|HEADER|ACCOUNT)/;
+/** The binding's own restrictions on addresses can come with no code. */
+const PERMANENT_WORDS = /not allowed|not (a )?verified/i;
 
 const TAGS: Partial<Record<AlertEvent, string>> = {
   update: 'update',
@@ -50,6 +52,6 @@ export function emailChannel({ emailFrom, emailTo }: EmailSettings, binding: Sen
 function failureOf(error: unknown): DeliveryError {
   const code = error instanceof Error && 'code' in error ? String(error.code) : '';
   return new DeliveryError(`The email was not sent: ${quote(errorMessage(error))}${code && ` (${code})`}`, {
-    permanent: PERMANENT_CODE.test(code),
+    permanent: code ? PERMANENT_CODE.test(code) : PERMANENT_WORDS.test(errorMessage(error)),
   });
 }

@@ -164,11 +164,12 @@ describe('email', () => {
   });
 
   it.each([
-    ['E_SENDER_NOT_VERIFIED', true],
-    ['E_RATE_LIMIT_EXCEEDED', false],
-    [undefined, false],
-  ])('takes %s as permanent: %s', async (code, permanent) => {
-    const send = () => Promise.reject(Object.assign(new Error('no'), code && { code }));
+    [{ code: 'E_SENDER_NOT_VERIFIED' }, true],
+    [{ message: 'email to ops@example.com not allowed' }, true],
+    [{ code: 'E_RATE_LIMIT_EXCEEDED' }, false],
+    [{ message: 'internal error' }, false],
+  ])('takes %j as permanent: %s', async (fields, permanent) => {
+    const send = () => Promise.reject(Object.assign(new Error('no'), fields));
     await expect(channel(settings, { EMAIL: { send } }).send()).rejects.toMatchObject({ permanent });
   });
 
