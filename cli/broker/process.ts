@@ -65,6 +65,7 @@ function environmentFor({ home, apiKey, relaycastUrl, env }: BrokerOptions): Nod
   return {
     PATH: process.env.PATH,
     HOME: home,
+    TERM: 'xterm-256color',
     AGENT_RELAY_TELEMETRY_DISABLED: '1',
     DO_NOT_TRACK: '1',
     RELAY_BROKER_API_KEY: apiKey,

@@ -30,7 +30,7 @@ export const CAST: Player[] = [
   { name: 'Release', role: 'cautious', task: 'Prepare the next release' },
 ];
 
-/** The ladder at some forty times its usual speed. */
+/** The ladder in seconds, where the defaults are minutes. */
 export const SHORT_THRESHOLDS = {
   pollInterval: '1s',
   idleThreshold: '8s',

@@ -1,6 +1,8 @@
 import { styleText } from 'node:util';
+import { type Condition, conditionSchema } from '../../src/domain/analysis.ts';
 import { SECOND } from '../../src/domain/duration.ts';
 import { clip, oneLine } from '../../src/domain/text.ts';
+import { describeCondition } from '../../src/messages/conditions.ts';
 import type { LogEntry } from '../serve/tracker.ts';
 import type { ReceivedAlert } from './receiver.ts';
 
@@ -12,6 +14,8 @@ const COLOURS = {
   recovered: 'green',
   problem: 'red',
 } as const;
+const EPILOGUE =
+  '\nThe rest now waits for a person: open the dashboard to see why, and to remind or restart an agent.\n';
 const MARGIN = 29;
 const MAX_WIDTH = 120;
 const MAX_QUOTE_CHARS = 600;
@@ -19,7 +23,7 @@ const MAX_QUOTE_CHARS = 600;
 /** Tells what the tracker does, from nothing but its log and the alerts that it really sends. */
 export class Narrator {
   readonly #startedAt = Date.now();
-  readonly #conditions = new Map<string, string>();
+  readonly #conditions = new Map<string, Condition>();
   readonly #told = new Set<string>();
 
   onLog(entry: LogEntry): void {
@@ -28,9 +32,7 @@ export class Narrator {
       typeof entry[key] === 'string' ? entry[key] : undefined,
     );
     if (event === 'decision') {
-      const isNews = condition !== (this.#conditions.get(agent) ?? 'working') && condition !== 'working';
-      this.#conditions.set(agent, condition);
-      if (isNews) this.#say(agent, 'noticed', `${condition}: ${text}`);
+      this.#onCondition(agent, conditionSchema.catch('working').parse(condition));
     } else if (event === 'action' && outcome === 'failed') {
       this.#say(agent, 'problem', `${String(type)} failed: ${detail}`);
     } else if (event === 'action' && type === 'remind' && (outcome === 'sent' || outcome === 'delivered')) {
@@ -39,6 +41,7 @@ export class Narrator {
       if (this.#isFirst(agent + text)) this.#say(agent, 'restarted', 'A new process was given this handoff:', text);
     } else if (event === 'incident' && entry.state === 'resolved') {
       this.#say(String(entry.agents), 'recovered', `The ${condition} incident is over.`);
+      if (condition === 'loop' && this.#isFirst('epilogue')) console.log(EPILOGUE);
     } else if (level === 'error') {
       this.#say('', 'problem', text || JSON.stringify(entry));
     }
@@ -46,7 +49,18 @@ export class Narrator {
 
   onAlert({ event, key, agents, text }: ReceivedAlert): void {
     if (event !== 'trigger' || !this.#isFirst(key)) return;
-    this.#say(agents.join(', '), 'alerted', 'Escalated to a person. The webhook received:', text);
+    this.#say(
+      agents.join(', '),
+      'alerted',
+      'Escalated to a person. The webhook received:',
+      text.split('\n', 2).join('\n'),
+    );
+  }
+
+  #onCondition(agent: string, condition: Condition): void {
+    const isNews = condition !== 'working' && condition !== this.#conditions.get(agent);
+    this.#conditions.set(agent, condition);
+    if (isNews) this.#say(agent, 'noticed', `It ${describeCondition(condition)}.`);
   }
 
   #isFirst(key: string): boolean {

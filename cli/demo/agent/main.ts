@@ -65,5 +65,7 @@ const PARTS: Record<Role, () => Promise<void>> = {
 };
 
 // The broker holds an agent's task back until it prints this.
-prompt.print('->pty:ready');
+console.log('->pty:ready');
+console.clear();
+prompt.print();
 await PARTS[process.argv[2] as Role]();
