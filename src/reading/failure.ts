@@ -4,7 +4,7 @@ const MAX_FAILURE_CHARS = 1000;
 
 /** A limit that names when it lifts clears by itself, whatever else the text says about buying more. */
 const LIFTS =
-  /\b(?:resets? (?:at|in|on|after|\d|[a-z]{3} \d)|(?:try again|retry) (?:at|in|after) |continu\w+ automatically)/i;
+  /\b(?:resets? (?:at|in|on|after|\d|[a-z]{3} \d)|(?:try again|retry) (?:at|in|after) (?:\d|[a-z]{3,9},? \d)|continu\w+ automatically)/i;
 const LIMIT = /limit|quota|capacity|exhausted|out of (?:extra )?usage/i;
 
 const CAUSES: [FailureCondition, RegExp][] = [

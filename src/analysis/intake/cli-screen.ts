@@ -3,6 +3,7 @@ import { hash, oneLine } from '../../domain/text.ts';
 import type { Thresholds } from '../../domain/thresholds.ts';
 import { ownWords, splitInjected } from '../../reading/injected.ts';
 import { overlapLength } from '../../reading/overlap.ts';
+import type { Signs } from '../../reading/signs.ts';
 import type { Entry } from '../../reading/terminal/entries.ts';
 import type { CliView } from '../../reading/terminal/read-cli.ts';
 import type { AgentMemory } from '../memory.ts';
@@ -40,6 +41,7 @@ export function takeCliScreen(memory: AgentMemory, { signs, entries }: CliView, 
   const keys = settled.map((entry) => keyOf(entry, context.sent));
   const fresh = settled.slice(overlapLength(output.window, keys));
   if (fresh.length > 0) output.window = keys;
+  else if (hasScrolledUnseen(keys, output.signs, signs)) fresh.push(...settled.slice(-1));
 
   const resumed =
     output.source === undefined ? fresh.findLastIndex((entry) => ourRefs(entry, context.sent).length > 0) : -1;
@@ -50,10 +52,6 @@ export function takeCliScreen(memory: AgentMemory, { signs, entries }: CliView, 
   }
   takeUnsettled(memory, readable.slice(settled.length), context);
 
-  if (signs.busy && !output.signs.busy) {
-    memory.activeAt = context.now;
-    if (!memory.turn.ours && !signs.compacting) resumeWork(memory, context.now);
-  }
   if (signs.untouched && !memory.task) memory.work ??= 'none';
   const tail = tailOf(entries);
   if (tail !== output.tail) memory.activeAt = context.now;
@@ -62,6 +60,13 @@ export function takeCliScreen(memory: AgentMemory, { signs, entries }: CliView, 
   const refrain = last?.kind === 'say' && !atRest ? detectInText(last.text, context.thresholds) : undefined;
   const subject = keep(refrain?.subject ?? '', LINE_CHARS);
   output.refrain = refrain && { ...refrain, subject, evidence: [subject] };
+}
+
+/** A screen full of one repeated step looks the same after one more. The spinner shows that there has been one. */
+function hasScrolledUnseen(keys: number[], before: Signs, after: Signs): boolean {
+  const repeating = keys.length >= 2 && new Set(keys.slice(-3)).size === 1;
+  const replied = before.tokens !== undefined && after.tokens !== undefined && before.tokens !== after.tokens;
+  return repeating && after.busy && (replied || (before.command !== undefined && after.command === undefined));
 }
 
 /** Of an entry cut off by the top of the screen, only a message or the turn's last words can be used. */
@@ -83,7 +88,9 @@ function settledCount(entries: Entry[]): number {
   const last = entries[count - 1];
   if (last && isCall(last) && !last.output) count--;
   while (isOpen(entries[count - 1])) count--;
-  return entries[count - 1]?.kind === 'say' ? count - 1 : count;
+  // The last words may still grow, or be the label of the call that the words before them lead to.
+  for (let held = 0; held < 2 && entries[count - 1]?.kind === 'say'; held++) count--;
+  return count;
 }
 
 function ourRefs({ kind, text }: Entry, sent: readonly SentMessage[]): (string | undefined)[] {
@@ -127,7 +134,9 @@ function takeEntries(memory: AgentMemory, entries: Entry[], atRest: boolean, con
 
 /** A call that is still being drawn is no step yet, but a new one, or new output from it, is progress. */
 function takeUnsettled(memory: AgentMemory, entries: Entry[], context: ScreenContext): void {
-  if (entries.length > 0) noteResponse(memory);
+  const news = entries.filter((entry) => !memory.output.window.includes(keyOf(entry, context.sent)));
+  if (news.length > 0) noteResponse(memory);
+  if (news.length > 0 && !memory.turn.ours) resumeWork(memory, context.now);
   for (const call of entries.filter(isCall)) {
     noteAction(memory, context.now);
     memory.lastActivity = keep(call.text, LINE_CHARS);
@@ -137,8 +146,8 @@ function takeUnsettled(memory: AgentMemory, entries: Entry[], context: ScreenCon
       ...(named ? [call.text.replace(/^(?:Running|Ran) /, '')] : []),
       ...call.output.split('\n').slice(-3),
     ];
-    const news = lines.filter((line) => line && learn(memory, contentKey(line)));
-    if (news.length > 0) noteProgress(memory, context.now);
+    const unseen = lines.filter((line) => line && learn(memory, contentKey(line)));
+    if (unseen.length > 0) noteProgress(memory, context.now);
   }
 }
 

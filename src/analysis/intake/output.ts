@@ -65,7 +65,9 @@ function read(
   // Behind a known CLI's frame there is only a shell, a pager or a redraw, and none of them is the agent's work.
   if (!output.framedBy) takePlainLines(memory, plain, rows !== undefined, context.now);
   const blank = lines.every((line) => !line.trim());
-  if (rows || !blank) takeSigns(memory, plain.signs, context.now);
+  // A program clears the screen as it starts, and may take a while to draw on it.
+  const starting = blank && output.signs.command !== undefined && !output.framedBy;
+  if (!blank || (rows && !starting)) takeSigns(memory, plain.signs, context.now);
   return blank ? undefined : screen ? 'screen' : 'log';
 }
 

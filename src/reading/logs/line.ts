@@ -12,9 +12,15 @@ export interface LogLine {
 /** A longer line is read as text, whatever it holds. */
 const MAX_JSON_CHARS = 20_000;
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it removes.
-const ESCAPES =
-  /\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b]{0,300}(?:\x07|\x1b\\)?|[()][\w]|[=>78])|[\0-\x08\x0b-\x1f\x7f\ufeff]/g;
+const ESCAPES = new RegExp(
+  [
+    String.raw`\x1b\[[0-?]{0,40}[ -/]{0,4}[@-~]`,
+    String.raw`\x1b\][^\x07\x1b]{0,300}(?:\x07|\x1b\\)?`,
+    String.raw`\x1b(?:[()]\w|[=>78])`,
+    String.raw`[\0-\x08\x0b-\x1f\x7f\ufeff]`,
+  ].join('|'),
+  'g',
+);
 /** How programs echo the keys that the tracker presses. */
 const ECHOED_KEYS = /\^[[CU]|<(?:ESC|CTRL-\w)>/g;
 

@@ -64,6 +64,8 @@ function signsOf(lines: string[], cursorOnLast: boolean): Signs {
     return { busy: false, atPrompt: false, shell: died ? 'quit' : 'bare' };
   }
 
+  if (typedAtShell && !/^[#%]/.test(last)) return { busy: true, atPrompt: false, command: { action: typedAtShell } };
+
   const dialog = dialogIn(rows, cursorOnLast);
   if (dialog) return { busy: false, atPrompt: false, dialog };
   const draft = cursorOnLast ? DRAFT.exec(last)?.[1] : undefined;

@@ -29,24 +29,20 @@ export class TerminalStream {
   }
 
   screen(): Screen {
-    return screenOf(this.#terminal);
+    const { cols, rows } = this.#terminal;
+    const buffer = this.#terminal.buffer.active;
+    const styles = { dim: [], inverse: [] };
+    const cell = buffer.getNullCell();
+    const lines = Array.from({ length: rows }, (_, row) => {
+      const line = buffer.getLine(buffer.baseY + row);
+      return line ? readRow(line, row, cell, styles) : '';
+    });
+    return { cols, lines, ...styles, cursor: { row: buffer.cursorY, col: buffer.cursorX } };
   }
 
   dispose(): void {
     this.#terminal.dispose();
   }
-}
-
-export function screenOf(terminal: Terminal): Screen {
-  const { cols, rows } = terminal;
-  const buffer = terminal.buffer.active;
-  const styles = { dim: [], inverse: [] };
-  const cell = buffer.getNullCell();
-  const lines = Array.from({ length: rows }, (_, row) => {
-    const line = buffer.getLine(buffer.baseY + row);
-    return line ? readRow(line, row, cell, styles) : '';
-  });
-  return { cols, lines, ...styles, cursor: { row: buffer.cursorY, col: buffer.cursorX } };
 }
 
 export async function renderScreen(bytes: string | Uint8Array, size: TerminalSize): Promise<Screen> {

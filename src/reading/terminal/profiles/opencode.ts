@@ -34,6 +34,8 @@ export const opencode: CliProfile = {
 function prepare(screen: string[]): string[] {
   const foot = screen.findLastIndex((row) => BOX_FOOT.test(row));
   if (foot < 0) return screen.some((row) => GUTTER.test(row)) ? markTranscript(screen, true) : screen;
+  // Until the footer is drawn, nothing says whether a turn is under way.
+  if (!screen.slice(foot + 1).some(Boolean)) return screen;
   // On a wide screen, a sidebar stands to the right of the input box.
   const width = (screen[foot] ?? '').lastIndexOf('▀') + 2;
   const rows = screen.map((row, i) => (i < foot ? row.slice(0, width).trimEnd() : row));

@@ -1,0 +1,59 @@
+import { readFileSync, statSync } from 'node:fs';
+import { type EventRecording, readEventRecording } from '../../src/reading/recording.ts';
+import { decodeText } from '../config-file.ts';
+import { readCases } from './cases.ts';
+import { readCast } from './cast.ts';
+import { readLog } from './log.ts';
+import { byPoll, type Recording, RecordingError, UNDATED } from './recording.ts';
+
+const MAX_FILE_MB = 400;
+const READ_FAULTS: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a folder',
+  EACCES: 'permission denied',
+};
+
+/** The recordings in a file. Its kind is told from what it holds, never from its name. */
+export function openRecordings(path: string): Recording[] {
+  const text = readText(path);
+  if (!text.trim()) throw new RecordingError('it is empty');
+  if (text.slice(0, 4096).includes('\0')) throw new RecordingError('it is not a text file');
+  const lines = text.split(/\r?\n/);
+  const cast = readCast(lines);
+  if (cast) return [cast];
+  const cases = readCases(lines);
+  if (cases) return cases;
+  const events = readEventRecording(text);
+  if (events) return [fromEvents(events)];
+  if (/^[[{]\s*\n/.test(text) && /[\]}]\s*$/.test(text.slice(-100))) {
+    throw new RecordingError('it is one JSON document; a cast, a case file or a JSON log has one value on each line');
+  }
+  return [readLog(lines)];
+}
+
+function readText(path: string): string {
+  try {
+    if (statSync(path).size > MAX_FILE_MB * 2 ** 20) throw new Error(`it is larger than ${MAX_FILE_MB} MB`);
+    return decodeText(readFileSync(path));
+  } catch (error) {
+    const { code = '', message } = error as NodeJS.ErrnoException;
+    throw new RecordingError(READ_FAULTS[code] ?? message);
+  }
+}
+
+function fromEvents({ cli, events }: EventRecording): Recording {
+  const first = events[0]?.at ?? 0;
+  const startedAt = first > UNDATED / 2 ? first : UNDATED;
+  const timed = events.map((event) => ({
+    at: event.at - first,
+    event: { ...event, at: event.at - first + startedAt },
+  }));
+  return {
+    startedAt,
+    timed: true,
+    *samples(pollInterval) {
+      for (const { at, items } of byPoll(timed, pollInterval))
+        yield { at, seen: { cli, events: items.map(({ event }) => event) } };
+    },
+  };
+}
