@@ -8,7 +8,8 @@ export function hazardOf(memory: AgentMemory, session: SessionView, unread: bool
   const { signs, source, framedBy } = memory.output;
   const { draft, failure } = signs;
   if (memory.process !== 'running') return 'gone';
-  if (memory.atShell || signs.shell) return 'shell';
+  // What is typed at a command that reads no input is left for the shell.
+  if (memory.atShell || signs.shell || (source === 'screen' && signs.command)) return 'shell';
   if (signs.dialog) return 'dialog';
   if (memory.personAttached) return 'person';
   if (unread) return 'unreadable';

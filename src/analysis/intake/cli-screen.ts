@@ -44,7 +44,7 @@ export function takeCliScreen(memory: AgentMemory, { signs, entries }: CliView, 
   else if (hasScrolledUnseen(keys, output.signs, signs)) fresh.push(...settled.slice(-1));
 
   const resumed =
-    output.source === undefined ? fresh.findLastIndex((entry) => ourRefs(entry, context.sent).length > 0) : -1;
+    output.framedBy === undefined ? fresh.findLastIndex((entry) => ourRefs(entry, context.sent).length > 0) : -1;
   // What stands above our handoff is the old conversation, and has been dealt with.
   takeEntries(memory, fresh.slice(Math.max(0, resumed)), atRest, context);
   for (const entry of entries.filter(({ queued }) => queued)) {
@@ -52,7 +52,7 @@ export function takeCliScreen(memory: AgentMemory, { signs, entries }: CliView, 
   }
   takeUnsettled(memory, readable.slice(settled.length), context);
 
-  if (signs.untouched && !memory.task) memory.work ??= 'none';
+  if (signs.untouched && !memory.task) memory.work = memory.stance ? memory.work : 'none';
   const tail = tailOf(entries);
   if (tail !== output.tail) memory.activeAt = context.now;
   output.tail = tail;
@@ -119,7 +119,8 @@ function takeEntries(memory: AgentMemory, entries: Entry[], atRest: boolean, con
     else if (entry.kind === 'say' && !(next && isCall(next))) {
       noteResponse(memory);
       if (!stepsReported) noteStep(memory, { say: entry.text }, now);
-      if (next ? next.kind === 'turn_end' : atRest) noteClosing(memory, entry.text, now);
+      const isLast = entries.slice(index + 1).every(({ kind }) => kind === 'compaction' || kind === 'turn_end');
+      if (next?.kind === 'turn_end' || (atRest && isLast)) noteClosing(memory, entry.text, now);
     }
   }
   if (atRest && entries.at(-1)?.kind === 'question') noteClosing(memory, memory.turn.question ?? '', now);

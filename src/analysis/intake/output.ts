@@ -26,12 +26,12 @@ export function takeOutput(memory: AgentMemory, observation: Observation, contex
   output.digest = digest;
 
   const { lastProgressAt } = memory;
-  const previous = output.source;
+  const { source: previous, framedBy } = output;
   const source = read(memory, observation, rows, context);
   output.source = source ?? previous;
   // A first sighting is not progress, and nor is the change from a CLI's frame to whatever replaces it.
   if (source !== previous) memory.lastProgressAt = lastProgressAt;
-  if (source && !previous) {
+  if ((source && !previous) || output.framedBy !== framedBy) {
     memory.stirredAt = context.now;
     output.stalledAtFirstSight = isStalled(output.signs, context);
   }

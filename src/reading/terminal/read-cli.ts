@@ -70,7 +70,7 @@ function readFrame(
     failure: busy ? retryIn([spinner, footer], last, profile) : bannerIn(entries, hints, box.footer),
     ...(busy && readSpinner(spinner || footer)),
     contextPercentLeft: contextLeftIn(footer, profile.reservedTokens),
-    compacting: busy && (/^\S? ?(?:Compacting|Compressing) (?:con|chat)/.test(spinner) || last?.kind === 'compaction'),
+    compacting: busy && (/^\S? ?(?:Compacting|Compressing) (?:con|chat)/.test(spinner) || last?.text === 'Compaction'),
     command: busy ? openCommand(entries, spinner) : undefined,
     untouched: !busy && rows.some((row) => profile.welcome.test(row)) && entries.every(({ kind }) => kind === 'notice'),
   };
