@@ -14,10 +14,11 @@ export function detectEditAndRevert(evidence: Evidence): Finding | undefined {
   if (!stretch.slice(-thresholds.loopThreshold).some(({ trace }) => trace === last)) return undefined;
   const broken = edits.findIndex(({ act }, index) => act !== (index % 2 === 0 ? last : other).act);
   const turns = broken < 0 ? edits.length : broken;
-  const needed = 2 * thresholds.loopThreshold - 1;
+  // Making a fix, taking it out to see the test fail, and putting it back is three turns.
+  const needed = Math.max(4, 2 * (thresholds.loopThreshold - 1));
   if (turns < needed) return undefined;
   const count = Math.ceil(turns / 2);
   const reason = `Made the same change ${count} times, undoing it in between`;
-  const finding = loopFinding(evidence, edits, { reason, count, confidence: confidenceOf(75, turns - needed) });
+  const finding = loopFinding(evidence, edits, { reason, count, confidence: confidenceOf(65, turns - needed) });
   return { ...finding, subject: window.lastChange ?? finding.subject, result: undefined };
 }

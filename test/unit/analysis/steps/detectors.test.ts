@@ -134,6 +134,10 @@ describe('a working agent', () => {
     ['passes tests that log errors', times(8, (i) => [fix(i), run('npm test', 'Error: provoked\n12 passed')])],
     ['builds with one warning', times(8, (i) => [fix(i), run('make', 'warning: could not find a map\nbuilt')])],
     ['reruns its checks much later', [...checks, ...times(45, (i) => run(`cat ${i}.md`, `page ${i}`)), ...checks]],
+    [
+      'takes a fix out and puts it back',
+      [edit('a.js', '1', '2'), PASS, edit('a.js', '2', '1'), edit('a.js', '1', '2'), PASS],
+    ],
     ['retries once', [MIGRATE, MIGRATE, NEWS]],
     [
       'searches for different things and finds none',
