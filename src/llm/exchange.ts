@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { formatDuration, HOUR, SECOND } from '../domain/duration.ts';
+import { within } from '../deadline.ts';
+import { HOUR, SECOND } from '../domain/duration.ts';
 import { errorMessage } from '../domain/text.ts';
 import type { Fetcher } from '../relays/client.ts';
 import type { ModelRequest } from './provider.ts';
@@ -92,17 +93,13 @@ export class Exchange {
   };
 
   /** Rejects at the deadline even if the SDK or the fetcher ignores the abort. */
-  async within<T>(timeoutMs: number, work: Promise<T>): Promise<T> {
-    const deadline = Promise.withResolvers<never>();
-    const timer = setTimeout(() => {
-      this.fault ??= { outcome: 'timeout', detail: `no answer within ${formatDuration(timeoutMs)}` };
+  async finish<T>(work: Promise<T>, timeoutMs: number): Promise<T> {
+    const [settled] = await within(timeoutMs, 'The model', Promise.allSettled([work])).catch((error: unknown) => {
+      this.fault ??= { outcome: 'timeout', detail: errorMessage(error) };
       this.abort.abort();
-      deadline.reject(new Error(this.fault.detail));
-    }, timeoutMs);
-    try {
-      return await Promise.race([work, deadline.promise]);
-    } finally {
-      clearTimeout(timer);
-    }
+      throw error;
+    });
+    if (settled.status === 'rejected') throw settled.reason;
+    return settled.value;
   }
 }

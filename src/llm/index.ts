@@ -61,7 +61,7 @@ export async function consult(config: LlmConfig, question: Question, fetcher: Fe
   try {
     const settings = { model, apiKey, baseUrl, timeoutMs, brief: usual, schema: VERDICT_JSON_SCHEMA };
     const asked = provider.ask({ ...settings, ...promptFor(question), fetch: exchange.fetch });
-    const reply = await exchange.within(timeoutMs, asked);
+    const reply = await exchange.finish(asked, timeoutMs);
     const paid = { ...call, ...usageOf(reply, config.price ?? (usual ? provider.price : undefined)) };
     if (reply.ending !== 'complete') return { ...paid, outcome: reply.ending, detail: UNUSABLE[reply.ending] };
     return { ...paid, outcome: 'ok', ...readVerdict(reply.text, question.draft) };
