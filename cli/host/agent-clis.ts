@@ -10,7 +10,8 @@ const PACKAGE = /\/node_modules\/@(?:anthropic-ai|openai|google)\/(claude|codex|
 const INTERPRETER = /^(?:node|bun|sh|bash)$/;
 
 /** Options whose value may have spaces in it, as a prompt does. */
-const TAKES_TEXT = /^(?:--(?:append-)?system-prompt(?:-file)?|--settings|--agents|--name|-n|--config|--cd|-C)$/;
+const TAKES_TEXT =
+  /^(?:--(?:append-)?system-prompt(?:-file)?|--settings|--agents|--model|-m|--name|-n|--config|--cd|-C)$/;
 const TAKES_TEXTS = /^--(?:(?:dis)?allowed-?tools|tools|add-dir|mcp-config|plugin-dir|image)$/i;
 
 export function agentCliOf(program: string): AgentCli | undefined {
@@ -44,7 +45,7 @@ export function tidyRecipe(recipe: SpawnRecipe): SpawnRecipe {
       task: recipe.task ?? (args.slice(dashes + 1).join(' ') || undefined),
     };
   }
-  const prompt = args.findIndex((arg, at) => {
+  const prompt = args.findLastIndex((arg, at) => {
     const option = args.slice(0, at).findLast((each) => each.startsWith('-')) ?? '';
     const isSetting = family === 'codex' && args[at - 1] === '-c';
     const isValue = isSetting || TAKES_TEXTS.test(option) || TAKES_TEXT.test(args[at - 1] ?? '');

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../../src/domain/duration.ts';
+import { familyOf } from '../../src/relays/broker/launch.ts';
 import type { Launch } from '../../src/relays/client.ts';
 import type { Outcome } from '../../src/relays/monitoring/protocol.ts';
 import type { Agent, Backend } from './backends/backend.ts';
@@ -53,6 +54,9 @@ async function start(fleet: Fleet, backend: Backend, agent: Agent, action: Actio
   await end(fleet, backend, agent, { intent: { to: 'start', at: Date.now() }, recipe });
   const taskCarried = await backend.start(name, recipe, launch);
   await settle(fleet, name, (now) => now.runId !== agent.runId, 'was launched but did not stay running');
+  if (launch.resumeSessionId && familyOf(recipe.cli)) {
+    fleet.watcher.roster.update(name, { sessionId: launch.resumeSessionId });
+  }
   const rest = launch.message && !taskCarried ? ' The task could not go with the launch: send it as a message.' : '';
   return { success: true, message: `${name} is ${action}ed.${rest}`, taskCarried };
 }

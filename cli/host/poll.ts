@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { within } from '../../src/deadline.ts';
 import { SECOND } from '../../src/domain/duration.ts';
 import { readEach } from '../../src/relays/http.ts';
 import type { HostPollReply, HostPollRequest } from '../../src/relays/monitoring/protocol.ts';
@@ -21,12 +21,10 @@ export async function poll(fleet: Fleet, request: HostPollRequest): Promise<Host
   const readings = new Map<string, { runId: string | undefined; reading: Reading }>();
   const timeLeft = Math.max(0, startedAt + READ_BUDGET_MS - Date.now());
   fleet.watcher.beginPoll();
-  await Promise.race([
-    readEach(listed, timeLeft, async ({ name, runId }) => {
-      readings.set(name, { runId, reading: await fleet.watcher.read(name) });
-    }),
-    sleep(timeLeft, undefined, { ref: false }),
-  ]);
+  const reads = readEach(listed, timeLeft, async ({ name, runId }) => {
+    readings.set(name, { runId, reading: await fleet.watcher.read(name) });
+  });
+  await Promise.allSettled([within(timeLeft, 'An agent', reads)]);
 
   const heads = inOrder(fleet.known()).map((agent): Head => {
     fleet.journal.setLatest(agent.name, 'task', fleet.taskOf(agent));

@@ -4,7 +4,10 @@ import { recordLog } from '../log.ts';
 import type { Pane, Tmux } from './tmux-client.ts';
 
 const MAX_HISTORY_LINES = 5000;
-const ANCHOR_LINES = 20;
+/** Long, because a looping agent prints the same stretch again and again. */
+const ANCHOR_LINES = 1000;
+/** Fewer lines in common than this are taken for chance, unless no more were recorded. */
+const MIN_OVERLAP = 3;
 
 /** How far a pane's text has been recorded: the number of lines, and a digest of each of the last. */
 export interface Anchor {
@@ -19,8 +22,11 @@ export function anchorAt(lines: string[], count: number): Anchor {
 /** How many of the lines were recorded before. tmux drops old lines from the top, so the anchor can only move up. */
 export function recordedCount(lines: string[], { count, digests }: Anchor): number {
   const all = lines.map(hash);
-  for (let end = Math.min(count, all.length); end >= digests.length; end--) {
-    if (digests.every((digest, index) => all[end - digests.length + index] === digest)) return end;
+  const newestFirst = digests.toReversed();
+  for (let end = Math.min(count, all.length); end >= Math.min(MIN_OVERLAP, count); end--) {
+    // The top line may have lost its start, if it was wrapped.
+    const isCut = (back: number): boolean => end < count && back >= end - 1;
+    if (newestFirst.every((digest, back) => isCut(back) || all[end - 1 - back] === digest)) return end;
   }
   return 0;
 }

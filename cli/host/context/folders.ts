@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { within } from '../../../src/deadline.ts';
 import { SECOND } from '../../../src/domain/duration.ts';
 import type { Observation, Workspace } from '../../../src/domain/observation.ts';
 import type { Agent } from '../backends/backend.ts';
@@ -50,6 +50,6 @@ export class Folders {
     const reading = readWorkspace(path, [...this.#ignored, lockSettings(path).path]).then((workspace) => {
       Object.assign(folder, { workspace, isReading: false });
     });
-    folder.waited = Promise.race([reading, sleep(GIT_PATIENCE_MS, undefined, { ref: false })]);
+    folder.waited = Promise.allSettled([within(GIT_PATIENCE_MS, 'git', reading)]);
   }
 }

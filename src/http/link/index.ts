@@ -5,7 +5,7 @@ import { listRelays } from '../../operations/relays.ts';
 import { type AppEnv, bearerToken, requireConfiguredToken, roleOf, tokensMatch } from '../auth.ts';
 import { errorResponse } from '../errors.ts';
 
-const EXAMPLE = '{"id": "laptop", "type": "monitoring"}';
+const EXAMPLE = '{"id": "laptop"}';
 
 function takesHost(relay: RelayConfig): boolean {
   return relay.url === undefined && (relay.type ?? 'monitoring') === 'monitoring';

@@ -65,12 +65,7 @@ class MonitoringClient implements RelayClient {
   async look(agent: string): Promise<Observation> {
     const listing = this.#spelling === 'host' ? undefined : await this.#list();
     if (listing && listing.spelling !== 'host') return observeOne(this.#http, listing, agent);
-    try {
-      return await this.#http.json(agentPath('host', agent), observationSchema);
-    } catch (error) {
-      if (error instanceof RelayError && error.fault === 'not_found') return { name: agent, process: 'exited' };
-      throw error;
-    }
+    return this.#http.json(agentPath('host', agent), observationSchema);
   }
 
   type(agent: string, text: string): Promise<void> {

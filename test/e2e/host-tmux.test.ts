@@ -1,0 +1,125 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { AGENT_SCRIPT, hasTmux, installAgentAs, launchesIn, startHost } from '../support/host.ts';
+import { scratchFolder } from '../support/program.ts';
+import { until } from '../support/wait.ts';
+
+const FLOOD = Array.from({ length: 300 }, (_, index) => `line ${index + 1}`);
+const HANDOFF = `It's "$(touch pwned)" #(touch pwned) \`touch pwned\`\nkill-server;`;
+
+/** A project, and a tmux server whose socket is in the scratch home. */
+function setUp() {
+  const home = realpathSync(scratchFolder());
+  const project = join(home, 'my shop');
+  mkdirSync(project);
+  const env = { PATH: process.env.PATH, HOME: home, TMUX_TMPDIR: home, SHELL: '/bin/sh', LANG: 'C.UTF-8' };
+  const tmux = (...args) => execFileSync('tmux', ['-f', '/dev/null', ...args], { env, cwd: project }).toString();
+  onTestFinished(() => void spawnSync('tmux', ['kill-server'], { env }));
+  const launched = (count) => until(() => launchesIn(home).length === count && launchesIn(home).at(-1), 'the launch');
+  return { home, project, tmux, launched };
+}
+
+describe.skipIf(!hasTmux)('the host beside real tmux', () => {
+  it('finds the agent CLIs of its project, and respawns them with a handoff that stays text', async () => {
+    const { home, project, tmux, launched } = setUp();
+    const claude = installAgentAs('claude', home);
+    tmux('new-session', '-d', '-s', 'work', '-n', 'Cleo', `${claude} --model 'big one' "Round the totals"`);
+    tmux('new-window', '-d', '-n', 'Editor', process.execPath, AGENT_SCRIPT);
+    tmux('new-window', '-d', '-n', 'Elsewhere', '-c', home, claude);
+    await launched(3);
+    const host = await startHost(project, home);
+    const first = await host.agent('Cleo');
+    expect([...host.seen.keys()]).toEqual(['Cleo']);
+    expect(first).toMatchObject({ cli: 'claude', task: 'Round the totals', atShell: false, personAttached: false });
+
+    tmux('rename-window', '-t', 'work:Cleo', 'Renamed');
+    expect(await host.client.restart('Cleo', { message: HANDOFF, resumeSessionId: 's-1' })).toEqual({
+      messageCarried: true,
+    });
+    expect(await launched(4)).toEqual(['--model', 'big one', '--resume', 's-1', '--', HANDOFF]);
+    expect((await host.agent('Cleo')).runId).not.toBe(first.runId);
+
+    await host.restart(async () => tmux('kill-server'));
+    await host.agent('Cleo', (agent) => agent.process === 'exited');
+    await host.client.start('Cleo', {});
+    expect(await launched(5)).toEqual([
+      '--model',
+      'big one',
+      '--session-id',
+      expect.any(String),
+      '--',
+      'Round the totals',
+    ]);
+    await host.client.stop('Cleo');
+    expect(await host.poll()).toMatchObject([{ name: 'Cleo', process: 'released' }]);
+    expect(existsSync(join(project, 'pwned'))).toBe(false);
+  });
+
+  it('captures, types to and respawns any program in a matching pane', async () => {
+    const { home, project, tmux, launched } = setUp();
+    const command = `MODE=x ${process.execPath} ${AGENT_SCRIPT} "$HOME"`;
+    tmux('new-session', '-d', '-s', 'other', 'sleep 600');
+    tmux('set-option', '-g', 'history-limit', '400');
+    tmux('new-session', '-d', '-s', 'agent-a', command);
+    const host = await startHost(project, home, ['--tmux', 'agent-*']);
+    await host.agent('agent-a');
+
+    for (const count of [1, 2, 3]) {
+      await host.order('agent-a', `Round ${count};`);
+      await host.order('agent-a', 'do:flood');
+      await until(async () => (await host.logs('agent-a')).split('line 300\n').length > count, 'the flood');
+      if (count === 1) await host.restart();
+    }
+    const lines = (await host.logs('agent-a')).split('\n');
+    expect(lines.filter((line) => /^(?:line|heard)/.test(line))).toEqual(
+      [1, 2, 3].flatMap((count) => [`heard: Round ${count};`, ...FLOOD]),
+    );
+
+    await host.order('agent-a', 'do:hint');
+    const { screen } = await host.agent('agent-a', (agent) => agent.screen.lines.includes('Try the tests'));
+    expect(screen.dim).toEqual([[screen.lines.indexOf('Try the tests'), 0, 13]]);
+    tmux('copy-mode', '-t', 'agent-a');
+    await expect(host.client.type('agent-a', 'Hello')).rejects.toThrow('a person is at its terminal');
+    tmux('send-keys', '-t', 'agent-a', '-X', 'cancel');
+
+    await host.order('agent-a', 'do:exit');
+    await host.agent('agent-a', (agent) => agent.process === 'exited');
+    expect(await host.client.start('agent-a', { message: HANDOFF })).toEqual({ messageCarried: false });
+    expect(await launched(2)).toEqual([home]);
+    await host.agent('agent-a');
+    expect([...host.seen.keys()]).toEqual(['agent-a']);
+  });
+
+  it('starts an agent again in the shell it quit to, and lets no text reach that shell', async () => {
+    const { home, project, tmux, launched } = setUp();
+    const codex = installAgentAs('codex', home);
+    const typeInShell = (line) => tmux('send-keys', '-t', 'hand', line, 'Enter');
+    tmux('new-session', '-d', '-s', 'other', 'sleep 600');
+    tmux('new-session', '-d', '-s', 'hand', 'bash', '--norc');
+    tmux('new-session', '-d', '-s', 'hand-build', 'bash', '--norc');
+    tmux('send-keys', '-t', 'hand-build', 'sleep 600', 'Enter');
+    typeInShell(`${codex} --search 'Fix the parser'`);
+    const host = await startHost(project, home, ['--tmux', 'hand*']);
+    await host.agent('hand');
+
+    const build = await host.agent('hand-build', (agent) => agent.cli === 'sleep');
+    expect(build.can).toMatchObject({ type: false, start: false });
+    await expect(host.client.type('hand-build', 'touch pwned')).rejects.toThrow('could reach a shell');
+
+    typeInShell('do:exit');
+    await host.agent('hand', (agent) => agent.process === 'exited' && agent.atShell);
+    await expect(host.client.type('hand', 'touch pwned')).rejects.toThrow('could reach a shell');
+    expect(await host.client.restart('hand', { message: HANDOFF, resumeSessionId: 's-1' })).toEqual({
+      messageCarried: false,
+    });
+    expect(await launched(2)).toEqual(['resume', 's-1', '--search']);
+    await host.client.restart('hand', {});
+    expect(await launched(3)).toEqual(['--search', '--', 'Fix the parser']);
+
+    tmux('kill-session', '-t', '=hand');
+    await host.agent('hand', (agent) => agent.process === 'released');
+    expect(existsSync(join(project, 'pwned'))).toBe(false);
+  });
+});
