@@ -37,15 +37,22 @@ function hookEvents(cli: AgentCli, line: Fields): AgentEvent[] {
   return 'error' in hook ? [] : hook.events.map((event) => ({ ...event, at }));
 }
 
-/** An event with no time of its own comes a second after the last. A subagent's own file is read as an agent's. */
+/** A subagent's own file is read as an agent's whose session ends with its answer. */
+function promoted(events: AgentEvent[]): AgentEvent[] {
+  const last = events.at(-1);
+  if (!last?.subagent || events.some((event) => event.subagent !== last.subagent)) return events;
+  const own = events.map((event) => ({ ...event, subagent: undefined }));
+  return last.kind === 'turn_end' ? [...own, { kind: 'session_end', onPurpose: false, at: last.at }] : own;
+}
+
+/** An event with no time of its own comes a second after the last. */
 function recordingOf(cli: AgentCli, events: AgentEvent[]): EventRecording {
-  const alone = events.every((event) => event.subagent === events[0]?.subagent);
   let at = events.find((event) => event.at !== undefined)?.at ?? 0;
   return {
     cli,
-    events: events.map((event) => {
+    events: promoted(events).map((event) => {
       at = Math.max(at, event.at ?? at + SECOND);
-      return { ...event, at, subagent: alone ? undefined : event.subagent };
+      return { ...event, at };
     }),
   };
 }

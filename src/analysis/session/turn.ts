@@ -43,6 +43,8 @@ export function advanceTurn(session: SessionMemory, event: AgentEvent, at: numbe
 /** Nothing reports that a dialog was answered, so it stands until its thread is seen to have moved on. */
 export function followDialog(session: SessionMemory, event: AgentEvent, at: number): void {
   if (event.kind === 'dialog') {
+    // A transcript that trails the hooks would reopen a dialog that they have closed.
+    if (session.heard.hooks && !event.fromHook) return;
     session.dialog ??= { question: event.question, text: event.text, at, subagent: event.subagent };
     return;
   }

@@ -1,6 +1,6 @@
 import type { AgentEvent } from '../../domain/observation.ts';
 import { withoutAsides } from './asides.ts';
-import { stringOf } from './json.ts';
+import { fieldsOf, itemsOf, stringOf, textOf } from './json.ts';
 import { MAX_CHARS, shorten } from './shorten.ts';
 import type { ToolCall } from './tools.ts';
 
@@ -55,6 +55,13 @@ export function turnEndEvent(words: unknown, waiting = false): AgentEvent {
 
 export function dialogEvent(text: string, question = false): AgentEvent {
   return { kind: 'dialog', question, text: shorten(text, MAX_CHARS.action) };
+}
+
+/** The dialog of a tool whose whole job is to ask the user something. */
+export function questionEvent(tool: unknown, input: unknown): AgentEvent | undefined {
+  if (tool !== 'AskUserQuestion' && tool !== 'ask_user') return undefined;
+  const questions = itemsOf(fieldsOf(input).questions).map(({ question }) => textOf(question));
+  return dialogEvent(questions.join('\n'), true);
 }
 
 export function apiErrorEvent(text: string, code?: unknown, resetAt?: number): AgentEvent {

@@ -1,6 +1,6 @@
 import type { AgentEvent } from '../../domain/observation.ts';
-import { callEvent, dialogEvent, idOf, promptEvent } from '../events/build.ts';
-import { type Fields, fieldsOf, itemsOf, textOf } from '../events/json.ts';
+import { callEvent, dialogEvent, idOf, promptEvent, questionEvent } from '../events/build.ts';
+import { type Fields, textOf } from '../events/json.ts';
 import { type ToolCall, toolCall } from '../events/tools.ts';
 
 export type HookReader = (payload: Fields) => AgentEvent[];
@@ -32,11 +32,9 @@ export const readPrompt: HookReader = ({ prompt }) => [promptEvent(textOf(prompt
 
 export const readCall: HookReader = (payload) => [callEvent(payload.tool_use_id, callOf(payload))];
 
-export const readPermissionRequest: HookReader = (payload) => {
-  if (payload.tool_name !== 'AskUserQuestion') return [dialogEvent(callOf(payload).action)];
-  const questions = itemsOf(fieldsOf(payload.tool_input).questions).map(({ question }) => textOf(question));
-  return [dialogEvent(questions.join('\n'), true)];
-};
+export const readPermissionRequest: HookReader = (payload) => [
+  questionEvent(payload.tool_name, payload.tool_input) ?? dialogEvent(callOf(payload).action),
+];
 
 export const COMPACTION_READERS: Record<string, HookReader> = {
   PreCompact: () => [{ kind: 'compaction', finished: false }],

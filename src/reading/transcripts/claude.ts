@@ -1,5 +1,14 @@
 import type { AgentEvent } from '../../domain/observation.ts';
-import { apiErrorEvent, callEvent, idOf, promptEvent, resultEvent, sayEvents, turnEndEvent } from '../events/build.ts';
+import {
+  apiErrorEvent,
+  callEvent,
+  idOf,
+  promptEvent,
+  questionEvent,
+  resultEvent,
+  sayEvents,
+  turnEndEvent,
+} from '../events/build.ts';
 import { type Fields, fieldsOf, itemsOf, numberOf, stringOf, textOf } from '../events/json.ts';
 import { claudeOutcome } from '../events/outcomes.ts';
 import { type ToolCall, toolCall } from '../events/tools.ts';
@@ -65,7 +74,8 @@ export class ClaudeTranscript {
       const call = toolCall(block.name, block.input);
       this.#calls.set(block.id, call);
       this.#openWords = undefined;
-      events.push(callEvent(block.id, call));
+      const question = questionEvent(block.name, block.input);
+      events.push(callEvent(block.id, call), ...(question ? [question] : []));
     }
     if (words && message.stop_reason === 'end_turn') events.push(this.#endTurn(false));
     return events;

@@ -1,9 +1,20 @@
 import type { AgentEvent } from '../../domain/observation.ts';
-import { apiErrorEvent, callEvent, idOf, promptEvent, resultEvent, sayEvents, turnEndEvent } from '../events/build.ts';
+import {
+  apiErrorEvent,
+  callEvent,
+  dialogEvent,
+  idOf,
+  promptEvent,
+  resultEvent,
+  sayEvents,
+  turnEndEvent,
+} from '../events/build.ts';
 import { type Fields, fieldsOf, numberOf, parseJson, stringOf, textOf } from '../events/json.ts';
 import { codexOutcome } from '../events/outcomes.ts';
 import { commandOf, type ToolCall, toolCall } from '../events/tools.ts';
 import { RecentMap } from './recent-map.ts';
+
+const LEAVES_SANDBOX = /[{,\s]"?sandbox_permissions"?: ?"require_escalated"/;
 
 interface Pending {
   id: unknown;
@@ -40,12 +51,16 @@ function turnComplete(payload: Fields): AgentEvent {
 export class CodexTranscript {
   readonly #pending = new RecentMap<Pending>();
   #latest: Pending | undefined;
+  #userApproves = false;
 
   read(line: Fields): AgentEvent[] {
     const payload = fieldsOf(line.payload);
     switch (line.type) {
       case 'session_meta':
         return [{ kind: 'session_start', sessionId: idOf(payload.id) }];
+      case 'turn_context':
+        this.#userApproves = payload.approval_policy !== 'never' && (payload.approvals_reviewer ?? 'user') === 'user';
+        return [];
       case 'compacted':
         return [{ kind: 'compaction', finished: true }];
       case 'response_item':
@@ -62,7 +77,9 @@ export class CodexTranscript {
     if (type === 'custom_tool_call' || type === 'function_call') {
       this.#latest = { id, call: callOf(payload), reported: false };
       this.#pending.set(id, this.#latest);
-      return [callEvent(id, this.#latest.call)];
+      const { call } = this.#latest;
+      const asks = this.#userApproves && LEAVES_SANDBOX.test(textOf(payload.input ?? payload.arguments));
+      return [callEvent(id, call), ...(asks ? [dialogEvent(call.action)] : [])];
     }
     if (type !== 'custom_tool_call_output' && type !== 'function_call_output') return [];
     const pending = this.#pending.get(id);

@@ -1,5 +1,14 @@
 import type { AgentEvent } from '../../domain/observation.ts';
-import { apiErrorEvent, callEvent, idOf, promptEvent, resultEvent, sayEvents, turnEndEvent } from '../events/build.ts';
+import {
+  apiErrorEvent,
+  callEvent,
+  idOf,
+  promptEvent,
+  questionEvent,
+  resultEvent,
+  sayEvents,
+  turnEndEvent,
+} from '../events/build.ts';
 import { type Fields, fieldsOf, itemsOf, numberOf, textOf, timeOf } from '../events/json.ts';
 import { geminiOutcome } from '../events/outcomes.ts';
 import { toolCall } from '../events/tools.ts';
@@ -39,7 +48,8 @@ export class GeminiTranscript {
 
   #call({ id, name, args, status, result, timestamp }: Fields): AgentEvent[] {
     const call = toolCall(name, args);
-    const events = this.#isNew('call', id) ? [callEvent(id, call)] : [];
+    const question = questionEvent(name, args);
+    const events = this.#isNew('call', id) ? [callEvent(id, call), ...(question ? [question] : [])] : [];
     if (!FINISHED.has(status) || !this.#isNew('result', id)) return events;
     const { output, error } = fieldsOf(fieldsOf(itemsOf(result)[0]?.functionResponse).response);
     const outcome = geminiOutcome(output, error ?? (status === 'error' ? 'Error' : undefined));

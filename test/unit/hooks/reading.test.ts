@@ -117,6 +117,36 @@ describe('recordings', () => {
     expect(events.at(-1).step.output).toBe('same');
   });
 
+  it.each([
+    ['on-request', ['call', 'dialog']],
+    ['never', ['call']],
+  ])('reads a Codex call that leaves the sandbox under the policy %s', (approval_policy, kinds) => {
+    const input = 'await tools.exec_command({"cmd":"make","sandbox_permissions":"require_escalated"})';
+    const lines = [
+      { type: 'turn_context', payload: { approval_policy } },
+      { type: 'response_item', payload: { type: 'custom_tool_call', name: 'exec', input } },
+    ];
+    const { events } = readEventRecording(lines.map((line) => JSON.stringify(line)).join('\n'));
+    expect(events.map(({ kind }) => kind)).toEqual(kinds);
+  });
+
+  it("reads a subagent's own file as an agent's, up to its question or its answer", () => {
+    const line = (block, stop_reason) =>
+      JSON.stringify({
+        type: 'assistant',
+        isSidechain: true,
+        agentId: 'a',
+        message: { content: [block], stop_reason },
+      });
+    const ask = line({ type: 'tool_use', name: 'AskUserQuestion', input: { questions: [{ question: 'Which?' }] } });
+    expect(readEventRecording(ask).events.at(-1)).toMatchObject({
+      question: true,
+      text: 'Which?',
+      subagent: undefined,
+    });
+    expect(readEventRecording(line({ text: 'Three.' }, 'end_turn')).events.at(-1).kind).toBe('session_end');
+  });
+
   it("reads Codex's plain function calls", () => {
     const reader = createTranscriptReader('codex');
     const line = (payload) => reader.read(JSON.stringify({ type: 'response_item', payload }));

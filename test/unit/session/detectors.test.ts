@@ -26,6 +26,13 @@ describe('dialogs', () => {
     expect(agent.condition(2)).toBe('asking');
   });
 
+  it('is not reopened by a transcript catching up', () => {
+    const agent = watch();
+    agent.hooks(0, call('make'), dialog, result('make'));
+    agent.events(1, call('make'), dialog, result('make'));
+    expect(agent.condition(2)).toBeUndefined();
+  });
+
   it('yields to a screen', () => {
     const agent = watch();
     agent.hooks(0, prompt(), dialog);
