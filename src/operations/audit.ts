@@ -4,6 +4,7 @@ import { errorMessage } from '../domain/text.ts';
 import type { Env } from '../env.ts';
 import { writeHistory } from '../history/write.ts';
 import { log } from '../log.ts';
+import { stored } from './stored.ts';
 
 type Deed = Pick<EventRecord, 'by' | 'type' | 'text'> & Partial<Pick<EventRecord, 'relay' | 'agent' | 'incidentId'>>;
 
@@ -12,7 +13,7 @@ export async function audit(env: Env, deed: Deed): Promise<void> {
   const { relay = null, agent = null } = deed;
   const event = { ...deed, id: crypto.randomUUID(), at: Date.now(), relay, agent, text: redact(deed.text) };
   log('audit', { relay, agent, by: event.by, type: event.type, text: event.text });
-  await writeHistory(env.DB, [{ kind: 'event', event }]).catch((error: unknown) => {
+  await stored(writeHistory(env.DB, [{ kind: 'event', event }])).catch((error: unknown) => {
     log('audit_not_stored', { type: event.type, error: errorMessage(error) }, 'warn');
   });
 }

@@ -1,3 +1,4 @@
+import { SECOND } from '../domain/duration.ts';
 import type { Env } from '../env.ts';
 import { readAnalytics } from '../history/analytics.ts';
 import { activeSilences } from '../history/silences.ts';
@@ -7,6 +8,8 @@ import { ask, COMMAND_TIMEOUT, fleetStatus } from './live.ts';
 import type { Operations } from './operations.ts';
 import { endSilence, startSilence } from './silences.ts';
 import { stored } from './stored.ts';
+
+const ANALYTICS_TIMEOUT = 30 * SECOND;
 
 export function createOperations(env: Env): Operations {
   return {
@@ -22,7 +25,7 @@ export function createOperations(env: Env): Operations {
     acknowledge: (id, by) => settleIncident(env, id, 'acknowledge', by),
     close: (id, by) => settleIncident(env, id, 'close', by),
     markFalseAlarm: (id, falseAlarm, by) => judgeIncident(env, id, falseAlarm, by),
-    analytics: (query) => stored(readAnalytics(env.DB, query, Date.now())),
+    analytics: (query) => stored(readAnalytics(env.DB, query, Date.now()), ANALYTICS_TIMEOUT),
 
     silences: () => stored(activeSilences(env.DB, Date.now())),
     silence: (request, by) => startSilence(env, request, by),

@@ -1,15 +1,19 @@
+import { within } from '../deadline.ts';
+import { SECOND } from '../domain/duration.ts';
 import { errorMessage } from '../domain/text.ts';
 import { OperationError } from './operations.ts';
 
+const DATABASE_TIMEOUT = 5 * SECOND;
+
 /** Gives a failure of the database its name, so that callers can tell it from a refusal. */
-export async function stored<Value>(work: Promise<Value>): Promise<Value> {
+export async function stored<Value>(work: Promise<Value>, timeoutMs = DATABASE_TIMEOUT): Promise<Value> {
   try {
-    return await work;
+    return await within(timeoutMs, 'it', work);
   } catch (error) {
     if (error instanceof OperationError) throw error;
     const cause = errorMessage(error);
     const advice = cause.includes('no such table') ? ' Run "wrangler d1 migrations apply DB --remote".' : '';
-    throw new OperationError('unavailable', `The database is not answering (${cause}).${advice}`);
+    throw new OperationError('unavailable', `The database is down or busy (${cause}).${advice}`);
   }
 }
 

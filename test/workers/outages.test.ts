@@ -70,6 +70,14 @@ describe('while the database is down', () => {
     expect(await get('incidents/main~1')).toMatchObject({ incident: { id: 'main~1' }, warnings });
   });
 
+  it('the status does not wait for ever on one that hangs', async () => {
+    const hanging = { bind: () => hanging, all: () => new Promise(() => {}) };
+    expect(await call('GET /api/status', { DB: { prepare: () => hanging } })).toMatchObject({
+      relays: { length: 3 },
+      warnings: [expect.stringContaining('did not answer')],
+    });
+  });
+
   it.each(['GET /api/analytics', 'GET /api/actions', 'GET /api/relays/stored', 'DELETE /api/relays/stored'])(
     '%s says so',
     async (route) => {

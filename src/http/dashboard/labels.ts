@@ -88,6 +88,7 @@ export function outcomeTone(outcome: string): Tone {
 
 /** Whom an incident is about. */
 export function subjectOf(incident: Incident, relayName = incident.relay): string {
+  if (incident.condition === 'unreachable') return relayName;
   if (incident.agents.length > 1) return `${incident.agents.length} agents`;
   return incident.agent ?? incident.agents[0] ?? relayName;
 }

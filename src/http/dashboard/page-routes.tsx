@@ -1,5 +1,7 @@
 import { Hono } from 'hono';
+import { loadConfig } from '../../config/load.ts';
 import type { Env } from '../../env.ts';
+import { enabledChannels } from '../../notify/index.ts';
 import { createOperations } from '../../operations/index.ts';
 import { OperationError } from '../../operations/operations.ts';
 import { relayEntries } from '../../operations/relays.ts';
@@ -22,12 +24,11 @@ async function relayNames(env: Env, only?: string): Promise<[string, string][]> 
   return (await relayEntries(env, only)).entries.map(({ id, relay }) => [id, relay?.name ?? id]);
 }
 
-async function relayName(env: Env, id: string): Promise<string> {
-  return (await relayNames(env, id))[0]?.[1] ?? id;
-}
-
 export const pageRoutes = new Hono<AppEnv>()
-  .get('/', requireSession, async (c) => render(c, <FleetPage {...(await createOperations(c.env).status())} />))
+  .get('/', requireSession, async (c) => {
+    const status = await createOperations(c.env).status();
+    return render(c, <FleetPage {...status} alerting={enabledChannels(loadConfig(c.env)).length > 0} />);
+  })
 
   .get('/relays/:relay', requireSession, async (c) => {
     const id = c.req.param('relay');
@@ -46,12 +47,12 @@ export const pageRoutes = new Hono<AppEnv>()
   .get('/relays/:relay/agents/:agent', requireSession, async (c) => {
     const { relay, agent } = c.req.param();
     const range = rangeAmong(TIMELINE_RANGES, c.req.query('range')) ?? '6h';
-    const report = await createOperations(c.env).agentReport(
-      relay,
-      c.req.query('name') ?? agent,
-      Date.now() - RANGES[range],
-    );
-    return render(c, <AgentPage report={report} relayName={await relayName(c.env, relay)} range={range} />);
+    const operations = createOperations(c.env);
+    const [report, { relays }] = await Promise.all([
+      operations.agentReport(relay, c.req.query('name') ?? agent, Date.now() - RANGES[range]),
+      operations.status(relay),
+    ]);
+    return render(c, <AgentPage report={report} relayStatus={relays[0]} range={range} />);
   })
 
   .get('/incidents', requireSession, async (c) => {
@@ -66,7 +67,8 @@ export const pageRoutes = new Hono<AppEnv>()
 
   .get('/incidents/:id', requireSession, async (c) => {
     const report = await createOperations(c.env).incident(c.req.param('id'));
-    return render(c, <IncidentPage report={report} relayName={await relayName(c.env, report.incident.relay)} />);
+    const [named] = await relayNames(c.env, report.incident.relay);
+    return render(c, <IncidentPage report={report} relayName={named?.[1] ?? report.incident.relay} />);
   })
 
   .get('/analytics', requireSession, async (c) => {

@@ -10,7 +10,7 @@ export const PARTS = `
 .body { display: grid; grid-template-columns: minmax(0, 1fr); gap: 10px; padding: 14px 16px; }
 .empty { display: grid; gap: 6px; justify-items: center; padding: 28px 16px; text-align: center; color: var(--soft); }
 .empty strong { color: var(--ink); font-weight: 600; }
-.empty p { max-width: 62ch; }
+.empty p { max-width: 70ch; text-wrap: balance; }
 .empty pre { max-width: 100%; margin-top: 6px; text-align: left; }
 .notice {
   padding: 10px 14px; border-radius: 10px; background: color-mix(in srgb, var(--fill) 13%, var(--card));
@@ -43,7 +43,7 @@ button.plain { border-color: transparent; background: none; color: var(--soft); 
 form[aria-busy] button { opacity: 0.55; cursor: progress; }
 label { display: grid; gap: 4px; color: var(--soft); font-size: 12.5px; }
 label > * { color: var(--ink); }
-.fields { display: grid; grid-template-columns: repeat(auto-fit, minmax(128px, 1fr)); gap: 10px; align-items: end; }
+.fields { display: grid; grid-template-columns: repeat(auto-fit, minmax(112px, 1fr)); gap: 10px; align-items: end; }
 .controls { display: flex; flex-wrap: wrap; gap: 6px; }
 .segments { display: inline-flex; padding: 2px; border: 1px solid var(--line); border-radius: 8px; background: var(--well); }
 .segments a { padding: 3px 10px; border-radius: 6px; color: var(--soft); font-size: 12.5px; font-weight: 550; white-space: nowrap; }

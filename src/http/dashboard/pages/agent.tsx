@@ -1,6 +1,6 @@
 import type { FC } from 'hono/jsx';
 import type { Incident } from '../../../domain/incident.ts';
-import type { AgentDetail, Health } from '../../../domain/views.ts';
+import type { AgentDetail, Health, RelayStatus } from '../../../domain/views.ts';
 import type { AgentReport } from '../../../operations/reports.ts';
 import { Activity, Recoveries } from '../parts/activity.tsx';
 import { AgentBadge, AgentTags } from '../parts/agent-table.tsx';
@@ -8,6 +8,7 @@ import { Card, ConditionBadge, Name, Segments, Warnings } from '../parts/basics.
 import { Diagnosis } from '../parts/diagnosis.tsx';
 import { IncidentState } from '../parts/incident-table.tsx';
 import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
+import { isOverdue } from '../parts/relay-card.tsx';
 import { Output, Work } from '../parts/situation.tsx';
 import { Ago, Since } from '../parts/time.tsx';
 import { Timeline } from '../parts/timeline.tsx';
@@ -68,11 +69,19 @@ const PastIncidents: FC<{ incidents: Incident[]; all: string }> = ({ incidents, 
     </Card>
   );
 
-export const AgentPage: FC<{ report: AgentReport; relayName: string; range: Range }> = ({
-  report,
-  relayName,
-  range,
-}) => {
+function staleness(relay: RelayStatus | undefined, now: number): string[] {
+  if (relay?.error) return [`Shown as last seen, because its relay cannot be reached: ${relay.error}`];
+  return relay && isOverdue(relay, now) ? ['Shown as last seen, because its relay is not being checked.'] : [];
+}
+
+interface AgentProps {
+  report: AgentReport;
+  /** Absent when the relay has been removed. */
+  relayStatus?: RelayStatus;
+  range: Range;
+}
+
+export const AgentPage: FC<AgentProps> = ({ report, relayStatus, range }) => {
   const { now } = useViewer();
   const { relay, name } = report;
   const agent = isLive(report) ? report : undefined;
@@ -97,12 +106,12 @@ export const AgentPage: FC<{ report: AgentReport; relayName: string; range: Rang
           )}
           on{' '}
           <a class="link" href={relayPath(relay)}>
-            <Name of={relayName} />
+            <Name of={relayStatus?.name ?? relay} />
           </a>
-          {agent?.cli && ` · ${agent.cli}`}
+          {agent?.cli && ` · ${agent.cli.split('/').at(-1)}`}
         </span>
       </div>
-      <Warnings warnings={report.warnings} />
+      <Warnings warnings={[...report.warnings, ...(agent ? staleness(relayStatus, now) : [])]} />
       <div class="split" id="columns">
         <div class="stack">
           {agent && <Diagnosis agent={agent} />}

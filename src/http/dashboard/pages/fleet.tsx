@@ -26,10 +26,15 @@ function headline(relays: RelayStatus[], waiting: number, handled: number, now: 
   if (waiting > 0) return `${plural(waiting, 'incident')} ${waiting === 1 ? 'needs' : 'need'} a person`;
   if (unreachable > 0) return `${plural(unreachable, 'relay')} cannot be reached`;
   if (overdue > 0) return `${plural(overdue, 'relay')} ${overdue === 1 ? 'is' : 'are'} not being checked`;
-  return handled > 0 ? 'Nothing needs you right now' : 'All quiet';
+  const troubled = relays.some(({ agents }) => agents.some(({ status }) => status !== 'working' && status !== 'idle'));
+  return handled > 0 || troubled ? 'Nothing needs you right now' : 'All quiet';
 }
 
-export const FleetPage: FC<{ relays: RelayStatus[]; warnings: string[] }> = ({ relays, warnings }) => {
+export const FleetPage: FC<{ relays: RelayStatus[]; warnings: string[]; alerting: boolean }> = ({
+  relays,
+  warnings,
+  alerting,
+}) => {
   const { waiting, handled } = callsOf(relays);
   const { now } = useViewer();
   const trouble = (relay: RelayStatus): number =>
@@ -52,6 +57,9 @@ export const FleetPage: FC<{ relays: RelayStatus[]; warnings: string[] }> = ({ r
         .map((relay) => (
           <RelayCard relay={relay} most={Math.max(FEWEST_ROWS, Math.floor(MOST_ROWS / relays.length))} />
         ))}
+      {relays.length > 0 && !alerting && (
+        <p class="soft small">No alert channel is enabled, so incidents are shown here and nobody is called.</p>
+      )}
       {relays.length === 0 && (
         <div class="card">
           <Empty title="Add your first relay" example={EXAMPLE}>

@@ -3,7 +3,7 @@ import type { Incident } from '../../../domain/incident.ts';
 import type { IncidentReport } from '../../../operations/reports.ts';
 import { ACTION_LABELS, CONDITION_LABELS, subjectOf, toneOf } from '../labels.ts';
 import { Activity } from '../parts/activity.tsx';
-import { ConditionBadge, Evidence, Facts, Folded, Name, Warnings } from '../parts/basics.tsx';
+import { Badge, ConditionBadge, Evidence, Facts, Folded, Name, Warnings } from '../parts/basics.tsx';
 import { AgentLinks } from '../parts/calls.tsx';
 import { Acknowledge, Close, FalseAlarm, SnoozeIncident } from '../parts/controls.tsx';
 import { AdminOnly } from '../parts/forms.tsx';
@@ -78,8 +78,9 @@ export const IncidentPage: FC<{ report: IncidentReport; relayName: string }> = (
           <Name of={subject} />
         </h1>
         <ConditionBadge condition={incident.condition} />
+        {incident.state === 'resolved' && <Badge tone="working">Resolved</Badge>}
         <span class="soft">
-          for <Lasted incident={incident} /> on{' '}
+          {incident.state === 'resolved' ? 'after' : 'for'} <Lasted incident={incident} /> on{' '}
           <a class="link" href={relayPath(incident.relay)}>
             <Name of={relayName} />
           </a>

@@ -53,18 +53,18 @@ export const RelayPage: FC<{ relay: RelayStatus; lessons?: Lessons }> = ({ relay
   return (
     <Layout title={relay.name} section="Fleet" refreshMs={REFRESH_INTERVAL}>
       <div class="heading">
-        <h1>
-          <Name of={relay.name} />
-        </h1>
         <div class="row">
-          <Census relays={[relay]} />
-          <a class="button" href={withQuery('/incidents', { relay: relay.id })}>
+          <h1>
+            <Name of={relay.name} />
+          </h1>
+          <a class="link small" href={withQuery('/incidents', { relay: relay.id })}>
             Incidents
           </a>
-          <a class="button" href={withQuery('/analytics', { relay: relay.id })}>
+          <a class="link small" href={withQuery('/analytics', { relay: relay.id })}>
             Analytics
           </a>
         </div>
+        <Census relays={[relay]} />
       </div>
       <Warnings warnings={channelWarnings([relay])} />
       <Calls id="waiting" title="Needs a person" calls={waiting} />

@@ -1,6 +1,7 @@
 import type { FC } from 'hono/jsx';
 import type { Incident, Severity } from '../../../domain/incident.ts';
-import type { RelayStatus } from '../../../domain/views.ts';
+import { plural } from '../../../domain/text.ts';
+import type { AgentSummary, RelayStatus } from '../../../domain/views.ts';
 import { ACTION_LABELS, subjectOf, toneOf } from '../labels.ts';
 import { agentPath, incidentPath } from '../paths.ts';
 import { Card, ConditionBadge, Name } from './basics.tsx';
@@ -18,10 +19,38 @@ export interface Call {
   relay: RelayStatus;
 }
 
+function agentOf({ incident, relay }: Call): AgentSummary | undefined {
+  return relay.agents.find(({ name }) => name === incident.agent);
+}
+
+/** Its agent is working again, and the tracker is waiting to see that it lasts. */
+function isRecovering(call: Call): boolean {
+  return call.incident.condition !== 'manual' && call.relay.reachable && agentOf(call)?.status === 'working';
+}
+
+function needsPerson(call: Call): boolean {
+  return call.incident.state === 'escalated' && call.incident.severity !== 'info' && !isRecovering(call);
+}
+
+/** The agent's own reason is fresher than its incident's. */
+function reasonOf(call: Call): string {
+  const agent = agentOf(call);
+  if (isRecovering(call)) return 'It is working again. The incident ends if that lasts';
+  return agent?.condition === call.incident.condition ? agent.reason : call.incident.reason;
+}
+
+/** Such as "2 reminders, 1 restart". */
+function triedText({ tried }: Incident): string {
+  const steps = Map.groupBy(
+    tried.filter(({ step }) => step !== 'escalate'),
+    ({ step }) => step,
+  );
+  return [...steps].map(([step, times]) => plural(times.length, ACTION_LABELS[step].toLowerCase())).join(', ');
+}
+
 /** The worst and oldest first. */
 export function callsOf(relays: RelayStatus[]): { waiting: Call[]; handled: Call[] } {
   const weight = ({ incident }: Call): number => SEVERITY_ORDER.indexOf(incident.severity);
-  const needsPerson = ({ incident }: Call): boolean => incident.state === 'escalated' && incident.severity !== 'info';
   const calls = relays
     .flatMap((relay) => relay.incidents.map((incident) => ({ incident, relay })))
     .sort((a, b) => weight(a) - weight(b) || a.incident.since - b.incident.since);
@@ -38,12 +67,14 @@ export const AgentLinks: FC<{ relay: string; names: string[] }> = ({ relay, name
   </span>
 );
 
-const CallRow: FC<Call> = ({ incident, relay }) => {
-  const agent = relay.agents.find(({ name }) => name === incident.agent);
+const CallRow: FC<Call> = (call) => {
+  const { incident, relay } = call;
+  const agent = agentOf(call);
+  const tone = isRecovering(call) ? 'working' : toneOf(incident.condition);
   const href = agent ? agentPath(relay.id, agent.name) : incidentPath(incident.id);
-  const tried = incident.tried.at(-1);
+  const tried = triedText(incident);
   return (
-    <li id={`call/${incident.id}`} class={`call tone-${toneOf(incident.condition)}`}>
+    <li id={`call/${incident.id}`} class={`call tone-${tone === 'idle' && needsPerson(call) ? 'blocked' : tone}`}>
       <div>
         <div class="row">
           <a class="name" href={href}>
@@ -52,17 +83,24 @@ const CallRow: FC<Call> = ({ incident, relay }) => {
           <ConditionBadge condition={incident.condition} />
           {incident.severity === 'critical' && <span class="tag">critical</span>}
           <span class="soft small">
-            for <Since at={incident.since} /> on <Name of={relay.name} />
+            for <Since at={incident.since} />
+            {incident.condition !== 'unreachable' && (
+              <>
+                {' on '}
+                <Name of={relay.name} />
+              </>
+            )}
           </span>
         </div>
-        <p>{incident.reason}</p>
+        <p>{reasonOf(call)}</p>
         {incident.agents.length > 1 && <AgentLinks relay={relay.id} names={incident.agents.slice(0, MOST_NAMES)} />}
         <p class="soft small dotted">
           {incident.acknowledgedBy && <span>Acknowledged by {incident.acknowledgedBy}</span>}
           {agent?.silenced && <span>Snoozed</span>}
-          {tried && (
+          {tried && <span>Tried {tried}</span>}
+          {incident.escalatedAt && (
             <span>
-              {ACTION_LABELS[tried.step]} <Ago at={tried.at} />
+              Escalated <Ago at={incident.escalatedAt} />
             </span>
           )}
           {agent?.next && (

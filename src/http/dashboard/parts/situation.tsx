@@ -40,7 +40,7 @@ export const Work: FC<{ situation: Situation }> = ({ situation }) => {
   const { steps, messages, contextPercentLeft } = situation;
   const rows = {
     'Last activity': situation.lastActivity,
-    'Last words': situation.lastMessage,
+    'Last words': situation.lastMessage !== situation.lastActivity && situation.lastMessage,
     'Last steps': listed(steps.map((step) => [step.action ?? step.say, step.output].filter(Boolean).join(' → '))),
     Errors: listed(situation.errors),
     Tests: situation.failingTests,
