@@ -1,5 +1,5 @@
 import { nearest } from '../src/config/issues.ts';
-import { packageVersion } from './package.ts';
+import { packageManifest } from './package.ts';
 import { reportFailure, UsageError } from './usage.ts';
 
 interface Command {
@@ -26,7 +26,7 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
   if (name === undefined) throw new UsageError(HELP);
   if (name === 'help' && args[0]) return dispatch([args[0], '--help']);
   if (['help', '--help', '-h', '--version', '-v'].includes(name)) {
-    console.log(name.includes('v') ? packageVersion() : HELP);
+    console.log(name.includes('v') ? packageManifest().version : HELP);
     return 0;
   }
   const command = COMMANDS.get(name);

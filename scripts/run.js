@@ -25,8 +25,11 @@ function manifest(folder) {
 
 /** Versions are pinned, so any difference means that the install is missing or out of date. */
 function isInstalled() {
-  const { dependencies, devDependencies } = manifest('.');
+  const { dependencies, devDependencies, optionalDependencies } = manifest('.');
+  // An install made on Node 20 lacks this machine's broker, which asks for a newer Node.
+  const isForHere = ([name]) => name.endsWith(`-${process.platform}-${process.arch}`);
   const wanted = Object.entries({ ...dependencies, ...devDependencies });
+  wanted.push(...Object.entries(optionalDependencies).filter(isForHere));
   return (
     existsSync(join(root, 'node_modules/.package-lock.json')) &&
     wanted.every(([name, version]) => manifest(`node_modules/${name}`).version === version)
@@ -34,9 +37,9 @@ function isInstalled() {
 }
 
 if (!isInstalled()) {
-  console.error('Installing dependencies with npm ci.');
-  const flags = ['--include=dev', '--include=optional', '--no-audit', '--no-fund'];
-  const { status } = spawnSync('npm', ['ci', ...flags], { cwd: root, env, shell, stdio: ['ignore', 2, 2] });
+  console.error('Installing dependencies.');
+  const flags = ['--no-save', '--include=dev', '--include=optional', '--no-audit', '--no-fund'];
+  const { status } = spawnSync('npm', ['install', ...flags], { cwd: root, env, shell, stdio: ['ignore', 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
 }
 
