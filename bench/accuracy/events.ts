@@ -2,10 +2,13 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { openRecordings } from '../../cli/replay/open.ts';
+import { type Recording, UNDATED } from '../../cli/replay/recording.ts';
 import { replay } from '../../cli/replay/replay.ts';
 import { parseConfig } from '../../src/config/parse.ts';
 
 const sampleSchema = z.object({ file: z.string(), kind: z.string(), cli: z.string(), state: z.string().nullable() });
+
+const snapshotSchema = z.object({ snapshot: z.object({ cols: z.number(), screen: z.string() }) });
 
 interface Outcome extends z.infer<typeof sampleSchema> {
   verdict: string;
@@ -13,6 +16,8 @@ interface Outcome extends z.infer<typeof sampleSchema> {
 }
 
 const LOOKS_LIKE_A_CALL = 'a call that awaits approval looks like one that is running';
+const NO_DURATION = 'one screen does not show how long nothing has moved';
+const STEPS_HIDDEN = 'the screen hides the earlier steps';
 
 /** Samples whose source does not hold their state. They are still replayed, and listed with what was read. */
 const NOT_SHOWN = new Map([
@@ -23,20 +28,34 @@ const NOT_SHOWN = new Map([
   ['claude/subagent-compact.hooks.jsonl', 'no hook fires for Escape'],
   ['claude/permission-command.transcript.jsonl', LOOKS_LIKE_A_CALL],
   ['gemini/permission-command.transcript.jsonl', LOOKS_LIKE_A_CALL],
+  ['under-broker/claude.hung.json', NO_DURATION],
+  ['under-broker/claude.hung-reminder-queued.json', NO_DURATION],
+  ['under-broker/codex.hung.json', NO_DURATION],
+  ['under-broker/claude.looping.json', STEPS_HIDDEN],
+  ['under-broker/claude.reminded-busy.json', STEPS_HIDDEN],
+  ['under-broker/codex.looping.json', STEPS_HIDDEN],
+  ['under-broker/claude.resumed-not-ready.json', 'the screen has the finished old task, not the one held back'],
 ]);
 
 const isRight = ({ verdict, state }: Outcome): boolean => verdict === state;
 const score = (outcomes: Outcome[]): string => `${outcomes.filter(isRight).length}/${outcomes.length}`;
 const describe = ({ file, state, verdict }: Outcome): string => `  ${file}: ${state}, read as ${verdict}`;
 
-/** Each labelled hook stream and transcript, replayed with the default thresholds. */
+function open(path: string, kind: string): Recording[] {
+  if (kind !== 'snapshot') return openRecordings(path);
+  const { cols, screen } = snapshotSchema.parse(JSON.parse(readFileSync(path, 'utf8'))).snapshot;
+  const seen = { screen: { cols, lines: screen.split('\n').map((line) => line.trimEnd()) } };
+  return [{ startedAt: UNDATED, timed: false, samples: () => [{ at: 0, seen }] }];
+}
+
+/** Each labelled hook stream, transcript and broker snapshot, replayed with the default thresholds. */
 export async function report(dataDir: string): Promise<string> {
   const folder = join(dataDir, 'agent-events');
   const config = parseConfig('{}', {});
   const samples = z.array(sampleSchema).parse(JSON.parse(readFileSync(join(folder, 'index.json'), 'utf8')));
   const outcomes: Outcome[] = [];
   for (const sample of samples.filter(({ state }) => state !== null)) {
-    for (const recording of openRecordings(join(folder, sample.file))) {
+    for (const recording of open(join(folder, sample.file), sample.kind)) {
       const moments = await replay(recording, config);
       const verdict = moments.at(-1)?.assessment.analysis.condition ?? 'nothing';
       outcomes.push({ ...sample, verdict, acted: moments.some(({ actions }) => actions.length > 0) });

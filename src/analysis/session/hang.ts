@@ -45,6 +45,6 @@ export const detectHang: SessionDetector = (session, context) => {
     reason: call ? `${who} has been in one call for ${quiet}` : `${who} has reported nothing for ${quiet}, mid-turn`,
     evidence: [call ? `No result yet: ${call.action}` : `The last event was at ${new Date(wait.from).toISOString()}`],
     subject: call?.action,
-    since: wait.due,
+    since: wait.from,
   };
 };

@@ -51,7 +51,7 @@ export const detectSilence: SessionDetector = (session, context) => {
     reason: `No heartbeat for ${formatDuration(elapsed(context.clock, receivedAt))}`,
     evidence,
     subject: operation?.name ?? currentTask,
-    since: due,
+    since: receivedAt,
   };
 };
 
