@@ -5,6 +5,7 @@ import { agentNamed } from '../../src/engine/state.ts';
 import { reserveModelCall } from '../../src/history/model-budget.ts';
 import { type Consultation, consult } from '../../src/llm/index.ts';
 import { log } from '../../src/log.ts';
+import { takeAnswer } from '../../src/policy/opinion.ts';
 import { type Consult, nextId } from '../../src/policy/turn.ts';
 import type { Fetcher } from '../../src/relays/client.ts';
 import type { Dispatcher, Station } from './dispatcher.ts';
@@ -70,10 +71,7 @@ export class ConsultDispatcher implements Dispatcher {
     const asked = typeof answer === 'string' ? undefined : answer;
     const outcome = typeof answer === 'string' ? answer : answer.outcome;
     journal.change(settings.worldOf(relay), (turn, state) => {
-      const opinion = agentNamed(state, name)?.opinion;
-      if (opinion?.key === key)
-        Object.assign(opinion, { outcome, analysis: asked?.analysis, reminder: asked?.reminder });
-      turn.fleet.wakeAt = turn.now;
+      takeAnswer(turn, agentNamed(state, name), key, asked ?? { outcome });
       if (!asked) return;
       const { provider, model, inputTokens, outputTokens, costUsd, retryAfterMs } = asked;
       if (retryAfterMs) journal.document.modelQuietUntil = turn.now + Math.min(retryAfterMs, HOUR);

@@ -1,3 +1,4 @@
+import { isLateBeat } from '../analysis/session/index.ts';
 import type { AgentEvent, Heartbeat, Observation } from '../domain/observation.ts';
 import { clip, oneLine } from '../domain/text.ts';
 import { finishJob, isStale } from '../policy/outcomes.ts';
@@ -53,8 +54,12 @@ export function receive(turn: Turn, state: RelayState, name: string, push: Push)
   turn.fleet.wakeAt = Math.min(turn.fleet.wakeAt, ripeAt, recheckAt > turn.now ? recheckAt : Infinity);
 }
 
-export function hasMessageWaiting(agent: Agent): boolean {
-  return agent.jobs.some((job) => job.kind === 'message' && !job.phase);
+/** The agent for whom a message is waiting that the reply to this push may carry. */
+export function collectorOf(state: RelayState, name: string, { canReply, heartbeat }: Push): Agent | undefined {
+  const agent = agentNamed(state, name);
+  const session = state.memories.get(name)?.session;
+  if (!canReply || (session && heartbeat && isLateBeat(session, heartbeat))) return undefined;
+  return agent?.jobs.some((job) => job.kind === 'message' && !job.phase) ? agent : undefined;
 }
 
 /** Hands over the first waiting message that is still called for. */

@@ -40,7 +40,10 @@ export class Rehearsal {
     const agent = agentNamed(state, observation.name);
     if (!agent) throw new Error(`${observation.name} was not taken in`);
     takeTurn(state, world, (turn) => {
-      for (const job of agent.jobs) finishJob(turn, agent, job, { outcome: job.kind === 'message' ? 'sent' : 'done' });
+      for (const job of agent.jobs) {
+        if (job.kind === 'message') job.phase = 'submitting';
+        finishJob(turn, agent, job, { outcome: job.kind === 'message' ? 'sent' : 'done' });
+      }
     });
     // The recording goes on with the same process, whatever would have been done to it.
     Object.assign(agent, { generation: 0, probation: undefined });

@@ -8,6 +8,7 @@ const LOG_LINES = 15;
 
 const LOOK = "Open the agent's page and read its last output.";
 const RESTART = 'If it cannot go on, restart it; the handoff is ready.';
+const RESTART_BY_HAND = 'If it cannot go on, start it again on its machine; the tracker has no way to.';
 
 const NEXT_STEPS: Partial<Record<IncidentCondition, string[]>> = {
   done: ['Give the team more work, or stop the agents that you no longer need.'],
@@ -25,11 +26,11 @@ const NEXT_STEPS: Partial<Record<IncidentCondition, string[]>> = {
   error_loop: ['Read the error: it may need something only you can give.', 'Fix that, or say what to try.', RESTART],
   regression: ['Compare its changes with the last good commit.', 'Tell it what to undo.'],
   hung: ['See whether its command is waiting for input.', 'End that command at its terminal.', RESTART],
-  context_full: ['Restart it afresh; the handoff is ready.'],
-  minimal_replies: ['Restart it afresh; the handoff is ready.'],
+  context_full: ['Reminders cannot help: it needs a new conversation.', RESTART],
+  minimal_replies: [LOOK, RESTART],
   silent: ['Check that its process and its machine are still up.', RESTART],
   memory: ['Look for a runaway process that it started.', RESTART],
-  exited: [LOOK, 'Restart it, or close this incident if it was meant to end.'],
+  exited: [LOOK, 'Close this incident if it was meant to end.', RESTART],
   unreachable: [
     'Check that the relay, and any tunnel or host program in front of it, is running.',
     'Check its url and apiKey: a broker can change both when it restarts.',
@@ -54,10 +55,11 @@ export function resolutionNews({ condition, resolution = 'recovered', since, res
 }
 
 type AlertFacts = Pick<Alert, 'id' | 'event' | 'at' | 'incident' | 'relayName' | 'news' | 'handoff'> & {
+  canRestart: boolean;
   situation?: Situation;
 };
 
-export function composeAlert({ situation, ...facts }: AlertFacts): Alert {
+export function composeAlert({ situation, canRestart, ...facts }: AlertFacts): Alert {
   const { incident, at } = facts;
   const relay = encodeURIComponent(incident.relay);
   return {
@@ -69,7 +71,9 @@ export function composeAlert({ situation, ...facts }: AlertFacts): Alert {
     tried: incident.tried
       .filter(({ step }) => step !== 'escalate')
       .map((step) => `${step.text} (${step.at < at - 1000 ? `${formatDuration(at - step.at)} ago` : 'just now'})`),
-    nextSteps: NEXT_STEPS[incident.condition] ?? [LOOK, 'Tell it what to do next.', RESTART],
+    nextSteps: (NEXT_STEPS[incident.condition] ?? [LOOK, 'Tell it what to do next.', RESTART]).map((step) =>
+      step === RESTART && !canRestart ? RESTART_BY_HAND : step,
+    ),
     path:
       incident.agent === null
         ? `/incidents/${encodeURIComponent(incident.id)}`
@@ -77,7 +81,7 @@ export function composeAlert({ situation, ...facts }: AlertFacts): Alert {
   };
 }
 
-function titleOf({ incident, relayName, at }: Omit<AlertFacts, 'situation'>): string {
+function titleOf({ incident, relayName, at }: Pick<Alert, 'incident' | 'relayName' | 'at'>): string {
   const { agents, condition, since, resolvedAt } = incident;
   const many = agents.length > 1;
   const subject = many ? `${agents.length} agents on ${relayName}` : (agents[0] ?? `Relay ${relayName}`);

@@ -7,7 +7,7 @@ import { composeAlert } from '../messages/alert.ts';
 import { gapAfter } from './ladders.ts';
 import { silenceOver } from './silences.ts';
 import type { Case } from './state.ts';
-import { nextId, type Turn, wakeBy } from './turn.ts';
+import { nextId, type Turn, thresholdsOf, wakeBy } from './turn.ts';
 
 /** Agents joining a shared cause are reported together, no more often than this. */
 const JOINERS_GAP = 5 * MINUTE;
@@ -15,6 +15,7 @@ const JOINERS_GAP = 5 * MINUTE;
 export function sendAlert(turn: Turn, open: Case, event: AlertEvent, news: string): void {
   const { incident } = open;
   const [agent] = incident.agents;
+  const only = turn.fleet.agents.find(({ name }) => name === incident.agent);
   turn.effects.alerts.push(
     composeAlert({
       id: nextId(turn),
@@ -25,6 +26,7 @@ export function sendAlert(turn: Turn, open: Case, event: AlertEvent, news: strin
       news,
       situation: agent === undefined ? undefined : turn.situation(agent),
       handoff: open.handoff,
+      canRestart: only === undefined || (only.can.start && thresholdsOf(turn, only).mode === 'act'),
     }),
   );
 }

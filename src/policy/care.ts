@@ -11,7 +11,7 @@ import { scheduleFor } from './schedule.ts';
 import type { Census } from './shared-cause.ts';
 import { silenceOver } from './silences.ts';
 import type { Agent } from './state.ts';
-import { isLead, progressedSince, troubleOf } from './trouble.ts';
+import { isRestingLead, progressedSince, troubleOf } from './trouble.ts';
 import { type Turn, wakeBy } from './turn.ts';
 
 /** Below this the rules are guessing, and nothing is done on their word. */
@@ -43,8 +43,7 @@ function actionableTrouble(turn: Turn, census: Census, agent: Agent): Condition 
   const trouble = troubleOf(agent);
   if (agent.dismissed && progressedSince(agent.assessment, agent.dismissed.at)) agent.dismissed = undefined;
   if (agent.assessment.analysis.confidence < ACTIONABLE || agent.dismissed?.condition === trouble) return undefined;
-  // A lead at rest is waiting for its team, and hears about that in digests.
-  return trouble === 'idle' && isLead(turn, agent) && census.hasTeam ? undefined : trouble;
+  return census.hasTeam && isRestingLead(turn, agent) ? undefined : trouble;
 }
 
 function decideFor(turn: Turn, census: Census, agent: Agent, trouble: Condition | undefined): Decision {
@@ -105,7 +104,7 @@ function leaveBe(turn: Turn, agent: Agent, trouble: Condition | undefined): Deci
     return { name: 'unsure', text: 'The evidence is too weak to act on.' };
   }
   if (agent.dismissed) return { name: 'dismissed', text: 'A person closed its incident.' };
-  if (troubleOf(agent) === 'idle') return { name: 'lead_waiting', text: 'A lead at rest is waiting for its team.' };
+  if (isRestingLead(turn, agent)) return { name: 'lead_waiting', text: 'A lead at rest is waiting for its team.' };
   if (analysis.status === 'working') return { name: 'healthy', text: 'It is working, and is left alone.' };
   if (troubleOf(agent)) return { name: 'unsure', text: 'The evidence is too weak to act on.' };
   return {

@@ -74,6 +74,7 @@ function followReset(turn: Turn, agent: Agent, episode: Episode): void {
   const resumed = fixed !== undefined && episode.nudges.some((nudge) => nudge.at >= fixed);
   const isNew = resumed && agent.assessment.since > fixed && (resetAt ?? 0) > turn.now;
   if (fixed === undefined || isNew) episode.resetAt = resetAt;
+  episode.limitSince ??= agent.assessment.since;
 }
 
 function reminderFor({ turn, agent, trouble, episode }: Climb): string {

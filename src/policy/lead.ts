@@ -6,7 +6,7 @@ import { gapAfter } from './ladders.ts';
 import { canBeMessaged, mayHearAt, queueMessage, typingObstacle } from './queue.ts';
 import { silenceOver } from './silences.ts';
 import type { Agent, LeadWatch } from './state.ts';
-import { isLead, isOutOfWork, troubleOf } from './trouble.ts';
+import { isLead, isOutOfWork, isRestingLead, troubleOf } from './trouble.ts';
 import { type Turn, thresholdsOf, wakeBy } from './turn.ts';
 
 const MAX_NOTICES = 4;
@@ -85,9 +85,8 @@ function hasMovedOn(turn: Turn, agent: Agent | undefined): boolean {
 }
 
 function canListen(turn: Turn, lead: Agent): boolean {
-  const trouble = troubleOf(lead);
   if (lead.stopped || lead.episode || lead.probation || lead.jobs.length > 0 || lead.readAt < turn.now) return false;
-  if ((trouble !== undefined && trouble !== 'idle') || silenceOver(turn, lead.name, 'done')) return false;
+  if ((troubleOf(lead) && !isRestingLead(turn, lead)) || silenceOver(turn, lead.name, 'done')) return false;
   return canBeMessaged(lead) && !typingObstacle(lead);
 }
 

@@ -2,13 +2,13 @@ import { type Assessment, CONFIDENT, STATUS_OF } from '../domain/analysis.ts';
 import { elapsed } from '../domain/clock.ts';
 import { SECOND } from '../domain/duration.ts';
 import { hash } from '../domain/text.ts';
-import type { Agent } from './state.ts';
+import type { Agent, Opinion } from './state.ts';
 import { troubleIn } from './trouble.ts';
 import { type Turn, thresholdsOf, wakeBy } from './turn.ts';
 
 const MAX_CALLS_PER_INCIDENT = 4;
 /** From this confidence up, the rules stand whatever the model says. */
-const RULES_STAND = 85;
+const RULES_STAND = 90;
 const ANSWER_MARGIN = 3 * SECOND;
 
 /** The same for as long as nothing new has happened, though timers on the screen run on. */
@@ -74,6 +74,18 @@ export function awaitOpinion(turn: Turn, agent: Agent, draft?: string): boolean 
   if (turn.now >= givesUpAt) agent.opinion.outcome = 'no answer';
   wakeBy(turn, givesUpAt);
   return turn.now < givesUpAt;
+}
+
+/** Takes in the model's answer, or why there is none, unless the evidence has changed since it was asked. */
+export function takeAnswer(
+  turn: Turn,
+  agent: Agent | undefined,
+  key: number,
+  { outcome, analysis, reminder }: Pick<Opinion, 'outcome' | 'analysis' | 'reminder'>,
+): void {
+  if (agent?.opinion?.key !== key) return;
+  Object.assign(agent.opinion, { outcome, analysis, reminder });
+  turn.fleet.wakeAt = turn.now;
 }
 
 /** The model's words for the reminder at hand. They are used once. */

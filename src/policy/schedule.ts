@@ -21,7 +21,7 @@ export interface Schedule {
   restart?: number;
 }
 
-type Progress = Pick<Episode, 'nudges' | 'skipsReminders' | 'escalatedFor' | 'resetAt' | 'limitOverdue'>;
+type Progress = Pick<Episode, 'nudges' | 'skipsReminders' | 'escalatedFor' | 'resetAt' | 'limitSince' | 'limitOverdue'>;
 const NOT_BEGUN: Progress = { nudges: [], skipsReminders: false, escalatedFor: [] };
 
 export function scheduleFor(turn: Turn, agent: Agent, trouble: Condition): Schedule {
@@ -46,7 +46,8 @@ export function scheduleFor(turn: Turn, agent: Agent, trouble: Condition): Sched
   }
   if (!progress.escalatedFor.includes(trouble)) {
     const unheard = last?.fate === 'lost' || last?.fate === 'impossible';
-    const atOnce = ladder.escalate !== 'after_reminder' || skipsReminders || unheard || pastLimit;
+    const atOnce =
+      ladder.escalate !== 'after_reminder' || skipsReminders || agent.ledger.blocked || unheard || pastLimit;
     schedule.escalate = atOnce ? ripeAt : after(first?.at ?? Math.max(ripeAt, turn.now), gap);
   }
   if (ladder.restart && !agent.ledger.blocked) {
@@ -83,7 +84,12 @@ function stepsAtLimit(
   const { particulars, since } = agent.assessment;
   const gap = escalationGap(thresholds);
   const resetAt = progress.resetAt ?? particulars.resetAt;
-  const clearsAt = resetAt ? resetAt + RESET_MARGIN : dueAt(turn.clock, since, gapAfter(thresholds.reminderBackoff, 0));
+  // A reset that was over before the limit was first seen may have been misread, so it counts as unknown.
+  const began = progress.limitSince ?? since;
+  const clearsAt =
+    resetAt && resetAt > began
+      ? resetAt + RESET_MARGIN
+      : dueAt(turn.clock, began, gapAfter(thresholds.reminderBackoff, 0));
   const resumed = progress.nudges.find((nudge) => nudge.at >= clearsAt);
   const mayResume = !resumed && !particulars.selfRecovering && progress.nudges.length < MAX_REMINDERS;
   const remind = mayResume ? Math.max(ripeAt, clearsAt) : undefined;

@@ -86,6 +86,7 @@ export interface Episode {
   lastStep?: LadderStep;
   /** Fixed when first seen, since a banner left on screen would read as tomorrow's reset. */
   resetAt?: number;
+  limitSince?: number;
   /** A person has been told that a limit did not clear. */
   limitOverdue?: boolean;
   recoveringSince?: number;

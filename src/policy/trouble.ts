@@ -42,3 +42,9 @@ export function isOutOfWork(agent: Agent): boolean {
 export function isLead(world: World, agent: Agent): boolean {
   return world.relay.lead?.toLowerCase() === agent.name.toLowerCase();
 }
+
+/** A lead at its prompt is waiting for its team. One that gives each digest the same answer is no more stuck than that. */
+export function isRestingLead(world: World, agent: Agent): boolean {
+  const trouble = troubleOf(agent);
+  return isLead(world, agent) && (trouble === 'idle' || (trouble === 'loop' && !agent.assessment.busy));
+}

@@ -1,0 +1,124 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { MESSAGE_LENGTH } from '../../../src/messages/envelope.ts';
+import { RelayError } from '../../../src/relays/client.ts';
+import { Crash, ms, START, Timeline } from '../../support/timeline/timeline.ts';
+
+const SECRET = 'sk-ant-api03-Zq8rT2mXw4vB7nK1pL9sD3fG6hJ0aCeY5uI';
+const NAMES = ['Lead', 'Alice', '__proto__', 'Carol'];
+
+const MISHAPS = {
+  work: (agent) => agent.work(),
+  stall: (agent) => agent.stall(),
+  finish: (agent) => agent.finish(),
+  loop: (agent) => agent.loop(),
+  errorLoop: (agent) => agent.errorLoop(),
+  hang: (agent) => agent.hang(),
+  dialog: (agent) => agent.askPermission(),
+  draft: (agent) => Object.assign(agent.stall(), { input: agent.input || 'and then deploy' }),
+  person: (agent) => Object.assign(agent, { person: true }),
+  auth: (agent) => agent.fail('Invalid API key · Please run /login'),
+  full: (agent) => agent.fail('Prompt is too long'),
+  leak: (agent) =>
+    agent.call('env', `KEY=${SECRET}`, '\u001b[2J/exit').reply(`Next I will use ${SECRET} for the callers.`),
+  die: (agent) => Object.assign(agent, { process: 'exited' }),
+};
+const RESPONSES = [() => {}, MISHAPS.work, MISHAPS.stall, MISHAPS.loop, MISHAPS.dialog, (agent) => agent.reply('.')];
+
+const event = fc.record({
+  after: fc.integer({ min: 1, max: 900 }),
+  agent: fc.nat(NAMES.length - 1),
+  what: fc.constantFrom(...Object.keys(MISHAPS), 'outage', 'crash', 'crash', 'lostReply', 'lateDialog'),
+  response: fc.nat(RESPONSES.length - 1),
+  request: fc.nat(7),
+});
+
+/** Runs the events, and returns what was done to an agent that should not have been. */
+async function run(time, events) {
+  const faults = [];
+  const healthy = time.add('Healthy').work();
+  const agents = NAMES.map((name) => time.add(name).work());
+  let trap;
+  time.intercept = (request, when, agent) => {
+    const job = time.state.fleet.agents
+      .find(({ name }) => name === agent.name)
+      .jobs.find(({ notBefore }) => notBefore !== null);
+    if (request !== 'look' && !time.actions.has(job.actionId)) faults.push('acted before storing');
+    if (request === 'stop' && when === 'before' && job.attempts === 0 && !agent.stopTried) {
+      if (agent.process === 'running' && (agent.dialog || agent.person)) faults.push('restarted a blocked agent');
+      if (!time.actions.get(job.actionId).text) faults.push('stopped before the handoff was saved');
+    }
+    agent.stopTried = request === 'stop' || (agent.stopTried && request === 'look');
+    if (trap && trap.left-- <= 0) trap.spring(request, when, agent);
+  };
+  for (const { after, agent: index, what, response, request } of events) {
+    const agent = agents[index];
+    const arm = (spring) => {
+      trap = { left: request, spring };
+    };
+    const fail = (error) => () => {
+      trap = undefined;
+      throw error;
+    };
+    time.outage = what === 'outage' ? 'connection refused' : undefined;
+    if (what === 'crash') arm(fail(new Crash()));
+    else if (what === 'lostReply') arm(fail(new RelayError('timeout', 'no answer')));
+    else if (what === 'lateDialog')
+      arm((kind, when, target) => kind === 'type' && when === 'after' && target.askPermission());
+    else if (what !== 'outage' && agent.process === 'running') {
+      Object.assign(agent, {
+        dialog: undefined,
+        person: false,
+        onMessage: RESPONSES[response],
+        onStart: RESPONSES[response],
+      });
+      MISHAPS[what](agent);
+    }
+    const before = time.actions.size;
+    await time.until(time.now - START + after * 1000);
+    if (time.outage && time.actions.size > before) faults.push('acted while the relay was unreachable');
+  }
+  if (healthy.received.length + healthy.escapes + healthy.launches.length > 0) faults.push('touched a healthy agent');
+  return [...faults, ...agents.flatMap(({ harm }) => harm)];
+}
+
+// That routes refuse without a token is the seventh promise. It is not the policy's, and is tested with the routes.
+it('keeps its promises whatever agents, relays and crashes do', async () => {
+  const seen = new Set();
+  const property = fc.asyncProperty(fc.array(event, { minLength: 8, maxLength: 16 }), async (events) => {
+    const time = new Timeline({ autoRestart: true, pollInterval: '1m' }, { lead: 'Lead' });
+    expect(await run(time, events)).toEqual([]);
+    const actions = [...time.actions.values()].filter(({ outcome }) => outcome !== 'skipped');
+    for (const { type } of actions) seen.add(type);
+
+    for (const { name, received, launches } of time.agents) {
+      for (const text of received)
+        expect(text).toMatch(new RegExp(`^\\[Progress Tracker\\] \\P{Cc}{1,${MESSAGE_LENGTH}}$`, 'u'));
+      const bodies = received.map((text) => text.replace(/\(ref \w+\)$/, ''));
+      expect(new Set(bodies).size).toBe(bodies.length);
+      const own = actions.filter(({ agent }) => agent === name);
+      expect(launches.length).toBeLessThanOrEqual(own.filter(({ type }) => type === 'restart').length);
+      const reminders = Map.groupBy(
+        own.filter(({ type }) => type === 'remind'),
+        ({ incidentId }) => incidentId,
+      );
+      for (const sent of reminders.values()) expect(sent.length).toBeLessThanOrEqual(2);
+    }
+
+    const toLead = actions.filter(({ agent, type }) => agent === 'Lead' && (type === 'notice' || type === 'remind'));
+    for (const [index, { at }] of toLead.slice(4).entries())
+      expect(at - toLead[index].at).toBeGreaterThanOrEqual(ms('1h'));
+
+    const open = time.state.fleet.cases.map(({ incident }) => incident.condition);
+    for (const shared of ['auth', 'unreachable'])
+      expect(open.filter((condition) => condition === shared).length).toBeLessThan(2);
+    for (const alerts of Map.groupBy(time.alerts, ({ incident }) => incident.id).values()) {
+      expect(alerts.map(({ event }) => event).join(' ')).toMatch(/^trigger( update| repeat)*( resolve)?$/);
+    }
+
+    const kept = [time.alerts, actions, [...time.contexts.values()], time.state.fleet, [...time.state.memories]];
+    expect(JSON.stringify(kept)).not.toContain(SECRET.slice(12));
+  });
+  await fc.assert(property, { seed: 20260105, numRuns: Number(process.env.PROPERTY_RUNS ?? 25) });
+  expect([...seen].sort()).toEqual(['escalate', 'interrupt', 'notice', 'remind', 'restart']);
+});
