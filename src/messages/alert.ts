@@ -1,6 +1,7 @@
 import type { Alert } from '../domain/alert.ts';
 import { formatDuration } from '../domain/duration.ts';
 import type { Incident, IncidentCondition, Resolution } from '../domain/incident.ts';
+import { agentPath, incidentPath } from '../domain/paths.ts';
 import type { Situation } from '../domain/situation.ts';
 import { stateOf } from './conditions.ts';
 
@@ -61,7 +62,6 @@ type AlertFacts = Pick<Alert, 'id' | 'event' | 'at' | 'incident' | 'relayName' |
 
 export function composeAlert({ situation, canRestart, ...facts }: AlertFacts): Alert {
   const { incident, at } = facts;
-  const relay = encodeURIComponent(incident.relay);
   return {
     ...facts,
     title: titleOf(facts),
@@ -74,10 +74,7 @@ export function composeAlert({ situation, canRestart, ...facts }: AlertFacts): A
     nextSteps: (NEXT_STEPS[incident.condition] ?? [LOOK, 'Tell it what to do next.', RESTART]).map((step) =>
       step === RESTART && !canRestart ? RESTART_BY_HAND : step,
     ),
-    path:
-      incident.agent === null
-        ? `/incidents/${encodeURIComponent(incident.id)}`
-        : `/relays/${relay}/agents/${encodeURIComponent(incident.agent)}`,
+    path: incident.agent === null ? incidentPath(incident.id) : agentPath(incident.relay, incident.agent),
   };
 }
 

@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import * as z from 'zod';
 import { formatDuration } from '../../domain/duration.ts';
+import { localPath } from '../../domain/paths.ts';
 import { createOperations } from '../../operations/index.ts';
 import type { Operations } from '../../operations/operations.ts';
 import { COMMAND_SCHEMAS, parseRequest, silenceRequestSchema } from '../../operations/requests.ts';
@@ -11,7 +12,6 @@ import { commandRefusal } from '../outcome.ts';
 import { refuseOtherSites, signedForm } from './guards.ts';
 import { ACTION_LABELS } from './labels.ts';
 import { MessagePage } from './pages/message.tsx';
-import { localPath } from './paths.ts';
 import { render } from './render.tsx';
 
 /** Does what a form asks, and says what came of it. */

@@ -1,8 +1,8 @@
 import type { Context, MiddlewareHandler } from 'hono';
+import { withQuery } from '../../domain/paths.ts';
 import { type AppEnv, tokensMatch } from '../auth.ts';
 import { formBody } from '../body.ts';
 import { RefusalError } from '../errors.ts';
-import { withQuery } from './paths.ts';
 import { pathOf } from './render.tsx';
 import { readSession, type Session } from './session.ts';
 

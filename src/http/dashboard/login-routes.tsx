@@ -1,4 +1,5 @@
 import { type Context, Hono } from 'hono';
+import { localPath } from '../../domain/paths.ts';
 import { errorMessage } from '../../domain/text.ts';
 import { log } from '../../log.ts';
 import { wakeAll } from '../../operations/live.ts';
@@ -6,7 +7,6 @@ import { type AppEnv, roleOf } from '../auth.ts';
 import { capBody, formBody } from '../body.ts';
 import { refuseOtherSites, signedForm } from './guards.ts';
 import { LoginPage } from './pages/login.tsx';
-import { localPath } from './paths.ts';
 import { render } from './render.tsx';
 import { endSession, readSession, startSession } from './session.ts';
 

@@ -1,5 +1,6 @@
 import type { Status } from '../../domain/analysis.ts';
 import { formatDuration } from '../../domain/duration.ts';
+import { agentPath } from '../../domain/paths.ts';
 import type { AgentDetail, AgentSummary } from '../../domain/views.ts';
 import {
   factLines,
@@ -12,7 +13,6 @@ import {
 } from '../../notify/slack/blocks.ts';
 import { incidentButtons } from '../../notify/slack/buttons.ts';
 import type { AgentCommand } from '../../operations/monitor.ts';
-import { agentPath } from '../dashboard/paths.ts';
 import { type AgentRef, findAgent, findOnlyAgent, matchAgent, unseenAgent } from './names.ts';
 import { MAX_NAME_CHARS, MAX_PHRASE_CHARS, receiptText, say } from './replies.ts';
 import type { SlackRequest } from './request.ts';

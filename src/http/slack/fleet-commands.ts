@@ -1,11 +1,11 @@
 import { formatDuration } from '../../domain/duration.ts';
 import type { Incident } from '../../domain/incident.ts';
+import { incidentPath } from '../../domain/paths.ts';
 import { plural } from '../../domain/text.ts';
 import type { AgentSummary, RelayStatus } from '../../domain/views.ts';
 import { footnote, link, literal, type SlackMessage } from '../../notify/slack/blocks.ts';
 import { iconOf } from '../../notify/slack/card.ts';
 import type { IncidentQuery } from '../../operations/operations.ts';
-import { incidentPath } from '../dashboard/paths.ts';
 import { agentIcon } from './agent-commands.ts';
 import { ambiguous, findOnlyAgent, findRelay, joinWords, matchAgent, matchRelay, unseenAgent } from './names.ts';
 import { acknowledgedText, listing, MAX_NAME_CHARS, MAX_PHRASE_CHARS, say, subjectOf } from './replies.ts';

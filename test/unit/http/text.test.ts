@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { agentPath, localPath } from '../../../src/domain/paths.ts';
 import { metricsText } from '../../../src/http/api/metrics.ts';
-import { agentPath, localPath } from '../../../src/http/dashboard/paths.ts';
 
 const SITE = 'https://tracker.example';
 

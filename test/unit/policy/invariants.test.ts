@@ -38,7 +38,7 @@ async function run(time, events) {
   const faults = [];
   const healthy = time.add('Healthy').work();
   const agents = NAMES.map((name) => time.add(name).work());
-  let trap;
+  let trap = null;
   time.intercept = (request, when, agent) => {
     const job = time.state.fleet.agents
       .find(({ name }) => name === agent.name)

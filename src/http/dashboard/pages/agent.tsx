@@ -1,5 +1,6 @@
 import type { FC } from 'hono/jsx';
 import type { Incident } from '../../../domain/incident.ts';
+import { agentPath, incidentPath, relayPath, withQuery } from '../../../domain/paths.ts';
 import type { AgentDetail, Health, RelayStatus } from '../../../domain/views.ts';
 import type { AgentReport } from '../../../operations/reports.ts';
 import { Activity, Recoveries } from '../parts/activity.tsx';
@@ -12,7 +13,6 @@ import { isOverdue } from '../parts/relay-card.tsx';
 import { Output, Work } from '../parts/situation.tsx';
 import { Ago, Since } from '../parts/time.tsx';
 import { Timeline } from '../parts/timeline.tsx';
-import { agentPath, incidentPath, relayPath, withQuery } from '../paths.ts';
 import { RANGES, type Range, TIMELINE_RANGES } from '../ranges.ts';
 import { useViewer } from '../viewer.ts';
 

@@ -1,5 +1,6 @@
 import type { Child, FC } from 'hono/jsx';
 import { HOUR, MINUTE } from '../../../domain/duration.ts';
+import { withQuery } from '../../../domain/paths.ts';
 import { plural } from '../../../domain/text.ts';
 import type { Analytics, Figures } from '../../../history/analytics.ts';
 import { CONDITION_LABELS, STEP_LABELS, type Tone, toneOf } from '../labels.ts';
@@ -8,7 +9,6 @@ import { Bars, Columns, Legend } from '../parts/charts.tsx';
 import { Headlines, RelayFigures } from '../parts/figures.tsx';
 import { Layout } from '../parts/layout.tsx';
 import { Clock, roughly } from '../parts/time.tsx';
-import { withQuery } from '../paths.ts';
 import { HISTORY_RANGES, type Range } from '../ranges.ts';
 
 const KINDS: { key: keyof Figures['time']; label: string; tone: Tone }[] = [

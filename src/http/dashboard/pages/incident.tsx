@@ -1,5 +1,6 @@
 import type { Child, FC } from 'hono/jsx';
 import type { Incident } from '../../../domain/incident.ts';
+import { relayPath } from '../../../domain/paths.ts';
 import type { IncidentReport } from '../../../operations/reports.ts';
 import { ACTION_LABELS, CONDITION_LABELS, subjectOf, toneOf } from '../labels.ts';
 import { Activity } from '../parts/activity.tsx';
@@ -11,7 +12,6 @@ import { IncidentState, Lasted } from '../parts/incident-table.tsx';
 import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
 import { Output, Work } from '../parts/situation.tsx';
 import { Clock } from '../parts/time.tsx';
-import { relayPath } from '../paths.ts';
 
 function moment(at: number | undefined, note?: string): Child {
   return (

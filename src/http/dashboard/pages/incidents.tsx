@@ -1,10 +1,10 @@
 import type { FC } from 'hono/jsx';
 import { type Incident, severitySchema } from '../../../domain/incident.ts';
+import { withQuery } from '../../../domain/paths.ts';
 import { CONDITION_LABELS, STATE_LABELS } from '../labels.ts';
 import { Empty, Select, Warnings } from '../parts/basics.tsx';
 import { IncidentTable } from '../parts/incident-table.tsx';
 import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
-import { withQuery } from '../paths.ts';
 import { HISTORY_RANGES } from '../ranges.ts';
 
 interface IncidentsProps {

@@ -1,4 +1,5 @@
 import type { FC } from 'hono/jsx';
+import { segment, withQuery } from '../../../domain/paths.ts';
 import { plural } from '../../../domain/text.ts';
 import type { Lesson, RelayStatus } from '../../../domain/views.ts';
 import { ACTION_LABELS } from '../labels.ts';
@@ -7,7 +8,6 @@ import { Calls, callsOf } from '../parts/calls.tsx';
 import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
 import { Census, channelWarnings, RelayCard } from '../parts/relay-card.tsx';
 import { Ago } from '../parts/time.tsx';
-import { segment, withQuery } from '../paths.ts';
 
 interface Lessons {
   lessons: Lesson[];

@@ -1,7 +1,7 @@
 import type { FC } from 'hono/jsx';
 import type { Status } from '../../../domain/analysis.ts';
+import { agentPath, segment } from '../../../domain/paths.ts';
 import type { AgentSummary } from '../../../domain/views.ts';
-import { agentPath, segment } from '../paths.ts';
 import { Badge, ConditionBadge, Name } from './basics.tsx';
 import { NextStep, Since } from './time.tsx';
 

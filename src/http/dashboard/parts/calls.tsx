@@ -1,9 +1,9 @@
 import type { FC } from 'hono/jsx';
 import type { Incident, Severity } from '../../../domain/incident.ts';
+import { agentPath, incidentPath } from '../../../domain/paths.ts';
 import { plural } from '../../../domain/text.ts';
 import type { AgentSummary, RelayStatus } from '../../../domain/views.ts';
 import { ACTION_LABELS, subjectOf, toneOf } from '../labels.ts';
-import { agentPath, incidentPath } from '../paths.ts';
 import { Card, ConditionBadge, Name } from './basics.tsx';
 import { Acknowledge, SnoozeIncident } from './controls.tsx';
 import { AdminOnly } from './forms.tsx';

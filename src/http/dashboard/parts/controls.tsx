@@ -1,7 +1,7 @@
 import type { FC } from 'hono/jsx';
 import type { Incident } from '../../../domain/incident.ts';
+import { segment } from '../../../domain/paths.ts';
 import { LONGEST_NOTE } from '../../../operations/requests.ts';
-import { segment } from '../paths.ts';
 import { Name, Select } from './basics.tsx';
 import { ActionButton, ActionDialog } from './forms.tsx';
 

@@ -1,8 +1,8 @@
 import type { FC } from 'hono/jsx';
 import { CONFIDENT } from '../../../domain/analysis.ts';
+import { incidentPath } from '../../../domain/paths.ts';
 import type { AgentDetail } from '../../../domain/views.ts';
 import { CONDITION_LABELS, STATE_LABELS, toneOf } from '../labels.ts';
-import { incidentPath } from '../paths.ts';
 import { Evidence, Facts } from './basics.tsx';
 import { Acknowledge, Escalate, Remind, Restart, Snooze, Start, Stop } from './controls.tsx';
 import { AdminOnly } from './forms.tsx';

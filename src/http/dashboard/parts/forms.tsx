@@ -1,5 +1,5 @@
 import { type Child, type FC, Fragment, type PropsWithChildren } from 'hono/jsx';
-import { segment } from '../paths.ts';
+import { segment } from '../../../domain/paths.ts';
 import { useViewer } from '../viewer.ts';
 
 interface ActionProps {

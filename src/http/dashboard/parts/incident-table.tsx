@@ -1,7 +1,7 @@
 import type { FC } from 'hono/jsx';
 import type { Incident } from '../../../domain/incident.ts';
+import { incidentPath } from '../../../domain/paths.ts';
 import { RESOLUTION_LABELS, STATE_LABELS, subjectOf } from '../labels.ts';
-import { incidentPath } from '../paths.ts';
 import { useViewer } from '../viewer.ts';
 import { ConditionBadge, Name } from './basics.tsx';
 import { Clock, roughly } from './time.tsx';

@@ -1,9 +1,9 @@
 import type { FC } from 'hono/jsx';
 import { statusSchema } from '../../../domain/analysis.ts';
 import { MINUTE } from '../../../domain/duration.ts';
+import { relayPath } from '../../../domain/paths.ts';
 import type { RelayStatus } from '../../../domain/views.ts';
 import { STATUS_LABELS } from '../labels.ts';
-import { relayPath } from '../paths.ts';
 import { useViewer } from '../viewer.ts';
 import { AgentTable, troubledFirst } from './agent-table.tsx';
 import { Badge, Card, Empty, Name } from './basics.tsx';
