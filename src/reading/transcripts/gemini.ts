@@ -14,6 +14,8 @@ import { geminiOutcome } from '../events/outcomes.ts';
 import { toolCall } from '../events/tools.ts';
 import { RecentMap } from './recent-map.ts';
 
+/** What the CLI itself tells its model in the user's name, such as that it has noticed a loop. */
+const OWN_PROMPT = /^(?:<(?:session|hook)_context>|System: )/;
 const FINISHED = new Set<unknown>(['success', 'error', 'cancelled']);
 
 /** Gemini CLI writes a message again each time it changes, so each part of one is reported on first sight only. */
@@ -27,7 +29,7 @@ export class GeminiTranscript {
     if (line.type === 'gemini') return this.#reply(line);
     const text = textOf(line.content);
     if (text === '' || !this.#isNew('text', line.id)) return [];
-    if (line.type === 'user') return /^<(?:session|hook)_context>/.test(text) ? [] : [promptEvent(text)];
+    if (line.type === 'user') return OWN_PROMPT.test(text) ? [] : [promptEvent(text)];
     if (line.type === 'error' && text.includes('API Error')) return [apiErrorEvent(text)];
     return line.type === 'info' && text.startsWith('Request cancelled') ? [{ kind: 'interrupted' }] : [];
   }
@@ -37,7 +39,8 @@ export class GeminiTranscript {
     const used = numberOf(fieldsOf(line.tokens).total);
     if (used && this.#isNew('tokens', line.id)) events.push({ kind: 'tokens', used });
     const calls = itemsOf(line.toolCalls);
-    const text = textOf(line.content).trim();
+    // The CLI fills a gap in the conversation with a reply that no model wrote.
+    const text = line.model ? textOf(line.content).trim() : '';
     if (text && this.#isNew('text', line.id)) {
       events.push(...sayEvents(text));
       // No line marks a turn's end. If calls follow, they bear this message's time, and the fold drops this end.

@@ -147,6 +147,15 @@ describe('recordings', () => {
     expect(readEventRecording(line({ text: 'Three.' }, 'end_turn')).events.at(-1).kind).toBe('session_end');
   });
 
+  it("takes Gemini CLI's own remarks for neither a prompt nor a reply", () => {
+    const reader = createTranscriptReader('gemini');
+    const lines = [
+      { id: '1', type: 'gemini', content: [{ text: '[The previous response was interrupted.]' }], tokens: null },
+      { id: '2', type: 'user', content: [{ text: 'System: Potential loop detected.' }] },
+    ];
+    expect(lines.flatMap((line) => reader.read(JSON.stringify(line)))).toEqual([]);
+  });
+
   it("reads Codex's plain function calls", () => {
     const reader = createTranscriptReader('codex');
     const line = (payload) => reader.read(JSON.stringify({ type: 'response_item', payload }));
