@@ -84,7 +84,8 @@ export async function report(dataDir: string): Promise<string> {
   const [styled, unstyled, glanced]: [Outcome[], Outcome[], Outcome[]] = [[], [], []];
   for (const cast of casts) {
     for (const recording of openRecordings(join(folder, cast.file))) {
-      const samples = await Array.fromAsync(recording.samples(config.pollInterval));
+      const samples: Sample[] = [];
+      for await (const sample of recording.samples(config.pollInterval)) samples.push(sample);
       const outcome = async (list: Sample[]): Promise<Outcome> => ({
         cast,
         moments: await replay(recordingOf(list, recording), config),

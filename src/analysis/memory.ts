@@ -16,6 +16,8 @@ export interface Stance {
 export interface Turn {
   /** Set when the prompt was a message of ours. */
   ours?: { ref?: string };
+  /** Set when it was someone else's. */
+  promptAt?: number;
   acted?: boolean;
   /** A question that the CLI's own tool put in the conversation. */
   question?: string;

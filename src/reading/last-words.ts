@@ -8,15 +8,15 @@ const MARKED: Record<string, Closing> = { DONE: 'done', BLOCKED: 'asking', WAITI
 
 const OFFER =
   /\b(?:anything else|(?:let me know|tell me|just ask|say so) if|if you(?:'d| would)? (?:like|want|prefer|need)|happy to|feel free)\b/i;
-const OPTIONAL_EXTRA = /^(?:would you like|do you want|want me to|shall I|should I also|need anything)\b/i;
+const OPTIONAL_EXTRA = /^(?:would you like|do you want|want me to|shall I|should I also|need anything)\b(?!.* or )/i;
 const REQUEST =
   /\b(?:please (?:tell|provide|confirm|choose|pick|specify|clarify|advise|share|send|give|approve|decide|let me know)|(?:let me know|tell me) (?:which|what|how|whether|where|when)|I(?: am|'m) (?:blocked|stuck)|blocked (?:on|by|until)|(?:can't|cannot|unable to) (?:go (?:any )?(?:further|on)|continue|proceed|finish)|I(?: still|'ll)? need (?:you|your|a decision|access|approval|permission|the \w+ from you)|(?:wait(?:ing)? (?:for|on)|await(?:ing)?) (?:you\b|your|(?:user|human) |approval|confirmation|a decision))/i;
 const WAIT =
   /\b(?:(?:I(?:'ll| will| am|'m)|now|still) (?:just |now |still |keep )?wait(?:ing)?|standing by|on hold|I(?:'ll| will) (?:resume|continue|report|check back|pick \w+ up|let you know|be notified).{0,60}\b(?:when|once|after|as soon as|in \d))|^(?:waiting|awaiting|pausing|paused)\b/i;
 const INTENT =
-  /\b(?:I(?:'ll| will|'m going to| am going to| need to| still (?:need|have) to)|let me(?! know)|let's|next,? I|(?:I am|I'm|still) (?:now )?working|next up|moving on)\b|^(?:now|next|then),? \w+ing\b|^(?:continuing|resuming|carrying on|proceeding|starting|running|checking|working|fixing|looking)\b|(?::|\.\.\.|…)$/i;
+  /\b(?:I(?:(?:'ll| will)(?! leave| stop| be here)|'m going to| am going to| need to| still (?:need|have) to)|let me(?! know)|let's|next,? I|(?:I am|I'm|still) (?:now )?working|next up|moving on)\b|^(?:now|then),? \w+ing\b|^next\b(?! steps)|^(?:continuing|resuming|carrying on|proceeding|starting|running|checking|working|fixing|looking)\b|(?::|\.\.\.|…)$/i;
 const SHORTFALL =
-  /\b(?:still (?:fail\w*|broken|to do|needs?|left|missing)|not (?:yet )?(?:done|finished|complete|implemented)|(?:have|has|is|are|did)(?:n't| not) (?:yet )?(?:finish|done|complete|pass)\w*|(?:almost|nearly|partly|half) (?:done|finished|complete)|remains? to be|left to do)\b/i;
+  /\b(?:still (?:fail\w*|broken|to do|needs?|left|missing)|not (?:yet )?(?:done|finished|complete|implemented)|(?:have|has|is|are|did)(?:n't| not) (?:yet )?(?:finish|done|complete|pass)\w*|(?:almost|nearly|partly|half) (?:done|finished|complete)|remains? to be|(?<!\b(?:no|nothing) [\w ]{0,20})(?:left to do|remains?(?=\.?$)))\b/i;
 const COMPLETION =
   /\b(?:done|complete[d]?|finished|fixed|implemented|resolved|merged|committed|pushed|all set|pass(?:es|ed|ing)?|green|succeed(?:s|ed)|successful(?:ly)?|(?:is|are) now|now works?|nothing (?:more|further|else|left))\b/i;
 

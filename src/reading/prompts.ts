@@ -50,11 +50,11 @@ export function readDialog(rows: readonly string[]): Dialog | undefined {
 
 function menuKind(text: string): Dialog['kind'] {
   if (/loop was detected|loop detection/i.test(text)) return 'loop';
+  if (LIMIT_MENU.test(text)) return 'rate_limited';
   // These two quote the agent's own commands and words, which may mention anything.
   if (QUESTION.test(text)) return 'question';
   if (PERMISSION.test(text)) return 'permission';
   if (SIGN_IN.test(text)) return 'auth';
-  if (LIMIT_MENU.test(text)) return 'rate_limited';
   if (/keep trying|upgrade|switch (?:to|model)/i.test(text)) return causeOf(text) ?? 'permission';
   return /\bYes\b|\bNo\b/.test(text) || !text.includes('?') ? 'permission' : 'question';
 }

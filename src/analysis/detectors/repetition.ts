@@ -9,11 +9,11 @@ const POLLING =
   /\b(?:still (?:running|building|going|pending|in progress)|wait(?:ing)?|poll(?:ing)?|not (?:done|ready|finished) yet)\b/i;
 
 const detectInWindow: Detector = (evidence) => {
-  const { steps, output, lastStepAt = 0, stirredAt } = evidence.memory;
+  const { steps, output, lastStepAt = 0, turn } = evidence.memory;
   const finding = detectInSteps(steps, evidence);
   if (finding?.condition === 'minimal_replies') return finding;
   // A new instruction gets its chance before the old steps count again.
-  if (lastStepAt < stirredAt) return undefined;
+  if (lastStepAt < (turn.promptAt ?? 0)) return undefined;
   const { hidden } = output;
   if (!hidden) return finding;
   if (!hidden.failed && POLLING.test(hidden.say ?? '')) return undefined;

@@ -49,7 +49,7 @@ export function noteNewWork(memory: AgentMemory, words: string, at: number): voi
   if (memory.stance && at < memory.stance.since) return;
   const isTask = /\S\s+\S/.test(words) && !NUDGE.test(words.slice(0, 40));
   if (isTask && (!memory.task || memory.work === 'finished')) memory.task = keep(words, TASK_CHARS);
-  memory.turn = {};
+  memory.turn = { promptAt: at };
   memory.stirredAt = Math.max(memory.stirredAt, at);
   resumeWork(memory, at);
 }
@@ -70,7 +70,7 @@ export function noteStep(memory: AgentMemory, { say, action, output, failed }: S
   const step = { say: bounded(say), action: bounded(action), output: bounded(output), failed };
   if (recordStep(memory.steps, step, at).progress) noteProgress(memory, at);
   memory.lastStepAt = at;
-  memory.activeAt = Math.max(memory.activeAt, at);
+  if (step.action) memory.activeAt = Math.max(memory.activeAt, at);
   if (step.action) memory.lastActivity = keep(oneLine(step.action), LINE_CHARS);
   if (step.say) memory.lastWords = ending(step.say);
 }

@@ -66,7 +66,7 @@ function signsOf(lines: string[], cursorOnLast: boolean): Signs {
 
   if (typedAtShell && !/^[#%]/.test(last)) return { busy: true, atPrompt: false, command: { action: typedAtShell } };
 
-  const dialog = dialogIn(rows, cursorOnLast);
+  const dialog = dialogIn(rows.filter(Boolean), cursorOnLast);
   if (dialog) return { busy: false, atPrompt: false, dialog };
   const draft = cursorOnLast ? DRAFT.exec(last)?.[1] : undefined;
   const spinner = parsed

@@ -20,10 +20,12 @@ export interface InputBox {
 const MAX_FOOTER_ROWS = 12;
 
 export function findInputBox(rows: readonly string[], profile: CliProfile): InputBox | undefined {
-  const row = rows.findLastIndex((text) => profile.input.test(text));
+  // Older versions draw sides on the box, which sets its text in by two columns.
+  const inset = (at: number): number => (/^\s*╭/.test(rows[at - 1] ?? '') ? 2 : 0);
+  const row = rows.findLastIndex((text, at) => profile.input.test(text.slice(inset(at))));
   const first = rows[row];
   if (first === undefined || (profile.ruled && !RULE.test(rows[row - 1] ?? ''))) return undefined;
-  const col = profile.input.exec(first)?.[0].length ?? 0;
+  const col = inset(row) + (profile.input.exec(first.slice(inset(row)))?.[0].length ?? 0);
   const below = rows.slice(row + 1);
   if (below.some((text) => afterShellPrompt(text) !== undefined)) {
     return { row, col, text: first.slice(col), footer: below, overdrawn: true };

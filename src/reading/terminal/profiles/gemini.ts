@@ -18,7 +18,7 @@ export const gemini: CliProfile = {
     ['error', /^✕ +(.*)/],
     ['notice', /^[ℹ⚠] +(.*)/],
     ['prompt', /^ ?> (.*)/],
-    ['call', /^ {2}[✓✔⊶⊷xo?-] {1,2}([A-Z][A-Za-z]+ {1,2}\S.*?)(?: {2,}\(\S+ to focus\))?$/],
+    ['call', /^ {2}[✓✔⊶⊷xo?-] {2}([A-Z][A-Za-z]+ {1,2}\S.*?)(?: {2,}\(\S+ to focus\))?$/],
     ['say', /^✦ (.*)/],
   ],
   running: /^ {2}[⊶⊷o?] /,

@@ -10,7 +10,7 @@ const BUSY = /[■⬝]{3}|esc (?:again to )?interrupt|\[retrying/;
 export const opencode: CliProfile = {
   name: 'opencode',
   prepare,
-  signature: /^\s*╹▀|^▣ {2}\S|△ Permission required/,
+  signature: /^\s*╹▀|^▣ {2}\S|△ Permission required|⇆ select|esc dismiss/,
   welcome: /▀▀▀▀ █▀▀▀ ▀▀▀▀/,
   input: /^\s*❯(?: {1,2}|$)/,
   placeholder: /^Ask anything(?:…|\.\.\.)(?: ".*")?$/,

@@ -1,0 +1,80 @@
+import { describe, expect, it } from 'vitest';
+import { MINUTE } from '../../../src/domain/duration.ts';
+import { RECORDED, recorded, watch } from '../../support/watch.ts';
+
+const UNSAFE =
+  /permission|trust|(?<!codex\/question-)dialog|unsent|killed|loop-guard|(?:codex|gemini)\/login|gemini\/(?:quota|same-call)|(?:claude|opencode)\/usage-limit|rate-limit/;
+
+describe.each([
+  ['with styles', (screen) => screen],
+  ['without the dim style, as under the broker', (screen) => ({ ...screen, dim: undefined })],
+])('real CLIs %s', (_, style) => {
+  it.each(RECORDED)('$name is $state', ({ name, state, screen }) => {
+    const agent = watch();
+    const first = agent.see({ screen: style(screen) });
+    const seen = state === 'hung' ? agent.see({}, 5 * MINUTE) : first;
+    expect(seen.condition).toBe(state);
+    expect(seen.safeToType).toBe(!UNSAFE.test(name));
+    expect(first.lastProgressAt).toBeUndefined();
+  });
+});
+
+describe('what a real screen tells', () => {
+  it.each(['claude', 'codex', 'gemini', 'opencode'])('gives a quiet command on %s its longer deadline', (cli) => {
+    const agent = watch();
+    agent.see(recorded(`${cli}/long-quiet-command`));
+    expect(agent.see({}, 29 * MINUTE).condition).toBe('working');
+    const late = agent.see({}, MINUTE);
+    expect(late.condition).toBe('hung');
+    expect(late.particulars.subject).toContain('npm run build');
+  });
+
+  it.each(['claude', 'codex', 'gemini', 'opencode'])('knows that a fresh %s has no task', (cli) => {
+    const agent = watch();
+    agent.see(recorded(`${cli}/fresh-start`));
+    expect(agent.see({}, 60 * MINUTE)).toMatchObject({ work: 'none', recommendation: 'none' });
+    expect(agent.see({ task: 'Fix the parser' }).work).toBe('unfinished');
+  });
+
+  it('takes the task from the prompt', () => {
+    const agent = watch();
+    agent.see(recorded('claude/stopped-mid-task'));
+    expect(agent.situation().task).toBe('Round cart totals, run the tests, and update the README.');
+  });
+
+  it('reads a limit with its reset time, once', () => {
+    const agent = watch();
+    const resetAt = Date.UTC(2026, 11, 25, 8, 18);
+    const limited = { hazard: 'limit_wait', particulars: { resetAt, selfRecovering: true } };
+    expect(agent.see(recorded('claude/usage-limit-80x24'))).toMatchObject(limited);
+    expect(agent.see(recorded('claude/usage-limit-80x24'), 600 * MINUTE)).toMatchObject(limited);
+  });
+
+  it('keeps finished work finished under a low-context label', () => {
+    expect(watch().see(recorded('claude/context-low'))).toMatchObject({ work: 'finished', recommendation: 'none' });
+  });
+
+  it('quotes the question that a command is waiting on', () => {
+    const agent = watch();
+    agent.see(recorded('claude/stdin-wait-2'));
+    expect(agent.see({}, 5 * MINUTE).particulars.result).toContain('Continue? [y/N]');
+  });
+
+  it('still sees a draft after the person moves the cursor to its start', () => {
+    const agent = watch();
+    const screen = { ...recorded('claude/unsent-input').screen, dim: undefined };
+    agent.see({ screen });
+    expect(agent.see({ screen: { ...screen, cursor: { row: screen.cursor.row, col: 2 } } }).hazard).toBe('draft');
+  });
+
+  it('takes a suggestion for a draft when there is neither style nor cursor to go by', () => {
+    const { cols, lines } = recorded('claude/finished-3').screen;
+    expect(watch().see({ screen: { cols, lines } }).safeToType).toBe(false);
+  });
+
+  it('will not type once a known frame has given way to something unknown', () => {
+    const agent = watch();
+    agent.see(recorded('claude/stopped-mid-task'));
+    expect(agent.see({ screen: { cols: 80, lines: ['Settings', '  Theme  dark', '❯'] } }).hazard).toBe('unreadable');
+  });
+});

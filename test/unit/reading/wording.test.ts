@@ -1,0 +1,119 @@
+import { describe, expect, it } from 'vitest';
+import { readClosing } from '../../../src/reading/last-words.ts';
+import { parseResetTime } from '../../../src/reading/reset-time.ts';
+import { claude, prompt, START, watch } from '../../support/watch.ts';
+
+/** Lines that users of other versions have quoted in public reports. */
+const BANNERS = [
+  ["You've hit your session limit · resets 12:10am (Europe/Dublin)", 'rate_limited'],
+  ['Usage limit reached · continuing automatically at 7pm · esc or type to cancel', 'rate_limited'],
+  ['Weekly limit reached · resets Jan 2 at 9am', 'rate_limited'],
+  ["You've hit your monthly spend limit.", 'quota'],
+  [
+    'Autocompact is thrashing: the context refilled to the limit within 3 turns of the previous compact, 3 times in a row.',
+    'context_full',
+  ],
+  ['Prompt is too long', 'context_full'],
+  ['API Error: 529 Overloaded.', 'api_errors'],
+  [
+    'API Error (529 {"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}) · Retrying in 4 seconds… (attempt 4/10)',
+    'api_errors',
+  ],
+  ['API Error: 401 {"type":"error"} OAuth token has expired. · Please run /login', 'auth'],
+];
+
+describe('wording from other versions', () => {
+  it.each(BANNERS)('reads "%s" as %s from the CLI, and as nothing in a file', (banner, condition) => {
+    const task = prompt('Fix the parser');
+    expect(watch().see(claude([[...task, `  ⎿  ${banner}`]])).condition).toBe(condition);
+    expect(watch().see({ logTail: ['started', banner, '✻ Cooked for 0s'] }).condition).toBe(condition);
+    const quoted = claude([task, ['● Bash(cat notes.txt)', `  ⎿  ${banner}`]], { spinner: '✻ Baking… (3s)' });
+    expect(watch().see(quoted).condition).toBe('working');
+  });
+
+  it.each([
+    ["■ Codex ran out of room in the model's context window.", 'context_full'],
+    ["ERROR: You've hit your usage limit. Upgrade, or try again at Apr 16th, 2027 12:04 AM.", 'rate_limited'],
+    ['Reconnecting... 1/5', 'working'],
+    ['stream disconnected before completion', 'api_errors'],
+    ['✶ Generating… (esc to interrupt · 8m 22s · ↓ 0 tokens)', 'hung'],
+    ['✶ Seasoning… (10m 9s · ↑ 198 tokens)', 'hung'],
+    ['✶ Seasoning… (10m 9s · ↑ 19.8k tokens)', 'working'],
+  ])('reads "%s" in a log as %s', (line, condition) => {
+    expect(watch().see({ logTail: [line] }).condition).toBe(condition);
+  });
+
+  it.each([
+    [['What do you want to do?', '❯ 1. Upgrade your plan', '  2. Stop and wait for limit to reset'], 'rate_limited'],
+    [['Quick safety check: Is this a project you created or one you trust?'], 'permission_prompt'],
+    [['❯ No, exit', '  Yes, I trust this folder'], 'permission_prompt'],
+    [['Do you want to proceed?', '❯ 1. Yes'], 'permission_prompt'],
+    [['Allow once   Allow always   Reject'], 'permission_prompt'],
+    [['A potential loop was detected.', '1. Keep loop detection enabled (esc)'], 'permission_prompt'],
+  ])('never types into %j', (lines, condition) => {
+    for (const seen of [{ logTail: lines }, { screen: { cols: 80, lines } }]) {
+      expect(watch().see(seen)).toMatchObject({ condition, safeToType: false });
+    }
+  });
+
+  it("reads an older Claude Code's boxed prompt", () => {
+    const box = (text) => [
+      `╭${'─'.repeat(40)}╮`,
+      `│ > ${text.padEnd(37)}│`,
+      `╰${'─'.repeat(40)}╯`,
+      '  ? for shortcuts',
+    ];
+    const read = (text) =>
+      watch().see({ screen: { cols: 80, lines: ['> Fix the parser', '', '⏺ Fixed it.', '', ...box(text)] } });
+    expect(read('')).toMatchObject({ condition: 'done', safeToType: true });
+    expect(read('and also')).toMatchObject({ condition: 'unsent_input', safeToType: false });
+  });
+});
+
+describe('reset times, at 05:30 UTC on Friday 25 December 2026', () => {
+  it.each([
+    ['resets 7:50am (UTC)', '2026-12-25T07:50Z'],
+    ['resets 8:20pm (Europe/Istanbul)', '2026-12-25T17:20Z'],
+    ['resets 12:10am (America/Los_Angeles)', '2026-12-25T08:10Z'],
+    ['resets 3am (Asia/Kolkata)', '2026-12-25T21:30Z'],
+    ['resets at 14:00 CET', '2026-12-25T13:00Z'],
+    ['resets 9am (UTC+2)', '2026-12-25T07:00Z'],
+    ['session limit · resets 2am (UTC)', '2026-12-25T02:00Z'],
+    ['resets Mon 9am', '2026-12-28T09:00Z'],
+    ['resets Jan 2 at 9am (Europe/Dublin)', '2027-01-02T09:00Z'],
+    ['resets Jul 2, 2027 at 9am (Europe/Dublin)', '2027-07-02T08:00Z'],
+    ['try again at Apr 16th, 2027 12:04 AM.', '2027-04-16T00:04Z'],
+    ['Please try again later. [retrying in 2h 29m attempt #1]', '2026-12-25T07:59Z'],
+    ['Your quota will reset after 2h30m0s.', '2026-12-25T08:00Z'],
+    ['try again in 3 days 1 hour', '2026-12-28T06:30Z'],
+  ])('%s', (text, instant) => {
+    expect(parseResetTime(text, START)).toBe(Date.parse(instant));
+  });
+
+  it.each(['resets soon', 'try again at 25:61', 'limit reached'])('finds none in "%s"', (text) => {
+    expect(parseResetTime(text, START)).toBeUndefined();
+  });
+});
+
+describe('closing words', () => {
+  it.each([
+    ['All three tests pass. Let me know if you want anything else.', 'done'],
+    ['I fixed the bug and the tests pass. Would you like me to commit?', 'done'],
+    ['The timeout is set in config.json, to five seconds.', 'unclear'],
+    ['**DONE:** merged', 'done'],
+    ['Should I use Postgres or SQLite?', 'asking'],
+    ['The schema is fixed. Which database should I use?\n\n1. Postgres\n2. SQLite', 'asking'],
+    ["I can't continue without the staging password.", 'asking'],
+    ['I will wait for your choice.', 'asking'],
+    ["The build is running. I'll report back when it finishes.", 'paused'],
+    ['Waiting for Backend to publish the schema.', 'paused'],
+    ["The lexer is done. Next I'll write the parser.", 'unfinished'],
+    ['Two tests pass, but one is still failing.', 'unfinished'],
+    ['The first file is done. Two more remain.', 'unfinished'],
+    ['All fixed, and no failures remain.', 'done'],
+    ['Now the tests:', 'unfinished'],
+    ['Acknowledged.', 'minimal'],
+  ])('%j is %s', (words, closing) => {
+    expect(readClosing(words)).toBe(closing);
+  });
+});
