@@ -2,13 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { openRecordings } from '../../cli/replay/open.ts';
-import { type Recording, UNDATED } from '../../cli/replay/recording.ts';
 import { replay } from '../../cli/replay/replay.ts';
 import { parseConfig } from '../../src/config/parse.ts';
 
 const sampleSchema = z.object({ file: z.string(), kind: z.string(), cli: z.string(), state: z.string().nullable() });
-
-const snapshotSchema = z.object({ snapshot: z.object({ cols: z.number(), screen: z.string() }) });
 
 interface Outcome extends z.infer<typeof sampleSchema> {
   verdict: string;
@@ -41,13 +38,6 @@ const isRight = ({ verdict, state }: Outcome): boolean => verdict === state;
 const score = (outcomes: Outcome[]): string => `${outcomes.filter(isRight).length}/${outcomes.length}`;
 const describe = ({ file, state, verdict }: Outcome): string => `  ${file}: ${state}, read as ${verdict}`;
 
-function open(path: string, kind: string): Recording[] {
-  if (kind !== 'snapshot') return openRecordings(path);
-  const { cols, screen } = snapshotSchema.parse(JSON.parse(readFileSync(path, 'utf8'))).snapshot;
-  const seen = { screen: { cols, lines: screen.split('\n').map((line) => line.trimEnd()) } };
-  return [{ startedAt: UNDATED, timed: false, samples: () => [{ at: 0, seen }] }];
-}
-
 /** Each labelled hook stream, transcript and broker snapshot, replayed with the default thresholds. */
 export async function report(dataDir: string): Promise<string> {
   const folder = join(dataDir, 'agent-events');
@@ -55,7 +45,7 @@ export async function report(dataDir: string): Promise<string> {
   const samples = z.array(sampleSchema).parse(JSON.parse(readFileSync(join(folder, 'index.json'), 'utf8')));
   const outcomes: Outcome[] = [];
   for (const sample of samples.filter(({ state }) => state !== null)) {
-    for (const recording of open(join(folder, sample.file), sample.kind)) {
+    for (const recording of openRecordings(join(folder, sample.file))) {
       const moments = await replay(recording, config);
       const verdict = moments.at(-1)?.assessment.analysis.condition ?? 'nothing';
       outcomes.push({ ...sample, verdict, acted: moments.some(({ actions }) => actions.length > 0) });
