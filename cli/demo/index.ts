@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { parseArgs, styleText } from 'node:util';
 import { BROKER_PACKAGE, findBrokerBinary } from '../broker/binary.ts';
 import { launchBroker } from '../broker/process.ts';
+import { fetchOptionalPackage } from '../optional-package.ts';
 import { startTracker } from '../serve/tracker.ts';
 import { stopRequested } from '../signals.ts';
 import { parsePort } from '../usage.ts';
@@ -19,8 +20,8 @@ happens. It needs no account or key, and keeps nothing. Ctrl-C stops it.
 
   --port N   The dashboard's port (default: any free one)`;
 
-const NO_BROKER = `The demo needs the Agent Relay broker, and ${BROKER_PACKAGE} is not installed.
-It is an optional dependency for Linux and macOS: install again without --omit=optional, or on Windows use WSL.
+const NO_BROKER = `The demo needs the Agent Relay broker, and ${BROKER_PACKAGE} could not be installed.
+It is published on npm for Linux and macOS; on Windows, use WSL.
 The other commands work without it.`;
 
 type Cleanup = () => Promise<void> | void;
@@ -32,7 +33,7 @@ export async function run(args: string[]): Promise<number> {
     return 0;
   }
   const port = parsePort(values.port ?? '0');
-  const binary = findBrokerBinary();
+  const binary = findBrokerBinary() ?? findBrokerBinary(fetchOptionalPackage(BROKER_PACKAGE));
   if (!binary) {
     console.error(NO_BROKER);
     return 1;
