@@ -8,7 +8,7 @@ import { isRefusal, look, type Workbench } from './workbench.ts';
 
 /** A CLI takes keys that come in a burst for a paste, in which Enter does not submit. */
 const SETTLE_MS = 600;
-/** Each press wipes one line of the input box. */
+/** One press may wipe only part of a long draft. */
 const MAX_CLEARS = 12;
 const MAX_ENTERS = 2;
 

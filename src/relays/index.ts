@@ -16,16 +16,17 @@ export function createRelayClient(relay: RelayConfig, options: ClientOptions): R
 }
 
 function createDetectingClient(relay: RelayConfig, options: ClientOptions): RelayClient {
-  let found = foundSchema.safeParse(options.cursor).data;
-
   const clientFor = ({ type, cursor }: z.infer<typeof foundSchema>): RelayClient =>
     createRelayClient({ ...relay, type }, { ...options, cursor });
+  const stored = foundSchema.safeParse(options.cursor).data;
+  let current = stored && clientFor(stored);
 
   async function pollAs(type: Poll['type'], request: PollRequest): Promise<Poll> {
     const last = foundSchema.safeParse(request.cursor).data;
     const cursor = last?.type === type ? last.cursor : undefined;
     const result = await clientFor({ type, cursor }).poll({ ...request, cursor });
-    found = { type, cursor: result.cursor };
+    const found = { type, cursor: result.cursor };
+    current = clientFor(found);
     return { ...result, cursor: found };
   }
 
@@ -50,8 +51,8 @@ function createDetectingClient(relay: RelayConfig, options: ClientOptions): Rela
   }
 
   async function client(): Promise<RelayClient> {
-    found ??= { type: (await poll({ priority: [], budget: 0, now: Date.now() })).type };
-    return clientFor(found);
+    current ??= clientFor({ type: (await poll({ priority: [], budget: 0, now: Date.now() })).type });
+    return current;
   }
 
   return {
@@ -63,8 +64,7 @@ function createDetectingClient(relay: RelayConfig, options: ClientOptions): Rela
     stop: async (agent) => (await client()).stop(agent),
     start: async (agent, launch) => (await client()).start(agent, launch),
     get restart() {
-      const known = found && clientFor(found);
-      return known?.restart?.bind(known);
+      return current?.restart?.bind(current);
     },
   };
 }

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { BROKER_PACKAGE, findBrokerBinary } from '../../cli/broker/binary.ts';
 import { launchBroker } from '../../cli/broker/process.ts';
-import type { SpawnRequest } from '../../src/relays/broker/api.ts';
+import type { SpawnRequest } from '../../src/relays/broker/launch.ts';
 import { installOnDemand } from './install.ts';
 import { RELAYCAST_ENV, startRelaycast } from './relaycast-standin.ts';
 

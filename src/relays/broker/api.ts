@@ -4,6 +4,7 @@ import type { Screen } from '../../domain/observation.ts';
 import { renderScreen } from '../../reading/terminal/render.ts';
 import { type Key, RelayError } from '../client.ts';
 import { type ClientOptions, pathSegment, RelayHttp } from '../http.ts';
+import { familyOf, type SpawnRequest } from './launch.ts';
 
 const MAX_SCREEN_SIDE = 1000;
 /** The broker keeps 1000 events, and each may hold a whole message. */
@@ -51,17 +52,6 @@ const side = z.number().int().min(1).max(MAX_SCREEN_SIDE);
 const snapshotSchema = z.object({ rows: side, cols: side, screen: z.string(), format: maybe(z.string()) });
 const deliverySchema = z.object({ mode: z.string() });
 const doneSchema = z.object({});
-
-export interface SpawnRequest {
-  name: string;
-  cli: string;
-  args: string[];
-  cwd?: string;
-  task?: string;
-  model?: string;
-  channels?: string[];
-  skipRelayPrompt?: boolean;
-}
 
 export interface BrokerAddress {
   url: string;
@@ -111,6 +101,14 @@ export class BrokerApi {
   /** Bytes into the terminal, with nothing added. */
   async input(name: string, data: string): Promise<void> {
     await this.#http.json(`/api/input/${pathSegment(name)}`, doneSchema, { method: 'POST', body: { data } });
+  }
+
+  /**
+   * Text into the input box of `cli`. Claude and Codex get it as a paste: should a dialog open just before it lands,
+   * Codex would take its letters for the dialog's shortcuts, and approve the command.
+   */
+  type(name: string, text: string, cli = ''): Promise<void> {
+    return this.input(name, familyOf(cli) ? `\x1b[200~${text.replaceAll('\x1b', '')}\x1b[201~` : text);
   }
 
   press(name: string, key: Key): Promise<void> {

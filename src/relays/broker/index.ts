@@ -11,10 +11,16 @@ export function createBrokerClient(relay: RelayConfig, options: ClientOptions): 
   if (!url) throw new RelayError('unsupported', 'A relay of type "agent-relay" needs a "url"');
   const api = new BrokerApi({ url, apiKey, headers }, options);
   const broker: Broker = { api, relay, timeoutMs: options.timeoutMs };
+  // Remembered from the look that comes before any typing, so that no request stands between the two.
+  const clis = new Map<string, string | undefined>();
   return {
     poll: (request) => poll(broker, request),
-    look: (agent) => look(broker, agent, options.cursor),
-    type: (agent, text) => api.input(agent, text),
+    async look(agent) {
+      const seen = await look(broker, agent, options.cursor);
+      clis.set(agent, seen.cli);
+      return seen;
+    },
+    type: (agent, text) => api.type(agent, text, clis.get(agent)),
     press: (agent, key) => api.press(agent, key),
     message: (agent, text) => api.send(agent, text),
     stop: (agent) => api.release(agent),

@@ -1,6 +1,7 @@
 import type { SpawnRecipe } from '../../config/schema.ts';
 import type { Launch } from '../client.ts';
-import type { SpawnRequest } from './api.ts';
+
+export type SpawnRequest = SpawnRecipe & { name: string };
 
 type Family = 'claude' | 'codex';
 

@@ -31,7 +31,9 @@ const failing = (status: number) => () => new Response('', { status });
 function relayWith(routes: Record<string, Route>, settings: object = { type: 'agent-relay' }) {
   const relay = relaySchema.parse({ id: 'main', url: 'http://relay.test', ...settings });
   const paths: string[] = [];
-  const fetcher = async (address: string) => {
+  const bodies: unknown[] = [];
+  const fetcher = async (address: string, init?: RequestInit) => {
+    if (typeof init?.body === 'string') bodies.push(JSON.parse(init.body));
     const url = new URL(address);
     paths.push(url.pathname);
     return ({ replay: ring(), snapshot: SCREEN, ...routes }[url.pathname.split('/').at(-1) ?? ''] ?? failing(404))(url);
@@ -43,7 +45,7 @@ function relayWith(routes: Record<string, Route>, settings: object = { type: 'ag
     cursor = JSON.parse(JSON.stringify(result.cursor ?? null));
     return { ...result, states: Object.fromEntries(result.agents.map((agent) => [agent.name, agent.process])) };
   }
-  return { routes, paths, client, poll };
+  return { routes, paths, bodies, client, poll };
 }
 
 describe('polling a broker', () => {
@@ -168,6 +170,20 @@ describe('a relay whose type is not given', () => {
       .client()
       .look('A');
     expect(seen).toMatchObject({ process: 'running', runId: '7', personAttached: false });
+  });
+
+  it.each([
+    ['codex', '\x1b[200~yes[201~\x1b[201~'],
+    ['bash', 'yes\x1b[201~'],
+  ])('types into %s as that program needs', async (cli, data) => {
+    const relay = relayWith(
+      { spawned: () => Response.json({ agents: [{ name: 'A', cli }] }), A: () => Response.json({}) },
+      {},
+    );
+    const client = relay.client();
+    await client.look('A');
+    await client.type('A', 'yes\x1b[201~');
+    expect(relay.bodies).toEqual([{ data }]);
   });
 
   it.each([
