@@ -12,7 +12,7 @@ Runs recordings through the tracker's rules on a virtual clock, and shows what i
 Nothing is sent anywhere, and no model is asked.
 
 A FILE is an asciicast (version 2 or 3), a plain or JSON-lines log, an agent CLI's transcript or
-hook stream, or a case file (JSON Lines of {id, task, steps}).
+hook stream, a broker's snapshot, or a case file (JSON Lines of {id, task, steps}).
 
   --config FILE  the thresholds to try; it needs no relay
   --json         one object a line: id, the last analysis, and actions as {type, at, reason},

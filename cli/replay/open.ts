@@ -6,6 +6,8 @@ import { readCast } from './cast.ts';
 import { readLog } from './log.ts';
 import { byPoll, type Recording, RecordingError, UNDATED } from './recording.ts';
 
+import { readSnapshot } from './snapshot.ts';
+
 const MAX_FILE_MB = 400;
 const READ_FAULTS: Record<string, string> = {
   ENOENT: 'there is no such file',
@@ -25,6 +27,8 @@ export function openRecordings(path: string): Recording[] {
   if (cases) return cases;
   const events = readEventRecording(text);
   if (events) return [fromEvents(events)];
+  const snapshot = readSnapshot(text);
+  if (snapshot) return [snapshot];
   if (/^[[{]\s*\n/.test(text) && /[\]}]\s*$/.test(text.slice(-100))) {
     throw new RecordingError('it is one JSON document; a cast, a case file or a JSON log has one value on each line');
   }

@@ -1,5 +1,5 @@
 /** What an agent's closing words say of its work. `unclear`: an answer that neither claims the end nor promises more. */
-export type Closing = 'done' | 'asking' | 'paused' | 'unfinished' | 'minimal' | 'unclear';
+export type Closing = 'done' | 'asking' | 'paused' | 'unfinished' | 'unclear';
 
 const CLOSING_CHARS = 1500;
 
@@ -14,7 +14,7 @@ const REQUEST =
 const WAIT =
   /\b(?:(?:I(?:'ll| will| am|'m)|now|still) (?:just |now |still |keep )?wait(?:ing)?|standing by|on hold|I(?:'ll| will) (?:resume|continue|report|check back|pick \w+ up|let you know|be notified).{0,60}\b(?:when|once|after|as soon as|in \d))|^(?:waiting|awaiting|pausing|paused)\b/i;
 const INTENT =
-  /\b(?:I(?:(?:'ll| will)(?! leave| stop| be here)|'m going to| am going to| need to| still (?:need|have) to)|let me(?! know)|let's|next,? I|(?:I am|I'm|still) (?:now )?working|next up|moving on)\b|^(?:now|then),? \w+ing\b|^next\b(?! steps)|^(?:continuing|resuming|carrying on|proceeding|starting|running|checking|working|fixing|looking)\b|(?::|\.\.\.|…)$/i;
+  /\b(?:I(?:(?:'ll| will)(?! leave| stop| be here)|'m going to| am going to| need to| still (?:need|have) to)|let me(?! know)|let's|next,? I|(?:I am|I'm|still) (?:now )?working|next up|moving on)\b|^(?:now|then),? \w+ing\b|^next\b(?! steps)|^(?:on it|will do|continuing|resuming|carrying on|proceeding|starting|running|checking|working|fixing|looking)\b|(?::|\.\.\.|…)$/i;
 const SHORTFALL =
   /\b(?:still (?:fail\w*|broken|to do|needs?|left|missing)|not (?:yet )?(?:done|finished|complete|implemented)|(?:have|has|is|are|did)(?:n't| not) (?:yet )?(?:finish|done|complete|pass)\w*|(?:almost|nearly|partly|half) (?:done|finished|complete)|remains? to be|(?<!\b(?:no|nothing) [\w ]{0,20})(?:left to do|remains?(?=\.?$)))\b/i;
 const COMPLETION =
@@ -44,8 +44,7 @@ export function readClosing(words: string): Closing {
   if (ending.some((sentence) => WAIT.test(sentence))) return 'paused';
   if (INTENT.test(last) || ending.some((sentence) => SHORTFALL.test(sentence))) return 'unfinished';
   if (claimsEnd) return 'done';
-  if (ending.some((sentence) => INTENT.test(sentence))) return 'unfinished';
-  return (words.slice(0, 200).match(/\p{L}+/gu) ?? []).length <= 3 && words.length < 30 ? 'minimal' : 'unclear';
+  return ending.some((sentence) => INTENT.test(sentence)) ? 'unfinished' : 'unclear';
 }
 
 /** A line break ends a sentence only before a list item or a blank line; anywhere else it may be wrapping. */

@@ -30,8 +30,8 @@ export function parseSpan(text: string): number | undefined {
   return Math.round(total);
 }
 
-/** When the limit in a banner lifts. A time of day with no zone is taken as UTC. */
-export function parseResetTime(banner: string, now: number): number | undefined {
+/** When a limit lifts. A time of day with no zone is taken as UTC. `mayBeOld`: the banner was not seen to appear. */
+export function parseResetTime(banner: string, now: number, mayBeOld = false): number | undefined {
   const text = banner.slice(0, 1000).replace(/\s+/g, ' ');
   for (const cue of text.matchAll(CUE)) {
     const rest = text.slice(cue.index + cue[0].length).replace(/^:? (?:(?:at|in|on|after) )?/, '');
@@ -39,7 +39,7 @@ export function parseResetTime(banner: string, now: number): number | undefined 
     if (span !== undefined) return now + span;
     const instant = Date.parse(ISO_TIME.exec(rest)?.[0] ?? '');
     if (instant) return instant;
-    const earliest = SESSION_LIMIT.pattern.test(text) ? now + SESSION_LIMIT.length - DAY : now - JUST_PAST;
+    const earliest = mayBeOld && SESSION_LIMIT.pattern.test(text) ? now + SESSION_LIMIT.length - DAY : now - JUST_PAST;
     const time = wallTime(rest, now, earliest);
     if (time !== undefined) return time;
   }

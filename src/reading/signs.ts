@@ -36,6 +36,6 @@ export interface Signs {
   turnMs?: number;
   contextPercentLeft?: number;
   compacting?: boolean;
-  /** The CLI's welcome screen, with no conversation under it. */
-  untouched?: boolean;
+  /** The CLI's welcome text is still on screen, so nothing has scrolled off. */
+  showsWelcome?: boolean;
 }

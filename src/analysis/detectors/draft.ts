@@ -1,13 +1,13 @@
 import type { Detector } from './evidence.ts';
 
-/** A person's text in the input box. While the agent is busy it is only typing ahead. */
+/** Someone else's text in the input box. While the agent is busy it is only typing ahead. */
 export const detectDraft: Detector = ({ memory: { output }, busy }) => {
   const { draft } = output.signs;
-  if (draft?.whose !== 'person' || busy) return undefined;
+  if (busy || (draft?.whose !== 'person' && draft?.whose !== 'broker')) return undefined;
   return {
     condition: 'unsent_input',
     confidence: output.source === 'cli' ? 90 : 70,
-    reason: 'Text has been typed into its input box but not sent',
+    reason: `${draft.whose === 'broker' ? 'The broker' : 'Someone'} has typed into its input box, but not sent it`,
     evidence: [draft.text],
     subject: draft.text,
     since: output.draftSince,

@@ -1,5 +1,6 @@
 import { elapsed } from '../../domain/clock.ts';
 import { formatDuration } from '../../domain/duration.ts';
+import type { Signs } from '../../reading/signs.ts';
 import type { Detector } from './evidence.ts';
 
 /** Busy on screen, with nothing moving but spinners and timers. */
@@ -7,7 +8,9 @@ export const detectHang: Detector = ({ memory, session, clock, thresholds, hasPa
   const { signs, source, stalledAtFirstSight } = memory.output;
   // Events know of an open command that an unknown program's spinner hides.
   if (!signs.busy || (source !== 'cli' && session.busy !== undefined)) return undefined;
-  const { command, tokens, turnMs = 0, compacting } = signs;
+  const { tokens, turnMs = 0, compacting } = signs;
+  const [reportedCall] = memory.session.main.calls;
+  const command: Signs['command'] = signs.command ?? reportedCall;
   const since = memory.activeAt;
   const slow = compacting || (command && !command.asks);
   if (!hasPassed(since, slow ? thresholds.commandThreshold : thresholds.hungThreshold)) {

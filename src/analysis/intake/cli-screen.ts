@@ -3,7 +3,6 @@ import { hash, oneLine } from '../../domain/text.ts';
 import type { Thresholds } from '../../domain/thresholds.ts';
 import { ownWords, splitInjected } from '../../reading/injected.ts';
 import { overlapLength } from '../../reading/overlap.ts';
-import type { Signs } from '../../reading/signs.ts';
 import type { Entry } from '../../reading/terminal/entries.ts';
 import type { CliView } from '../../reading/terminal/read-cli.ts';
 import type { AgentMemory } from '../memory.ts';
@@ -20,6 +19,7 @@ import {
   resumeWork,
 } from './conversation.ts';
 import { appendLog, contentKey, keep, LINE_CHARS, learn, WORDS_CHARS } from './keep.ts';
+import { unseenLap } from './saturation.ts';
 import { takeCall, takeCompaction, takeFoldedCalls } from './screen-calls.ts';
 
 export interface ScreenContext {
@@ -41,7 +41,6 @@ export function takeCliScreen(memory: AgentMemory, { signs, entries }: CliView, 
   const keys = settled.map((entry) => keyOf(entry, context.sent));
   const fresh = settled.slice(overlapLength(output.window, keys));
   if (fresh.length > 0) output.window = keys;
-  else if (hasScrolledUnseen(keys, output.signs, signs)) fresh.push(...settled.slice(-1));
 
   const resumed =
     output.framedBy === undefined ? fresh.findLastIndex((entry) => ourRefs(entry, context.sent).length > 0) : -1;
@@ -51,22 +50,23 @@ export function takeCliScreen(memory: AgentMemory, { signs, entries }: CliView, 
     for (const ref of ourRefs(entry, context.sent)) noteReceipt(memory, ref, 'delivered');
   }
   takeUnsettled(memory, readable.slice(settled.length), context);
-
-  if (signs.untouched && !memory.task) memory.work = memory.stance ? memory.work : 'none';
   const tail = tailOf(entries);
+  const unseen = fresh.length === 0 ? unseenLap(memory, keys, signs, tail, context.now) : 0;
+  if (unseen > 0) {
+    // An inferred step is no sign of life: if the screen really has stopped, the hang must still be found.
+    const { activeAt } = memory;
+    takeEntries(memory, settled.slice(-unseen), false, context);
+    memory.activeAt = activeAt;
+  }
+
+  const untouched = signs.showsWelcome && atRest && readable.length === 0;
+  if (untouched && !memory.task) memory.work = memory.stance ? memory.work : 'none';
   if (tail !== output.tail) memory.activeAt = context.now;
   output.tail = tail;
   const last = entries.at(-1);
   const refrain = last?.kind === 'say' && !atRest ? detectInText(last.text, context.thresholds) : undefined;
   const subject = keep(refrain?.subject ?? '', LINE_CHARS);
   output.refrain = refrain && { ...refrain, subject, evidence: [subject] };
-}
-
-/** A screen full of one repeated step looks the same after one more. The spinner shows that there has been one. */
-function hasScrolledUnseen(keys: number[], before: Signs, after: Signs): boolean {
-  const repeating = keys.length >= 2 && new Set(keys.slice(-3)).size === 1;
-  const replied = before.tokens !== undefined && after.tokens !== undefined && before.tokens !== after.tokens;
-  return repeating && after.busy && (replied || (before.command !== undefined && after.command === undefined));
 }
 
 /** Of an entry cut off by the top of the screen, only a message or the turn's last words can be used. */

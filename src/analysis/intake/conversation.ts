@@ -4,6 +4,7 @@ import { oneLine } from '../../domain/text.ts';
 import { ownWords, splitInjected } from '../../reading/injected.ts';
 import { type Closing, readClosing } from '../../reading/last-words.ts';
 import type { AgentMemory } from '../memory.ts';
+import { isMinimalReply } from '../steps/detectors/minimal-replies.ts';
 import { recordStep } from '../steps/index.ts';
 import { contentKey, keep, LINE_CHARS, learn, TASK_CHARS, WORDS_CHARS } from './keep.ts';
 
@@ -83,10 +84,10 @@ export function noteClosing(
   closing: Closing = readClosing(words),
 ): void {
   const { ours, acted, question } = memory.turn;
-  const mereReply = ours !== undefined && !acted;
+  const mereReply = (ours !== undefined && !acted) || (closing === 'unclear' && isMinimalReply(words));
   noteResponse(memory);
   memory.lastWords = ending(words);
-  if (learn(memory, contentKey(words.slice(-WORDS_CHARS))) && !mereReply && closing !== 'minimal')
+  if (learn(memory, contentKey(words.slice(-WORDS_CHARS))) && !mereReply && !isMinimalReply(words))
     noteProgress(memory, at);
 
   // An answer that promises nothing more is taken for the end, since reminding a finished agent does harm.

@@ -5,7 +5,7 @@ import { readPlain } from '../../reading/logs/read-plain.ts';
 import { parseResetTime } from '../../reading/reset-time.ts';
 import type { Signs } from '../../reading/signs.ts';
 import { readCli } from '../../reading/terminal/read-cli.ts';
-import { MAX_ROWS, mendWords, unwrap } from '../../reading/terminal/rows.ts';
+import { MAX_ROW_CHARS, MAX_ROWS, mendWords, unwrap } from '../../reading/terminal/rows.ts';
 import type { AgentMemory, OutputMemory } from '../memory.ts';
 import { type ScreenContext, takeCliScreen } from './cli-screen.ts';
 import { noteContextLeft } from './context.ts';
@@ -13,12 +13,17 @@ import { keep, keepLines, LINE_CHARS, WORDS_CHARS } from './keep.ts';
 import { takePlainLines } from './plain-lines.ts';
 
 const MAX_KEPT_ROWS = 50;
+const MAX_NEW_LINES = 400;
 
 /** Takes in whichever of a screen and a log the observation has. */
 export function takeOutput(memory: AgentMemory, observation: Observation, context: ScreenContext): void {
   const { output } = memory;
-  const { screen, logTail, newLogLines = [] } = observation;
-  const rows = screen?.lines ?? logTail?.slice(-MAX_ROWS);
+  const screen = observation.screen && {
+    ...observation.screen,
+    lines: observation.screen.lines.map((row) => row.slice(0, MAX_ROW_CHARS)),
+  };
+  const newLogLines = observation.newLogLines?.slice(-MAX_NEW_LINES).map(printable) ?? [];
+  const rows = screen?.lines ?? observation.logTail?.slice(-MAX_ROWS).map(printable);
   // Beside a screen, new lines are the rows that have scrolled off it.
   if (!rows && (newLogLines.length === 0 || memory.screen)) return;
   const digest = rows && hash(`${rows.join('\n')}${screen?.cursor?.row},${screen?.cursor?.col},${screen?.dim?.length}`);
@@ -27,7 +32,7 @@ export function takeOutput(memory: AgentMemory, observation: Observation, contex
 
   const { lastProgressAt } = memory;
   const { source: previous, framedBy } = output;
-  const source = read(memory, observation, rows, context);
+  const source = read(memory, { screen, rows, newLogLines }, context);
   output.source = source ?? previous;
   // A first sighting is not progress, and nor is the change from a CLI's frame to whatever replaces it.
   if (source !== previous) memory.lastProgressAt = lastProgressAt;
@@ -43,15 +48,16 @@ export function takeOutput(memory: AgentMemory, observation: Observation, contex
 
 function read(
   memory: AgentMemory,
-  { screen, newLogLines = [] }: Observation,
-  rows: string[] | undefined,
+  { screen, rows, newLogLines }: { screen?: Screen; rows?: string[]; newLogLines: string[] },
   context: ScreenContext,
 ): OutputMemory['source'] {
   const { output } = memory;
   // A server with only a log route may be serving a terminal's rows through it.
-  const terminal = screen ?? (rows && { cols: 0, lines: rows.map(printable) });
+  const terminal = screen ?? (rows && { cols: 0, lines: rows });
   const view = terminal && readCli(terminal, output.framedBy ?? memory.cli, context.sent);
   if (view && (screen || !view.signs.dialog || output.framedBy)) {
+    // What came before the frame was the shell, or the CLI starting up.
+    if (!output.framedBy && output.source) memory.lastActivity = undefined;
     takeCliScreen(memory, view, context);
     output.framedBy = view.signs.cli;
     if (view.signs.atPrompt && view.signs.contextPercentLeft === undefined) memory.context = undefined;
@@ -60,8 +66,8 @@ function read(
     return 'cli';
   }
 
-  const lines = screen ? unwrap([...newLogLines, ...screen.lines], screen.cols) : (rows ?? newLogLines);
-  const plain = readPlain(lines.slice(-2 * MAX_ROWS), screen !== undefined && isOnLastLine(screen), context.sent);
+  const lines = screen ? unwrap([...newLogLines, ...screen.lines], screen.cols).map(printable) : (rows ?? newLogLines);
+  const plain = readPlain(lines.slice(-MAX_NEW_LINES), screen !== undefined && isOnLastLine(screen), context.sent);
   // Behind a known CLI's frame there is only a shell, a pager or a redraw, and none of them is the agent's work.
   if (!output.framedBy) takePlainLines(memory, plain, rows !== undefined, context.now);
   const blank = lines.every((line) => !line.trim());
@@ -105,7 +111,7 @@ function takeSigns(memory: AgentMemory, signs: Signs, now: number): void {
   // "Resets 3pm" is read once: read again at 3:30 it would mean tomorrow.
   const limit = failure?.text ?? dialog?.text;
   if (limit !== (before.failure?.text ?? before.dialog?.text))
-    output.resetAt = limit ? parseResetTime(limit, now) : undefined;
+    output.resetAt = limit ? parseResetTime(limit, now, output.source === undefined) : undefined;
 
   if (signs.tokens !== undefined && signs.tokens !== output.tokens) {
     output.tokens = signs.tokens;

@@ -9,8 +9,8 @@ export interface LogLine {
   at?: number;
 }
 
-/** A longer line is read as text, whatever it holds. */
-const MAX_JSON_CHARS = 20_000;
+/** The rest of a longer line is not read. A line of text has room for the longest message of ours. */
+const MAX_CHARS = { text: 3000, json: 10_000 };
 
 const ESCAPES = new RegExp(
   [
@@ -44,7 +44,7 @@ const SPINNER =
 
 /** A line as a terminal would leave it: no colours, and only what was written after the last carriage return. */
 export function printable(raw: string): string {
-  const text = raw.slice(0, MAX_JSON_CHARS).trimEnd();
+  const text = raw.slice(0, raw.startsWith('{') ? MAX_CHARS.json : MAX_CHARS.text).trimEnd();
   const shown = text.slice(text.lastIndexOf('\r') + 1).replace(ESCAPES, '');
   return shown.replace(ECHOED_KEYS, '').trimEnd();
 }

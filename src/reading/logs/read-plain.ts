@@ -5,7 +5,7 @@ import { readSpinner } from '../meters.ts';
 import { afterShellPrompt, FAREWELL, KEY_HINT, readDialog, waitsForKey } from '../prompts.ts';
 import type { Dialog, Failure, Signs } from '../signs.ts';
 import { RULE } from '../terminal/rows.ts';
-import { type LogLine, printable, readLogLine } from './line.ts';
+import { type LogLine, readLogLine } from './line.ts';
 
 /** A line of an unknown program's output, or a message that was typed into it. */
 export type Item = { kind: 'line' | 'prompt'; text: string } | { kind: 'ours'; text: string; ref?: string };
@@ -27,8 +27,8 @@ const PROVIDER =
   /\b(?:anthropic|openai|gemini)\b|api[ _-]?key|(?:rate_limit|overloaded|authentication)_error|RateLimitError|insufficient_quota|context_length_exceeded|rate limit (?:reached|exceeded)|credit balance/i;
 
 /** Reads a log, or the screen of a program that has no profile. `cursorOnLast`: its last line has not been ended. */
-export function readPlain(raw: readonly string[], cursorOnLast: boolean, sent: readonly SentMessage[]): PlainView {
-  const all = itemsOf(raw.map(printable).join('\n'), sent);
+export function readPlain(printed: readonly string[], cursorOnLast: boolean, sent: readonly SentMessage[]): PlainView {
+  const all = itemsOf(printed.join('\n'), sent);
   const last = all.at(-1);
   const lines = all.slice(-14).map((item) => (item.kind === 'line' ? item.text : '>'));
   const signs = signsOf(lines, cursorOnLast);

@@ -66,8 +66,8 @@ function splitBlocks(rows: readonly string[], profile: CliProfile): Block[] {
     } else if (current && !(profile.pinsPrompt && blocks.length === 1 && isPinned(current, rows, index))) {
       current.rows.push(row);
     } else if (row) {
-      // Replies are indented least, so a deeper row is the rest of some call's output.
-      blocks.push({ kind: /^ {0,3}\S/.test(row) ? 'say' : 'notice', head: row.trim(), rows: [row], cut: true });
+      // A reply's later rows are set in a little. Any other is the rest of a call's output, or the shell's.
+      blocks.push({ kind: /^ {1,3}\S/.test(row) ? 'say' : 'notice', head: row.trim(), rows: [row], cut: true });
     }
   }
   return blocks;

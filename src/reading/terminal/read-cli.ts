@@ -72,7 +72,7 @@ function readFrame(
     contextPercentLeft: contextLeftIn(footer, profile.reservedTokens),
     compacting: busy && (/^\S? ?(?:Compacting|Compressing) (?:con|chat)/.test(spinner) || last?.text === 'Compaction'),
     command: busy ? openCommand(entries, spinner) : undefined,
-    untouched: !busy && rows.some((row) => profile.welcome.test(row)) && entries.every(({ kind }) => kind === 'notice'),
+    showsWelcome: rows.some((row) => profile.welcome.test(row)),
   };
   return { signs, entries };
 }

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { CONFIDENT } from '../../../src/domain/analysis.ts';
 import { MINUTE, SECOND } from '../../../src/domain/duration.ts';
 import { claude, prompt, START, watch } from '../../support/watch.ts';
 
@@ -159,6 +160,17 @@ describe('a busy agent', () => {
     for (let count = 1; count <= 30; count++)
       agent.see(claude([TASK, ...calls.slice(0, count)], spinning(count)), SECOND);
     expect(agent.memory.steps.total).toBe(30);
+  });
+
+  it('goes on counting a loop that fills the screen, but only while the tokens move', () => {
+    const full = Array(12).fill(['● Let me try once more.', '', '  Ran 1 shell command']);
+    const verdict = (tokensEach) => {
+      const agent = watch();
+      return [1, 2, 3, 4].map((n) => agent.see(claude(full, spinning(n, n * tokensEach)), 30 * SECOND)).at(-1);
+    };
+    expect(verdict(100).condition).toBe('loop');
+    expect(verdict(100).confidence).toBeLessThan(CONFIDENT);
+    expect(verdict(0).condition).toBe('working');
   });
 
   it('has left a limit behind once it works again', () => {

@@ -78,7 +78,7 @@ describe('reset times, at 05:30 UTC on Friday 25 December 2026', () => {
     ['resets 3am (Asia/Kolkata)', '2026-12-25T21:30Z'],
     ['resets at 14:00 CET', '2026-12-25T13:00Z'],
     ['resets 9am (UTC+2)', '2026-12-25T07:00Z'],
-    ['session limit · resets 2am (UTC)', '2026-12-25T02:00Z'],
+    ['session limit · resets 2am (UTC)', '2026-12-26T02:00Z'],
     ['resets Mon 9am', '2026-12-28T09:00Z'],
     ['resets Jan 2 at 9am (Europe/Dublin)', '2027-01-02T09:00Z'],
     ['resets Jul 2, 2027 at 9am (Europe/Dublin)', '2027-07-02T08:00Z'],
@@ -88,6 +88,10 @@ describe('reset times, at 05:30 UTC on Friday 25 December 2026', () => {
     ['try again in 3 days 1 hour', '2026-12-28T06:30Z'],
   ])('%s', (text, instant) => {
     expect(parseResetTime(text, START)).toBe(Date.parse(instant));
+  });
+
+  it('takes an old session limit to have lifted already', () => {
+    expect(parseResetTime('session limit · resets 2am (UTC)', START, true)).toBe(Date.parse('2026-12-25T02:00Z'));
   });
 
   it.each(['resets soon', 'try again at 25:61', 'limit reached'])('finds none in "%s"', (text) => {
@@ -112,7 +116,7 @@ describe('closing words', () => {
     ['The first file is done. Two more remain.', 'unfinished'],
     ['All fixed, and no failures remain.', 'done'],
     ['Now the tests:', 'unfinished'],
-    ['Acknowledged.', 'minimal'],
+    ['On it.', 'unfinished'],
   ])('%j is %s', (words, closing) => {
     expect(readClosing(words)).toBe(closing);
   });

@@ -118,6 +118,12 @@ describe('replay', () => {
     expect(results).toHaveLength(1);
   });
 
+  it("reads a broker's snapshot", async () => {
+    const snapshot = { cols: 80, cursor: [2, 13], screen: 'started\n> half typed\n' };
+    const { results } = await replay(['--json', file(JSON.stringify({ snapshot }, null, 1))]);
+    expect(results).toMatchObject([{ condition: 'unsent_input', safeToType: false }]);
+  });
+
   it('needs a file', async () => {
     await expect(replay([])).rejects.toThrow('at least one FILE');
   });
