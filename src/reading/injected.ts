@@ -19,11 +19,12 @@ const MARK = squash(MESSAGE_MARK);
 const REF = /\(ref([a-z]{3,12})\)/;
 const MESSAGE_CHARS = 700;
 /** A handoff is the longest thing of ours that an agent is given. */
-const HANDOFF_CHARS = 8000;
+const HANDOFF_CHARS = 12_000;
 const BLOCKS: [open: string, close: string][] = [
   ['<system-reminder>', '</system-reminder>'],
   ['[agent-relay]DEGRADED', 'enablefleetcapabilities.'],
 ];
+const ROW_CHARS = 120;
 const BLOCK_CHARS = 1500;
 const RELAY_HEADER = /Relaymessagefrom([^[\]]{1,80})\[[^[\]]{1,120}\]:/g;
 const ANY_INJECTION = /\[ProgressTracker\]|\(ref[a-z]|system-reminder>|agent-relay|Relaymessagefrom|fleetcapabilities/;
@@ -81,11 +82,20 @@ function ourSpans(squashed: string, sent: readonly SentMessage[]): Span[] {
     const ref = REF.exec(body.slice(0, HANDOFF_CHARS));
     // With no reference the message is still being typed, or a spinner has drawn over its end.
     const begun = ref ? undefined : known.findLast((message) => body.startsWith(message.body.slice(0, 60)));
-    const length = ref ? ref.index + ref[0].length : Math.min(body.length, begun?.body.length ?? MESSAGE_CHARS);
+    const length = ref
+      ? ref.index + ref[0].length
+      : Math.min(body.length, begun ? shownLength(body, begun.body) : MESSAGE_CHARS);
     spans.push({ start, end: start + MARK.length + length, piece: { kind: 'ours', ref: ref?.[1] ?? begun?.ref } });
     start += MARK.length + body.length;
   }
   return spans;
+}
+
+/** As much as matches the message, or all of it if only its last row or so differs. */
+function shownLength(shown: string, message: string): number {
+  let length = 0;
+  while (length < message.length && shown[length] === message[length]) length++;
+  return message.length - length <= ROW_CHARS ? message.length : length;
 }
 
 function blockSpans(squashed: string): Span[] {

@@ -6,7 +6,8 @@ import { maskVolatile } from '../steps/mask.ts';
 export const MAX_LOG_LINES = 100;
 export const LINE_CHARS = 200;
 export const WORDS_CHARS = 600;
-export const TASK_CHARS = 2000;
+export const TASK_CHARS = 8000;
+export const NOTE_CHARS = 2000;
 const MAX_SEEN = 300;
 /** Redaction looks this far past the cut, so that a secret is not kept because it was cut in half. */
 const SECRET_CHARS = 300;

@@ -10,7 +10,7 @@ import { markedClosing } from '../../reading/last-words.ts';
 import type { AgentMemory } from '../memory.ts';
 import { noteContextLeft } from './context.ts';
 import { noteClosing, noteNewWork, noteProgress, noteResponse, resumeWork } from './conversation.ts';
-import { contentKey, keep, LINE_CHARS, learn, TASK_CHARS } from './keep.ts';
+import { contentKey, keep, LINE_CHARS, learn, NOTE_CHARS, TASK_CHARS } from './keep.ts';
 
 const MAX_MESSAGES = 20;
 const MESSAGE_CHARS = 300;
@@ -25,7 +25,7 @@ export function takeReports(memory: AgentMemory, observation: Observation, now: 
   memory.personAttached = observation.personAttached ?? memory.personAttached;
   memory.atShell = observation.atShell ?? memory.atShell;
   memory.memoryMb = observation.memoryMb ?? memory.memoryMb;
-  if (observation.continuityNote) memory.continuityNote = keep(observation.continuityNote, TASK_CHARS);
+  if (observation.continuityNote) memory.continuityNote = keep(observation.continuityNote, NOTE_CHARS);
   if (observation.task) takeGivenTask(memory, observation.task, now);
   if (observation.trail) takeTrail(memory, observation.trail, now);
   if (observation.workspace) takeWorkspace(memory, observation.workspace, now);
@@ -47,7 +47,7 @@ function takeGivenTask(memory: AgentMemory, task: string, now: number): void {
 function takeTrail(memory: AgentMemory, trail: Trail, now: number): void {
   const items = (list: string[]): string[] => list.slice(-MAX_TRAIL_ITEMS).map((item) => keep(item, LINE_CHARS));
   const before = memory.trail;
-  const task = keep(trail.task, TASK_CHARS);
+  const task = keep(trail.task, NOTE_CHARS);
   memory.trail = {
     task,
     notes: items(trail.notes),

@@ -9,7 +9,7 @@ export interface LogLine {
   at?: number;
 }
 
-/** The rest of a longer line is not read. A line of text has room for the longest message of ours. */
+/** The rest of a longer line is not read. */
 const MAX_CHARS = { text: 3000, json: 10_000 };
 
 const ESCAPES = new RegExp(

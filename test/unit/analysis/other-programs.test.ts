@@ -111,6 +111,17 @@ describe('a log', () => {
     expect(agent.see({ newLogLines: ['Migration succeeded'] }).condition).toBe('working');
   });
 
+  it('shows the work that follows a handoff too long to be read whole', () => {
+    const agent = watch();
+    const text = `[Progress Tracker] You were restarted. ${'Details of the task. '.repeat(300)}(ref abcde)`;
+    agent.sent.push({ ref: 'abcde', text, at: START });
+    agent.see(log('started'));
+    expect(agent.see(log('started', text), SECOND).lastProgressAt).toBeUndefined();
+    expect(agent.see(log('started', text, 'read a.ts', 'read b.ts', 'edit a.ts'), SECOND).lastProgressAt).toBe(
+      agent.now,
+    );
+  });
+
   it('is read as JSON lines too', () => {
     const line = (i) =>
       JSON.stringify({ level: 50, time: START + i, pid: i, msg: 'query', err: { message: 'timeout' } });
