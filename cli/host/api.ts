@@ -28,8 +28,9 @@ export type HostApi = Hono<Env>;
 export function createApi(fleet: Fleet, token: string): HostApi {
   const keyboard = new Keyboard(fleet);
   const { journal, secrets } = fleet;
+  const hidden = (_: string, value: unknown): unknown => (typeof value === 'string' ? secrets.hide(value) : value);
   const json = (c: Context, body: object): Response =>
-    c.body(secrets.hide(JSON.stringify(body)), { headers: { 'Content-Type': 'application/json' } });
+    c.body(JSON.stringify(body, hidden), { headers: { 'Content-Type': 'application/json' } });
   const text = (lines: string[]): string => secrets.hide(lines.map((line) => `${line}\n`).join(''));
   const app = new Hono<Env>();
 

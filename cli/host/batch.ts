@@ -5,6 +5,8 @@ import { type Entry, isListField, type Journal } from './journal.ts';
 
 /** Of more lines than this since the last poll, the newest go. The log route has the rest. */
 const MAX_NEW_LINES = 500;
+/** A screen larger than this might never fit, and would hold up everything behind it. */
+const MAX_ENTRY_CHARS = 400_000;
 /** What a field's name and brackets, or an agent's place in the cursor, may add to the reply. */
 const FIELD_BYTES = 24;
 
@@ -71,7 +73,9 @@ function readCursor(journal: Journal, stored: unknown): Cursor {
 function worthSending(entries: Entry[], runSeq: number): Entry[] {
   const lines = entries.filter((entry) => entry.field === 'newLogLines');
   const linesAfter = Math.max(runSeq, lines.at(-MAX_NEW_LINES - 1)?.seq ?? 0);
-  return entries.filter((entry) => entry.field !== 'newLogLines' || entry.seq > linesAfter);
+  return entries.filter(
+    ({ field, seq, json }) => (field !== 'newLogLines' || seq > linesAfter) && json.length <= MAX_ENTRY_CHARS,
+  );
 }
 
 function add(observation: Observation, { field, json }: Entry): void {

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../../src/domain/duration.ts';
@@ -50,8 +50,11 @@ export function startHost(settings: HostSettings, givenToken?: string): Host {
 
 function openJournal(stateDir: string): Journal {
   mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+  const path = join(stateDir, 'journal.sqlite');
+  // It holds command lines and a token, so it is made private before SQLite opens it.
+  if (!existsSync(path)) writeFileSync(path, '', { mode: 0o600 });
   try {
-    return new Journal(join(stateDir, 'journal.sqlite'));
+    return new Journal(path);
   } catch (error) {
     const cause = errorMessage(error);
     if (cause.includes('locked')) {

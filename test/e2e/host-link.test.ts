@@ -1,6 +1,9 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { realpathSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, realpathSync, writeFileSync } from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { WebSocket } from 'ws';
+import { PING, PONG, replyFrames } from '../../src/relays/monitoring/frames.ts';
 import { hasBroker, startBroker } from '../support/broker.ts';
 import { AGENT_SCRIPT, HOST_TOKEN, hasTmux, launchesIn, runHost, startHost } from '../support/host.ts';
 import { startServer } from '../support/loopback.ts';
@@ -81,6 +84,43 @@ describe('a host that dials out', () => {
       code: 2,
       stderr: expect.stringContaining('Another host has connected'),
     });
+  });
+
+  it('reports a heartbeat file that goes stale, and moves it when asked', async () => {
+    const home = scratchFolder();
+    writeFileSync(`${home}/.agent-config.json`, JSON.stringify({ recovery: { heartbeatStaleSeconds: 2 } }));
+    writeFileSync(`${home}/.agent-lock`, JSON.stringify({ agent: 'Solo', status: 'active', currentTask: 'Fix it' }));
+    const tracker = await startTracker([{ id: 'laptop' }]);
+    runHost(home, home, ['--connect', tracker.url, '--recover-stale-locks'], { TRACKER_TOKEN: tracker.token });
+    await tracker.relay('the silence', (relay) => relay.agents[0]?.condition === 'silent');
+    const detail = async () => (await tracker.api('/api/relays/laptop/agents/Solo')).text();
+    await until(async () => (await detail()).includes('Moved its lock to .cache/stale-locks/'), 'the record');
+    expect(existsSync(`${home}/.agent-lock`)).toBe(false);
+  });
+
+  it('has its pings answered and its long replies joined, and is missed when it falls silent', async () => {
+    const tracker = await startTracker([{ id: 'laptop', apiKey: HOST_TOKEN }], { requestTimeout: '5s' });
+    const socket = new WebSocket(`${tracker.url}/api/connect`, { headers: { authorization: `Bearer ${HOST_TOKEN}` } });
+    onTestFinished(() => socket.terminate());
+    const reply = JSON.stringify({
+      cursor: 0,
+      padding: 'é'.repeat(700_000),
+      agents: [{ name: 'Far', process: 'running' }],
+    });
+    const heard = [];
+    let isAsleep = false;
+    socket.on('message', (data) => {
+      heard.push(String(data));
+      if (isAsleep || String(data) === PONG) return;
+      const head = { id: JSON.parse(String(data)).id, status: 200, contentType: 'application/json' };
+      for (const frame of ['nonsense', ...replyFrames(head, reply)]) socket.send(frame);
+    });
+    await once(socket, 'open');
+    socket.send(PING);
+    await tracker.relay('the agent', watches('Far'));
+    expect(heard).toContain(PONG);
+    isAsleep = true;
+    await tracker.relay('the outage', (relay) => !relay.reachable);
   });
 
   it('is told what is wrong with its setup', async () => {

@@ -84,12 +84,33 @@ describe.skipIf(!hasTmux)('the host beside real tmux', () => {
     await expect(host.client.type('agent-a', 'Hello')).rejects.toThrow('a person is at its terminal');
     tmux('send-keys', '-t', 'agent-a', '-X', 'cancel');
 
+    await host.client.restart('agent-a', {});
+    await host.agent('agent-a');
+    expect((await host.logs('agent-a')).match(/^line 150$|^Try the tests$/gm)).toHaveLength(4);
     await host.order('agent-a', 'do:exit');
     await host.agent('agent-a', (agent) => agent.process === 'exited');
     expect(await host.client.start('agent-a', { message: HANDOFF })).toEqual({ messageCarried: false });
-    expect(await launched(2)).toEqual([home]);
+    expect(await launched(3)).toEqual([home]);
     await host.agent('agent-a');
     expect([...host.seen.keys()]).toEqual(['agent-a']);
+  });
+
+  it('takes any name as it is', async () => {
+    const { home, project, tmux } = setUp();
+    const names = ['__proto__', '../a b/%20é#{host};'];
+    for (const [index, name] of names.entries()) {
+      tmux('new-session', '-d', '-s', `s${index}`, process.execPath, AGENT_SCRIPT);
+      tmux('set-option', '-p', '-t', `s${index}`, '@agent-name', name.replace(/;$/, '\\;'));
+    }
+    const host = await startHost(project, home);
+    for (const name of names) {
+      await host.agent(name);
+      await host.order(name, 'do:exit');
+      await host.agent(name, (agent) => agent.process === 'exited');
+      await host.client.start(name, {});
+    }
+    expect(tmux('list-panes', '-a', '-F', '#{window_name}').trim().split('\n').sort()).toEqual(names.sort());
+    expect([...host.seen.keys()].sort()).toEqual(names);
   });
 
   it('starts an agent again in the shell it quit to, and lets no text reach that shell', async () => {
@@ -117,6 +138,15 @@ describe.skipIf(!hasTmux)('the host beside real tmux', () => {
     expect(await launched(2)).toEqual(['resume', 's-1', '--search']);
     await host.client.restart('hand', {});
     expect(await launched(3)).toEqual(['--search', '--', 'Fix the parser']);
+
+    await host.agent('hand');
+    typeInShell('do:freeze');
+    await host.agent('hand', (agent) => agent.screen.lines.includes('frozen'));
+    await expect(host.order('hand', 'touch pwned')).rejects.toThrow('not reading its terminal');
+    typeInShell('touch pwned');
+    await host.client.restart('hand', {});
+    await launched(4);
+    expect((await host.logs('hand')).match(/^Error: boom$/gm)).toHaveLength(1);
 
     tmux('kill-session', '-t', '=hand');
     await host.agent('hand', (agent) => agent.process === 'released');

@@ -13,6 +13,10 @@ const ORDERS = {
   leak: () => print(`${'x'.repeat(59)} sk-ant-api03-${'Ab1'.repeat(20)}\n${process.env.RELAY_BROKER_API_KEY}\n`),
   save: () => print('KIND: continuity\nACTION: save\n\nParser done; next: write tests\n'),
   hint: () => print('\x1b[2mTry the tests\x1b[0m\n'),
+  freeze() {
+    print('frozen\n> ');
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+  },
   ask: () => print('Do you want to proceed?\n❯ 1. Yes\n  2. No\n'),
 };
 

@@ -1,6 +1,6 @@
 import { hash } from '../../../src/domain/text.ts';
 import type { Journal } from '../journal.ts';
-import { recordLog } from '../log.ts';
+import { liveLines, recordLog } from '../log.ts';
 import type { Pane, Tmux } from './tmux-client.ts';
 
 const MAX_HISTORY_LINES = 5000;
@@ -9,10 +9,17 @@ const ANCHOR_LINES = 1000;
 /** Fewer lines in common than this are taken for chance, unless no more were recorded. */
 const MIN_OVERLAP = 3;
 
-/** How far a pane's text has been recorded: the number of lines, and a digest of each of the last. */
+/** How far a pane's history has been recorded: the number of lines, and a digest of each of the last. */
 export interface Anchor {
   count: number;
   digests: number[];
+}
+
+interface Mark extends Anchor {
+  /** The pane's process. */
+  pid: string;
+  /** Digests of the lines after the anchor that were recorded while still on screen, and so may yet change. */
+  beyond: number[];
 }
 
 export function anchorAt(lines: string[], count: number): Anchor {
@@ -42,11 +49,20 @@ export async function readPaneLog(
   const capture = ['capture-pane', '-p', '-J', '-t', pane.id];
   const [whole = '', visible = ''] = await tmux.outputs([[...capture, '-S', `-${MAX_HISTORY_LINES}`], capture]);
   const lines = whole.split('\n').map((line) => line.trimEnd());
-  const written = lines.findLastIndex(Boolean) + 1;
-  const from = recordedCount(lines, journal.recall<Anchor>('paneLog', agent) ?? anchorAt([], 0));
-  const to = Math.max(from, isFinal ? written : lines.length - visible.split('\n').length);
+  const inHistory = lines.length - visible.split('\n').length;
+  const mark = journal.recall<Mark>('paneLog', agent) ?? { ...anchorAt([], 0), pid: pane.pid, beyond: [] };
+  // A respawn wipes the screen, so what was last seen there is all that is left of it.
+  const isRespawned = mark.pid !== pane.pid;
+  let from = recordedCount(lines, mark);
+  for (const digest of isRespawned ? [] : mark.beyond) {
+    if (from >= lines.length || hash(lines[from] ?? '') !== digest) break;
+    from++;
+  }
+  const to = Math.max(from, isFinal && !isRespawned ? lines.findLastIndex(Boolean) + 1 : 0, inHistory);
+  const next: Mark = { ...anchorAt(lines, inHistory), pid: pane.pid, beyond: lines.slice(inHistory, to).map(hash) };
   journal.atomically(() => {
-    recordLog(journal, agent, lines.slice(from, to), lines.slice(to));
-    journal.keep('paneLog', anchorAt(lines, to), agent);
+    const wiped = isRespawned ? liveLines(journal, agent) : [];
+    recordLog(journal, agent, [...wiped, ...lines.slice(from, to)], lines.slice(to));
+    journal.keep('paneLog', next, agent);
   });
 }

@@ -3,7 +3,7 @@ import type { SpawnRecipe } from '../../../src/config/schema.ts';
 import { matchesPattern } from '../../../src/domain/text.ts';
 import { agentCliIn, agentCliOf } from '../agent-clis.ts';
 import { isInteractiveShell, type Process, type ProcessTable } from '../system/processes.ts';
-import { run } from '../system/run.ts';
+import { readsKeys } from '../system/tty.ts';
 import type { Agent, Sighting } from './backend.ts';
 import type { Pane } from './tmux-client.ts';
 import { recipeOfStartCommand } from './tmux-commands.ts';
@@ -77,12 +77,6 @@ function typedRecipe(program: Process, found: { process: Process; argv: string[]
   const { argv, exact } = program.command();
   const [cli = '', ...args] = found.process === program ? found.argv : argv;
   return exact ? { cli, args } : undefined;
-}
-
-/** A program that leaves its terminal in line mode may not be reading, and then the shell gets what was typed. */
-async function readsKeys(tty: string): Promise<boolean> {
-  const settings = await run('stty', [process.platform === 'linux' ? '-F' : '-f', tty, '-a']).catch(() => '');
-  return settings.includes('-icanon');
 }
 
 function isNamed({ session, window, givenName }: Pane, patterns: string[]): boolean {

@@ -8,6 +8,7 @@ import type { Key, Launch } from '../../../src/relays/client.ts';
 import type { Journal } from '../journal.ts';
 import { liveLines, recordLog } from '../log.ts';
 import { endProcesses, ProcessTable } from '../system/processes.ts';
+import { discardInput } from '../system/tty.ts';
 import type { Agent, Backend, Sighting, View } from './backend.ts';
 import { literal, NAME_OPTION, type Pane, Tmux } from './tmux-client.ts';
 import { shellLineOf, startCommandOf } from './tmux-commands.ts';
@@ -107,14 +108,20 @@ export class TmuxBackend implements Backend {
     return this.#paste(this.#paneOf(name), text);
   }
 
-  async press({ name }: Agent, key: Key): Promise<void> {
-    await this.#tmux.run([['send-keys', '-t', this.#paneOf(name).id, ...KEY_NAMES[key]]]);
+  async press({ name, pid }: Agent, key: Key): Promise<void> {
+    const pane = this.#paneOf(name);
+    // Should the agent die with a whole line unread, the shell below it would run that line.
+    if (key === 'enter' && pid !== Number(pane.pid) && discardInput(pane.tty)) {
+      throw new Error(`${name} is not reading its terminal, so what was typed has been taken back`);
+    }
+    await this.#tmux.run([['send-keys', '-t', pane.id, ...KEY_NAMES[key]]]);
   }
 
   /** Ends the agent's processes and leaves its pane, with its last output, to be started in again. */
   async stop({ name, pid }: Agent): Promise<void> {
     const pane = this.#paneOf(name);
     if (pid === Number(pane.pid)) await this.#tmux.run([['set-option', '-p', '-t', pane.id, 'remain-on-exit', 'on']]);
+    else discardInput(pane.tty);
     await endProcesses(pid);
   }
 
