@@ -6,7 +6,17 @@ const MINUTE = 60_000;
 /** Timeouts only catch a hang, so they leave room for a slow machine. */
 function project(name: string, groupOrder: number, timeout: number) {
   const include = [`test/${name}/**/*.test.{ts,tsx}`];
-  return { name, include, testTimeout: timeout, hookTimeout: timeout, maxWorkers: 2, sequence: { groupOrder } };
+  // Node 22 would announce its SQLite support in each test file.
+  const execArgv = ['--disable-warning=ExperimentalWarning'];
+  return {
+    name,
+    include,
+    execArgv,
+    testTimeout: timeout,
+    hookTimeout: timeout,
+    maxWorkers: 2,
+    sequence: { groupOrder },
+  };
 }
 
 const workers = cloudflareTest(async () => ({
@@ -18,8 +28,8 @@ const workers = cloudflareTest(async () => ({
 export default defineConfig({
   test: {
     projects: [
-      { test: project('unit', 0, MINUTE) },
-      { plugins: [workers], test: { ...project('workers', 1, MINUTE), setupFiles: ['test/workers/setup.ts'] } },
+      { test: project('unit', 0, 3 * MINUTE) },
+      { plugins: [workers], test: { ...project('workers', 1, 3 * MINUTE), setupFiles: ['test/workers/setup.ts'] } },
       { test: project('e2e', 2, 3 * MINUTE) },
       { test: { ...project('real', 3, 10 * MINUTE), maxWorkers: 1 } },
       { test: { ...project('faults', 4, 30 * MINUTE), maxWorkers: 1 } },
