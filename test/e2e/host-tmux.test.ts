@@ -84,6 +84,11 @@ describe.skipIf(!hasTmux)('the host beside real tmux', () => {
     await expect(host.client.type('agent-a', 'Hello')).rejects.toThrow('a person is at its terminal');
     tmux('send-keys', '-t', 'agent-a', '-X', 'cancel');
 
+    await host.order('agent-a', 'do:brackets');
+    await host.agent('agent-a', ({ screen }) => screen.lines.filter(Boolean).slice(-2).join() === '> do:brackets,>');
+    await host.order('agent-a', 'yes');
+    await host.agent('agent-a', ({ screen }) => screen.lines.includes('heard: ^[[200~yes^[[201~'));
+
     await host.client.restart('agent-a', {});
     await host.agent('agent-a');
     expect((await host.logs('agent-a')).match(/^line 150$|^Try the tests$/gm)).toHaveLength(4);

@@ -17,6 +17,7 @@ const ORDERS = {
     print('frozen\n> ');
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
   },
+  brackets: () => print('\x1b[?2004h'),
   ask: () => print('Do you want to proceed?\n❯ 1. Yes\n  2. No\n'),
 };
 
@@ -25,7 +26,7 @@ print('->pty:ready\n> ');
 let line = '';
 process.stdin.setRawMode(true).setEncoding('utf8');
 process.stdin.on('data', (text) => {
-  for (const key of text) {
+  for (const key of text.replaceAll('\x1b', '^[')) {
     if (key === '\r') {
       print('\n');
       if (line.startsWith('do:')) ORDERS[line.slice(3)]();

@@ -89,8 +89,8 @@ export class BrokerBackend implements Backend {
     if (ending) this.#logs.delete(name);
   }
 
-  write({ name, input }: Agent, text: string): Promise<void> {
-    return input === 'messages' ? this.#api().send(name, text) : this.#api().input(name, text);
+  write({ name, input, cli }: Agent, text: string): Promise<void> {
+    return input === 'messages' ? this.#api().send(name, text) : this.#api().type(name, text, cli);
   }
 
   press({ name }: Agent, key: Key): Promise<void> {

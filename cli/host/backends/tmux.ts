@@ -160,10 +160,13 @@ export class TmuxBackend implements Backend {
     await this.#tmux.run([['set-option', '-p', '-t', id, NAME_OPTION, name]]);
   }
 
-  /** Through a buffer, so that no text is ever read as a key's name or as part of a tmux command. */
+  /**
+   * Through a buffer, so that no text is read as part of a tmux command. A program that asks for it gets a bracketed
+   * paste, whose letters cannot answer a dialog that has opened since the last look.
+   */
   async #paste(pane: Pane, text: string): Promise<void> {
     const buffer = ['-b', `progress-tracker-${randomUUID()}`];
-    const paste = ['paste-buffer', '-d', ...buffer, '-t', pane.id];
+    const paste = ['paste-buffer', '-d', '-p', ...buffer, '-t', pane.id];
     await this.#tmux.run([['load-buffer', ...buffer, '-'], paste], text);
   }
 
