@@ -1,6 +1,7 @@
 import type { EnabledChannel } from '../config/channel.ts';
 import type { Config } from '../config/schema.ts';
 import { type Severity, severitySchema } from '../domain/incident.ts';
+import type { Env } from '../env.ts';
 import type { Fetcher } from '../relays/client.ts';
 import type { Channel } from './channel.ts';
 import { emailChannel } from './email.ts';
@@ -8,7 +9,9 @@ import { DeliveryError, type Notifier } from './notifier.ts';
 import { pagerDutyChannel } from './pagerduty.ts';
 import { slackWebhookChannel } from './slack/incoming-webhook.ts';
 import { slackApiChannel } from './slack/web-api.ts';
-import { webhookChannel } from './webhook.ts';
+import { defaultWebhookSecret, webhookChannel } from './webhook.ts';
+
+type Bindings = Pick<Env, 'EMAIL' | 'TRACKER_TOKEN'>;
 
 export type NamedChannel = EnabledChannel & { name: string };
 
@@ -26,13 +29,13 @@ export function enabledChannels(config: Config): NamedChannel[] {
     });
 }
 
-export function createNotifiers(config: Config, bindings: { EMAIL?: SendEmail }): Notifier[] {
+export function createNotifiers(config: Config, bindings: Bindings): Notifier[] {
   const rank = (severity: Severity): number => severitySchema.options.indexOf(severity);
   return enabledChannels(config).map((settings) => ({
     name: settings.name,
     wants: ({ incident }) =>
       (settings.relays?.includes(incident.relay) ?? true) && rank(incident.severity) >= rank(settings.minSeverity),
-    send: channelFor(settings, { email: bindings.EMAIL, hasSlackApp: config.slackUsers.length > 0 }).send,
+    send: channelFor(settings, bindings, config.slackUsers.length > 0).send,
   }));
 }
 
@@ -40,23 +43,24 @@ export function createNotifiers(config: Config, bindings: { EMAIL?: SendEmail })
 export async function checkChannel(
   channel: EnabledChannel,
   fetcher: Fetcher,
+  bindings: Bindings = {},
 ): Promise<{ ok: boolean; detail: string }> {
   try {
-    return { ok: true, detail: await channelFor(channel, { hasSlackApp: false }).probe(fetcher) };
+    return { ok: true, detail: await channelFor(channel, bindings, false).probe(fetcher) };
   } catch (error) {
     if (!(error instanceof DeliveryError)) throw error;
     return { ok: false, detail: error.message };
   }
 }
 
-function channelFor(settings: EnabledChannel, options: { email?: SendEmail; hasSlackApp: boolean }): Channel {
+function channelFor(settings: EnabledChannel, bindings: Bindings, hasSlackApp: boolean): Channel {
   switch (settings.channel) {
     case 'slack':
-      return 'slackToken' in settings ? slackApiChannel(settings) : slackWebhookChannel(settings, options.hasSlackApp);
+      return 'slackToken' in settings ? slackApiChannel(settings) : slackWebhookChannel(settings, hasSlackApp);
     case 'webhook':
-      return webhookChannel(settings);
+      return webhookChannel(settings, defaultWebhookSecret(bindings));
     case 'email':
-      return emailChannel(settings, options.email);
+      return emailChannel(settings, bindings.EMAIL);
     case 'pagerduty':
       return pagerDutyChannel(settings);
   }

@@ -2,15 +2,24 @@ import { createHmac } from 'node:crypto';
 import type { WebhookSettings } from '../config/channel.ts';
 import type { Alert } from '../domain/alert.ts';
 import { SECOND } from '../domain/duration.ts';
+import type { Env } from '../env.ts';
+import { derive } from '../operations/secrets.ts';
 import type { Fetcher } from '../relays/client.ts';
 import { type Channel, PROBE_KEY, transitionOf } from './channel.ts';
 import { post } from './http.ts';
 import { alertText, durationOf } from './plain-text.ts';
 
-export function webhookChannel(settings: WebhookSettings): Channel {
+/** Signs for a webhook that has no `webhookSecret`. A receiver that holds it learns nothing of the token. */
+export function defaultWebhookSecret({ TRACKER_TOKEN }: Pick<Env, 'TRACKER_TOKEN'>): string | undefined {
+  const token = TRACKER_TOKEN?.trim();
+  return token ? `webhook_${derive(token, 'webhook')}` : undefined;
+}
+
+export function webhookChannel(settings: WebhookSettings, defaultSecret: string | undefined): Channel {
+  const { webhookUrl: url, webhookSecret: secret = defaultSecret } = settings;
+
   async function deliver(fetcher: Fetcher, payload: object): Promise<number> {
     const body = JSON.stringify(payload);
-    const { webhookUrl: url, webhookSecret: secret } = settings;
     const headers = { ...settings.headers, ...(secret ? signatureHeaders(secret, body) : {}) };
     const secrets = Object.values(settings.headers).map((value) => value.split(' ').at(-1));
     return (await post(fetcher, { service: 'The webhook', url, headers, body, secrets })).status;
@@ -24,7 +33,7 @@ export function webhookChannel(settings: WebhookSettings): Channel {
     async probe(fetcher) {
       const payload = payloadOf(probeAlert(Date.now()), undefined);
       const status = await deliver(fetcher, { ...payload, kind: 'check', text: payload.title });
-      return `answered ${status} to ${settings.webhookSecret ? 'a signed' : 'an unsigned'} "resolve" for no incident`;
+      return `answered ${status} to ${secret ? 'a signed' : 'an unsigned'} "resolve" for no incident`;
     },
   };
 }

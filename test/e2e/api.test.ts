@@ -1,7 +1,9 @@
+import { createHmac } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import * as z from 'zod';
 import { relayStatusSchema } from '../../src/domain/views.ts';
 import { agentReportSchema, incidentReportSchema } from '../../src/operations/reports.ts';
+import { startServer } from '../support/loopback.ts';
 import { busy, startScriptedRelay } from '../support/scripted-relay.ts';
 import { startTestTracker, type TestTracker } from '../support/tracker.ts';
 import { until } from '../support/wait.ts';
@@ -9,6 +11,7 @@ import { until } from '../support/wait.ts';
 const ODD_NAME = '../a b?c%20#d';
 
 let relay: Awaited<ReturnType<typeof startScriptedRelay>>;
+let webhook: Awaited<ReturnType<typeof startServer>>;
 let tracker: TestTracker;
 
 async function call(route: string, body?: unknown, headers: Record<string, string> = {}) {
@@ -26,13 +29,16 @@ const agentPath = (name: string) => `/api/relays/main/agents/${encodeURIComponen
 beforeAll(async () => {
   relay = await startScriptedRelay({ Web: busy(), Api: busy(), Docs: busy(), Ops: busy(), [ODD_NAME]: busy() });
   const relayServers = [{ id: 'main', url: relay.url, apiKey: 'file-key' }];
-  tracker = await startTestTracker({ pollInterval: '1s', relayServers }, { SOME_SECRET: 'never-sent' });
+  webhook = await startServer();
+  const alerting = { webhookUrl: webhook.url };
+  tracker = await startTestTracker({ pollInterval: '1s', relayServers, alerting }, { SOME_SECRET: 'never-sent' });
   await until(async () => (await get('/api/status')).relays[0].agents.length === 5, 'the first poll');
 });
 
 afterAll(async () => {
   await tracker?.stop();
   await relay?.close();
+  await webhook?.close();
 });
 
 describe('agents', () => {
@@ -90,6 +96,15 @@ describe('incidents', () => {
     const second = await get(`/api/incidents?condition=manual&limit=2&cursor=${first.nextCursor}`);
     expect([...first.incidents, ...second.incidents].map(({ id }) => id)).toEqual(raised.reverse());
     expect(second.nextCursor).toBeNull();
+  });
+
+  it('reach a webhook that has only a URL, signed with a secret that an admin can read', async () => {
+    await call(`POST ${agentPath('Web')}/escalate`);
+    const { headers, body } = await until(() => webhook.requests[0], 'the alert');
+    const { secret } = await get('/api/webhook-secret');
+    const digest = createHmac('sha256', secret).update(`${headers['x-tracker-timestamp']}.${body}`).digest('hex');
+    expect(headers['x-tracker-signature']).toBe(`sha256=${digest}`);
+    expect(secret).not.toContain(tracker.token);
   });
 
   it('are acknowledged, marked as false and closed', async () => {

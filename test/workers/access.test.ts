@@ -31,7 +31,7 @@ function allowedTokens(route: string) {
   if (/\/(heartbeat|hooks\/:cli)$/.test(route)) return ['admin', 'push'];
   if (route.endsWith('/connect')) return ['admin', 'host'];
   if (!/ \/(api\/|metrics)/.test(route)) return [];
-  return route.startsWith('GET') && !/\/(check|push-token)$/.test(route) ? ['admin', 'read'] : ['admin'];
+  return route.startsWith('GET') && !/\/(check|push-token|webhook-secret)$/.test(route) ? ['admin', 'read'] : ['admin'];
 }
 
 async function send(route: string, init: RequestInit = {}, settings: object = {}) {

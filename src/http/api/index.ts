@@ -1,6 +1,7 @@
 import { OpenAPIHono } from '@hono/zod-openapi';
 import * as z from 'zod';
 import { checkDeployment, checkReportSchema } from '../../check/index.ts';
+import { defaultWebhookSecret } from '../../notify/webhook.ts';
 import { wakeAll } from '../../operations/live.ts';
 import type { AppEnv } from '../auth.ts';
 import { describeIngest } from '../ingest/index.ts';
@@ -46,6 +47,19 @@ endpoint(
     await wakeAll(c.env, new URL(c.req.url).origin).catch(() => {});
     return checkDeployment(c.env, (url, init) => fetch(url, init));
   },
+);
+
+endpoint(
+  api,
+  {
+    id: 'getWebhookSecret',
+    method: 'get',
+    path: '/api/webhook-secret',
+    role: 'admin',
+    summary: 'The secret that signs alerts to a webhook with no webhookSecret of its own',
+    reply: z.object({ secret: z.string().optional() }),
+  },
+  async ({ c }) => ({ secret: defaultWebhookSecret(c.env) }),
 );
 
 endpoint(

@@ -21,7 +21,7 @@ function channel(alerting, bindings = {}) {
   const [notifier] = createNotifiers(config, bindings);
   return {
     send: (alert = anAlert(), ref = undefined) => notifier.send(alert, { fetch, link, ref }),
-    check: () => checkChannel(enabledChannels(config)[0], fetch),
+    check: () => checkChannel(enabledChannels(config)[0], fetch, bindings),
   };
 }
 
@@ -86,7 +86,10 @@ it.each([
 describe('the webhook', () => {
   it('sends three events under one key, each signed', async () => {
     const server = await running(startServer());
-    const webhook = channel({ webhookUrl: server.url, webhookSecret: 'shh', headers: { Authorization: 'Bearer t' } });
+    const webhook = channel(
+      { webhookUrl: server.url, webhookSecret: 'shh', headers: { Authorization: 'Bearer t' } },
+      { TRACKER_TOKEN: 'not used' },
+    );
     for (const event of EVENTS) await webhook.send(anAlert({ event, id: event }));
     expect(bodies(server).map(({ event }) => event)).toEqual([
       'trigger',
