@@ -28,6 +28,7 @@ export function alertText(alert: Alert, link: string | undefined): string {
   const paragraphs = [
     [...new Set([alert.title, alert.news].map(oneLine))].filter(Boolean),
     facts.flatMap(([label, value]) => (value ? [`${label}: ${oneLine(value)}`] : [])),
+    titled('Evidence', open ? indented(incident.evidence) : []),
     titled(
       'Already tried',
       alert.tried.map((step) => `- ${oneLine(step)}`),

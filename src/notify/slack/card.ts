@@ -23,6 +23,7 @@ const MAX_NEWS_CHARS = 500;
 const MAX_STEPS = 5;
 const MAX_LINK_CHARS = 600;
 const OUTPUT = { lines: 8, chars: 800 };
+const EVIDENCE = { lines: 12, chars: 800 };
 
 const SEVERITY_ICONS: Record<Severity, string> = { info: '🔵', warning: '🟠', critical: '🔴' };
 
@@ -31,7 +32,7 @@ export function iconOf({ state, severity }: Incident): string {
   return state === 'acknowledged' ? '👀' : SEVERITY_ICONS[severity];
 }
 
-/** In the order a phone shows it: what is wrong, what to do, the buttons, and only then the evidence. */
+/** In the order a phone shows it: what is wrong and the sign of it, what to do, the buttons, and then the rest. */
 export function incidentCard(alert: Alert, options: { link?: string; buttons: boolean }): SlackMessage {
   const { incident } = alert;
   const open = incident.state !== 'resolved';
@@ -55,12 +56,13 @@ export function incidentCard(alert: Alert, options: { link?: string; buttons: bo
     header(`${iconOf(incident)} ${alert.title}`),
     footnote(standing(alert, options.link)),
     section([...lead.map((line) => literal(line, MAX_NEWS_CHARS)), ...facts].filter(Boolean).join('\n')),
+    ...outputBlocks(open ? incident.evidence : [], EVIDENCE),
     ...titled('Next steps', open ? nextSteps : []),
     ...(options.buttons ? incidentButtons(incident) : []),
   ];
   const bottom: KnownBlock[] = [
     ...titled('Already tried', tried),
-    ...outputBlocks(open ? alert.logLines : [], OUTPUT),
+    ...outputBlocks(open && !isAllEvidence(alert) ? alert.logLines : [], OUTPUT),
     footnote(
       `${open && alert.handoff ? 'A handoff is ready on the dashboard · ' : ''}Incident ${literal(incident.id, MAX_FACT_CHARS)}`,
     ),
@@ -70,10 +72,21 @@ export function incidentCard(alert: Alert, options: { link?: string; buttons: bo
 }
 
 /** A later event. One that is read outside the incident's thread must `standAlone`, and say what it is about. */
-export function eventNote(alert: Alert, standAlone: boolean): SlackMessage {
+export function eventNote(alert: Alert, standAlone: boolean, url?: string): SlackMessage {
   const news = literal(alert.news, MAX_NEWS_CHARS);
-  const text = standAlone || !news ? `${summaryOf(alert)}\n${news}`.trim() : `${iconOf(alert.incident)} ${news}`;
+  const lines = standAlone || !news ? [summaryOf(alert), news] : [`${iconOf(alert.incident)} ${news}`];
+  const text = [...lines, ...dashboardLink(url)].filter(Boolean).join('\n');
   return { text, blocks: [section(text)] };
+}
+
+/** A dialog is both the evidence and the latest output, and is shown once. */
+function isAllEvidence({ logLines, incident }: Alert): boolean {
+  const evidence = incident.evidence.slice(-EVIDENCE.lines).map((line) => line.trim());
+  return logLines.slice(-OUTPUT.lines).every((line) => evidence.includes(line.trim()));
+}
+
+function dashboardLink(url: string | undefined): string[] {
+  return url && url.length <= MAX_LINK_CHARS ? [link(url, 'Open the dashboard')] : [];
 }
 
 function summaryOf(alert: Alert): string {
@@ -88,7 +101,7 @@ function standing(alert: Alert, url: string | undefined): string {
     labels[state] ?? `*${severity.charAt(0).toUpperCase()}${severity.slice(1)}*`,
     literal(agent === null ? alert.relayName : `${alert.relayName} / ${agent}`, 2 * MAX_NAME_CHARS),
     `${condition} for ${formatDuration(durationOf(alert))}`,
-    ...(url && url.length <= MAX_LINK_CHARS ? [link(url, 'Open the dashboard')] : []),
+    ...dashboardLink(url),
   ].join(' · ');
 }
 

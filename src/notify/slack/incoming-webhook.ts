@@ -1,17 +1,17 @@
 import type { SlackWebhookSettings } from '../../config/channel.ts';
-import type { Channel } from '../channel.ts';
+import { type Channel, transitionOf } from '../channel.ts';
 import { exchange, type Outgoing, post, refusal } from '../http.ts';
 import { eventNote, incidentCard } from './card.ts';
 
 const EMPTY_MESSAGE_REPLY = /no_text|missing_text|invalid_payload/;
 
-/** An incoming webhook can neither edit nor thread, so later events are short messages of their own. */
+/** An incoming webhook can neither edit nor thread, so news is a new card, and any other later event is a short note. */
 export function slackWebhookChannel({ webhookUrl }: SlackWebhookSettings, buttons: boolean): Channel {
   const request = (message: object): Outgoing => ({ service: 'Slack', url: webhookUrl, body: JSON.stringify(message) });
   return {
     async send(alert, { fetch, link, ref }) {
-      const brief = ref !== undefined || alert.event === 'acknowledge' || alert.event === 'resolve';
-      const message = brief ? eventNote(alert, true) : incidentCard(alert, { link, buttons });
+      const full = alert.event === 'repeat' ? ref === undefined : transitionOf(alert) === 'trigger';
+      const message = full ? incidentCard(alert, { link, buttons }) : eventNote(alert, true, link);
       await post(fetch, request({ ...message, unfurl_links: false, unfurl_media: false }));
       return { ref: 'posted' };
     },

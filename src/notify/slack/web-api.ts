@@ -52,7 +52,7 @@ async function send(settings: SlackApiSettings, alert: Alert, context: SendConte
   const target = { ...INERT, channel: settings.slackChannel };
   const posted = await chat.postMessage({ ...target, ...card }).catch((error: unknown) => {
     if (!LAYOUT_REFUSED.includes(codeOf(error) ?? '')) throw error;
-    return chat.postMessage({ ...target, text: eventNote(alert, true).text });
+    return chat.postMessage({ ...target, text: eventNote(alert, true, context.link).text });
   });
   return { ref: posted.ts ? `${posted.channel ?? settings.slackChannel} ${posted.ts}` : undefined };
 }

@@ -3,7 +3,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { configSchema } from '../../../src/config/schema.ts';
 import { retryAfterMs } from '../../../src/notify/http.ts';
 import { checkChannel, createNotifiers, enabledChannels } from '../../../src/notify/index.ts';
-import { anAlert, expectValidSlackMessage, T0 } from '../../support/alerts.ts';
+import { anAlert, expectValidSlackMessage, T0, wordsOf } from '../../support/alerts.ts';
 import { startServer } from '../../support/loopback.ts';
 import { startSlack } from '../../support/slack.ts';
 
@@ -83,6 +83,31 @@ it.each([
   expect(retryAfterMs(header, T0)).toBe(ms);
 });
 
+it('tells the whole story on every channel', async () => {
+  const [server, slack] = [await running(startServer()), await running(startSlack())];
+  const send = vi.fn(async () => ({ messageId: '1' }));
+  for (const settings of [
+    { webhookUrl: server.url },
+    { channel: 'slack', webhookUrl: server.url },
+    { pagerdutyRoutingKey: 'key', pagerdutyApiUrl: server.url },
+    { emailFrom: 'tracker@example.com', emailTo: 'ops@example.com' },
+    slack.settings,
+  ]) {
+    await channel(settings, { EMAIL: { send } }).send(anAlert({}, { evidence: ['May I drop the table?'] }));
+  }
+  const [webhook, card, page] = bodies(server);
+  const texts = [
+    webhook.text,
+    wordsOf(card),
+    page.payload.custom_details.details,
+    send.mock.lastCall[0].text,
+    wordsOf(slack.calls[0]),
+  ];
+  const parts =
+    'Build box|Frontend|login form|idle for 10m|login.tsx|tests next|drop the table|2 failed|Reminded|2. Restart it';
+  for (const text of texts) for (const part of [...parts.split('|'), link]) expect(text).toContain(part);
+});
+
 describe('the webhook', () => {
   it('sends three events under one key, each signed', async () => {
     const server = await running(startServer());
@@ -105,18 +130,6 @@ describe('the webhook', () => {
       const digest = createHmac('sha256', 'shh').update(`${headers['x-tracker-timestamp']}.${body}`).digest('hex');
       expect(headers).toMatchObject({ 'x-tracker-signature': `sha256=${digest}`, authorization: 'Bearer t' });
     }
-    const { text } = bodies(server)[0];
-    const parts = [
-      'Build box',
-      'login form',
-      'idle for 10m',
-      'login.tsx',
-      'tests next',
-      '2 failed',
-      'Reminded',
-      '2. Restart it',
-    ];
-    for (const part of [...parts, link]) expect(text).toContain(part);
   });
 
   it('stops reading a reply that never ends', async () => {
@@ -218,6 +231,7 @@ describe("Slack's Web API", () => {
     const slack = await running(startSlack(({ blocks }) => (blocks ? 'invalid_blocks' : undefined)));
     expect(await channel(slack.settings).send()).toEqual({ ref: 'C1 1000.2' });
     expect(slack.calls[1].text).toContain('Frontend has been idle');
+    expect(slack.calls[1].text).toContain(link);
   });
 
   it.each([
@@ -245,15 +259,16 @@ describe("Slack's Web API", () => {
 });
 
 describe("Slack's incoming webhook", () => {
-  it('posts the card once, then notes that say what they are about', async () => {
+  it('posts a card for news, and for the rest a note that stands alone', async () => {
     const server = await running(startServer(() => new Response('ok')));
     const slack = channel({ channel: 'slack', webhookUrl: server.url });
     const { ref } = await slack.send();
     await slack.send(anAlert({ event: 'update', news: 'Restarted.' }), ref);
-    const [card, note] = bodies(server);
-    expect(card.blocks[0].type).toBe('header');
+    await slack.send(anAlert({ event: 'repeat', news: 'Still open.' }), ref);
+    const [card, news, note] = bodies(server);
+    expect([card.blocks[0].type, news.blocks[0].type]).toEqual(['header', 'header']);
     expect(card.blocks.map(({ type }) => type)).not.toContain('actions');
-    expect(note.text).toBe('🟠 Frontend has been idle for 10m (Build box)\nRestarted.');
+    expect(note.text).toBe(`🟠 Frontend has been idle for 10m (Build box)\nStill open.\n<${link}|Open the dashboard>`);
   });
 
   it.each([

@@ -25,6 +25,14 @@ it('reads from the trouble to the remedy to the evidence', () => {
   ]);
 });
 
+it('shows a dialog above the buttons, and only once', () => {
+  const words = wordsOf(
+    cardOf(anAlert({ logLines: ['  rm -rf build', 'Proceed?'] }, { evidence: ['rm -rf build', 'Proceed?'] })),
+  );
+  expect(words).toMatch(/rm -rf build.*Acknowledge/s);
+  expect(words.match(/rm -rf build/g)).toHaveLength(1);
+});
+
 it('offers only the buttons that apply, and confirms a restart', () => {
   const ids = (incident) => buttonsOf(incident).map((button) => button.action_id);
   expect(ids({ state: 'acknowledged' })).toEqual(['remind', 'restart', 'snooze']);
@@ -77,7 +85,7 @@ it('stays within every limit, whatever an agent wrote', () => {
     ...{ logLines: texts, tried: texts, nextSteps: texts, event: fc.constantFrom('trigger', 'update') },
   });
   const incident = fc.record({
-    ...{ agent: fc.option(text), agents: texts, reason: text, task: text, acknowledgedBy: text },
+    ...{ agent: fc.option(text), agents: texts, evidence: texts, reason: text, task: text, acknowledgedBy: text },
     state: fc.constantFrom('escalated', 'acknowledged', 'resolved'),
   });
   fc.assert(
