@@ -1,0 +1,105 @@
+// A scripted model on loopback, speaking just enough of Anthropic's and OpenAI's streaming formats for the real CLIs.
+import { randomUUID } from 'node:crypto';
+import type { ServerResponse } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startServer } from '../../support/loopback.ts';
+
+/** What the CLI sent the model. */
+export interface Conversation {
+  /** Every piece of text from the user's side, the CLI's own notes and hooks' context included. */
+  heard: string[];
+  /** The tool calls so far, as JSON. */
+  calls: string[];
+}
+
+/** The model's answer. The command really runs. */
+export type Move = { say?: string; run?: string; needsApproval?: boolean } | 'hang';
+
+const THINKING_MS = 1000;
+
+type Emit = (type: string, data?: object) => void;
+
+function anthropic(emit: Emit, { say, run }: Exclude<Move, 'hang'>) {
+  const usage = { input_tokens: 1000, output_tokens: 20 };
+  const message = { id: `msg_${randomUUID()}`, type: 'message', role: 'assistant', model: 'stub', content: [], usage };
+  let index = 0;
+  const block = (content_block: object, delta: object) => {
+    emit('content_block_start', { index, content_block });
+    emit('content_block_delta', { index, delta });
+    emit('content_block_stop', { index: index++ });
+  };
+  emit('message_start', { message });
+  if (say) block({ type: 'text', text: '' }, { type: 'text_delta', text: say });
+  if (run) {
+    const call = { type: 'tool_use', id: `toolu_${randomUUID()}`, name: 'Bash', input: {} };
+    block(call, { type: 'input_json_delta', partial_json: JSON.stringify({ command: run }) });
+  }
+  emit('message_delta', { delta: { stop_reason: run ? 'tool_use' : 'end_turn' }, usage });
+  emit('message_stop');
+}
+
+function openai(emit: Emit, { say, run, needsApproval }: Exclude<Move, 'hang'>) {
+  const id = randomUUID();
+  emit('response.created', { response: { id } });
+  if (say) {
+    const content = [{ type: 'output_text', text: say }];
+    emit('response.output_item.done', { item: { type: 'message', id: `msg_${id}`, role: 'assistant', content } });
+  }
+  if (run) {
+    const approval = needsApproval && { sandbox_permissions: 'require_escalated', justification: 'It writes a file.' };
+    // Codex reaches its tools through one tool that runs JavaScript.
+    const input = `text(await tools.exec_command(${JSON.stringify({ cmd: run, ...approval })}));`;
+    const item = { type: 'custom_tool_call', id: `fc_${id}`, call_id: `call_${id}`, name: 'exec', input };
+    emit('response.output_item.done', { item });
+  }
+  const usage = { input_tokens: 1000, output_tokens: 20, total_tokens: 1020 };
+  emit('response.completed', { response: { id, usage } });
+}
+
+interface Part {
+  type?: string;
+  role?: string;
+  text?: string;
+  input?: unknown;
+  content?: string | Part[];
+}
+
+function flatten({ content, ...part }: Part): Part[] {
+  const inner = typeof content === 'string' ? [{ text: content }] : (content ?? []);
+  return [part, ...inner.flatMap((each) => flatten({ ...each, role: part.role }))];
+}
+
+function conversationOf(items: Part[]): Conversation {
+  const parts = items.flatMap(flatten);
+  return {
+    heard: parts.flatMap((part) => (part.role !== 'assistant' && part.text) || []),
+    calls: parts.flatMap((part) => (part.input ? JSON.stringify(part.input) : [])),
+  };
+}
+
+function stream(response: ServerResponse, wire: typeof openai, move: Exclude<Move, 'hang'>) {
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  wire((type, data) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`), move);
+  response.end();
+}
+
+export async function startModel(script: (conversation: Conversation) => Move) {
+  const conversations: Conversation[] = [];
+  const server = await startServer(async ({ path, body }, response) => {
+    const wire = { '/v1/messages': anthropic, '/v1/responses': openai }[path];
+    if (!wire) return new Response('{}', { status: 404 });
+    const request = JSON.parse(body);
+    const conversation = conversationOf(request.messages ?? request.input);
+    // The CLIs also ask for a title, and Claude for a suggestion to show in its empty input box.
+    if (conversation.heard.at(-1)?.includes('SUGGESTION MODE')) return stream(response, wire, { say: 'commit this' });
+    if (wire === openai ? request.text?.format : !request.tools?.length) {
+      return stream(response, wire, { say: '{"title":"Shop work"}' });
+    }
+    conversations.push(conversation);
+    const move = script(conversation);
+    if (move === 'hang') return new Promise(() => {});
+    await sleep(THINKING_MS);
+    stream(response, wire, move);
+  });
+  return { url: server.url, close: () => server.close(), conversations };
+}
