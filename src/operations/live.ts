@@ -9,7 +9,7 @@ import type { Env } from '../env.ts';
 import { log } from '../log.ts';
 import { type Monitor, monitorOf, type Result } from './monitor.ts';
 import { OperationError } from './operations.ts';
-import { findRelay, listRelays, type RelayEntry, relayEntries } from './relays.ts';
+import { findRelay, listRelays, noSuchRelay, type RelayEntry, relayEntries } from './relays.ts';
 
 /** How long a relay's object may take over a question, and over a command, which waits for the relay too. */
 const READ_TIMEOUT = 5 * SECOND;
@@ -30,7 +30,7 @@ async function call<Value>(
 
 export async function requireRelay(env: Env, relayId: string): Promise<RelayConfig> {
   const relay = await findRelay(env, relayId);
-  if (!relay) throw new OperationError('not_found', `There is no relay "${relayId}".`);
+  if (!relay) throw noSuchRelay(relayId);
   return relay;
 }
 
@@ -80,6 +80,11 @@ function unknownStatus(env: Env, { id, relay }: RelayEntry, error: string | unde
     channelFaults: [],
     outbox: 0,
   };
+}
+
+/** False where its monitor gave no answer or has yet to poll, so that its empty lists mean nothing. */
+export function isKnown({ reachable, lastTickAt }: RelayStatus): boolean {
+  return reachable || lastTickAt !== undefined;
 }
 
 /** Every relay, or one. A relay whose object fails or is slow is listed as unreachable, with the cause. */

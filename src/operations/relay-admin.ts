@@ -3,7 +3,7 @@ import { audit } from './audit.ts';
 import { wake } from './live.ts';
 import { OperationError } from './operations.ts';
 import { changeSettings, checkSettings, type RelayView, viewOf } from './relay-settings.ts';
-import { fileRelay, openSettings, type RelaySettings, readSealedRelay, sealSettings } from './relays.ts';
+import { fileRelay, noSuchRelay, openSettings, type RelaySettings, readSealedRelay, sealSettings } from './relays.ts';
 import { stored } from './stored.ts';
 
 const MOST_STORED_RELAYS = 500;
@@ -19,20 +19,9 @@ function refuseFileRelay(env: Env, id: string): void {
   throw new OperationError('conflict', `The relay "${id}" is in the configuration file. Change it there.`);
 }
 
-function missing(id: string): OperationError {
-  return new OperationError('not_found', `There is no relay "${id}".`);
-}
-
 async function changesRow(env: Env, sql: string, ...values: (string | number)[]): Promise<boolean> {
-  return (
-    (
-      await stored(
-        env.DB.prepare(sql)
-          .bind(...values)
-          .run(),
-      )
-    ).meta.changes > 0
-  );
+  const statement = env.DB.prepare(sql).bind(...values);
+  return (await stored(statement.run())).meta.changes > 0;
 }
 
 async function announce(env: Env, relay: string, editor: Editor, type: string, text: string): Promise<void> {
@@ -76,7 +65,7 @@ export async function changeRelay(
 ): Promise<RelayView> {
   refuseFileRelay(env, id);
   const sealed = await stored(readSealedRelay(env.DB, id));
-  if (sealed === undefined) throw missing(id);
+  if (sealed === undefined) throw noSuchRelay(id);
   const settings = changeSettings(settingsBefore(env, id, sealed, how), change, how);
   const sql = 'UPDATE relays SET sealed = ?, updated_at = ? WHERE id = ? AND sealed = ?';
   if (!(await changesRow(env, sql, sealSettings(env, settings), Date.now(), id, sealed))) {
@@ -88,6 +77,6 @@ export async function changeRelay(
 
 export async function removeRelay(env: Env, id: string, editor: Editor): Promise<void> {
   refuseFileRelay(env, id);
-  if (!(await changesRow(env, 'DELETE FROM relays WHERE id = ?', id))) throw missing(id);
+  if (!(await changesRow(env, 'DELETE FROM relays WHERE id = ?', id))) throw noSuchRelay(id);
   await announce(env, id, editor, 'relay_removed', `Removed the relay ${id}`);
 }

@@ -49,6 +49,13 @@ export async function openRelay(env: Env, sealed: string): Promise<RelayConfig> 
   return relaySchema.parseAsync(openSettings(env, sealed));
 }
 
+/** While a warning says that the stored relays could not be read, it may be one of them. */
+export function noSuchRelay(id: string, [warning]: string[] = []): OperationError {
+  return warning
+    ? new OperationError('unavailable', warning)
+    : new OperationError('not_found', `There is no relay "${id}".`);
+}
+
 export function fileRelay(env: Env, id: string): RelayConfig | undefined {
   return loadConfig(env).relayServers.find((relay) => relay.id === id);
 }

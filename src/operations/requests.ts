@@ -8,7 +8,14 @@ import { OperationError } from './operations.ts';
 /** Characters in a reason, a reminder or a filter. */
 export const LONGEST_NOTE = 1000;
 
-const note = z.string().trim().max(LONGEST_NOTE).optional();
+/** Many clients write null for a field that they leave out. */
+const note = z
+  .string()
+  .trim()
+  .max(LONGEST_NOTE)
+  .nullable()
+  .transform((text) => text ?? undefined)
+  .optional();
 export const filterSchema = z.string().min(1).max(LONGEST_NOTE).optional();
 
 export const timeSchema = z

@@ -99,7 +99,7 @@ describe('incidents', () => {
   });
 
   it('reach a webhook that has only a URL, signed with a secret that an admin can read', async () => {
-    await call(`POST ${agentPath('Web')}/escalate`);
+    expect((await call(`POST ${agentPath('Web')}/escalate`, { reason: null })).status).toBe(200);
     const { headers, body } = await until(() => webhook.requests[0], 'the alert');
     const { secret } = await get('/api/webhook-secret');
     const digest = createHmac('sha256', secret).update(`${headers['x-tracker-timestamp']}.${body}`).digest('hex');

@@ -29,7 +29,7 @@ endpoint(
     reply: z.string(),
     contentType: 'text/plain; version=0.0.4',
   },
-  async ({ operations }) => metricsText((await operations.status()).relays, Date.now()),
+  async ({ operations }) => metricsText(await operations.status(), Date.now()),
 );
 
 endpoint(

@@ -2,12 +2,14 @@ import { statusSchema } from '../../domain/analysis.ts';
 import { SECOND } from '../../domain/duration.ts';
 import { severitySchema } from '../../domain/incident.ts';
 import type { RelayStatus } from '../../domain/views.ts';
+import { isKnown } from '../../operations/live.ts';
+import type { Warned } from '../../operations/operations.ts';
 
 type Sample = [labels: Record<string, string>, value: number | undefined];
 type Gauge = [name: string, help: string, samples: (relay: RelayStatus, now: number) => Sample[]];
 
+/** Left out for a relay of which nothing is known, since a zero would pass for good news. */
 const GAUGES: Gauge[] = [
-  ['relay_up', 'Whether the last poll of the relay succeeded.', (relay) => [[{}, Number(relay.reachable)]]],
   [
     'relay_last_tick_timestamp_seconds',
     'When the relay was last checked.',
@@ -52,21 +54,30 @@ const GAUGES: Gauge[] = [
 
 function labelsText(labels: Record<string, string>): string {
   const quoted = (value: string): string => `"${value.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
-  return Object.entries(labels)
-    .map(([name, value]) => `${name}=${quoted(value)}`)
-    .join(',');
+  const pairs = Object.entries(labels).map(([name, value]) => `${name}=${quoted(value)}`);
+  return pairs.length > 0 ? `{${pairs.join(',')}}` : '';
 }
 
-/** The Prometheus text format. */
-export function metricsText(relays: RelayStatus[], now: number): string {
-  const lines = GAUGES.flatMap(([suffix, help, samples]) => {
-    const name = `progress_tracker_${suffix}`;
-    const values = relays.flatMap((relay) =>
-      samples(relay, now)
-        .filter(([, value]) => value !== undefined)
-        .map(([labels, value]) => `${name}{${labelsText({ relay: relay.id, ...labels })}} ${value}`),
-    );
-    return [`# HELP ${name} ${help}`, `# TYPE ${name} gauge`, ...values];
-  });
-  return `${lines.join('\n')}\n`;
+function gaugeText(suffix: string, help: string, samples: Sample[]): string {
+  const name = `progress_tracker_${suffix}`;
+  const values = samples.flatMap(([labels, value]) =>
+    value === undefined ? [] : `${name}${labelsText(labels)} ${value}\n`,
+  );
+  return `# HELP ${name} ${help}\n# TYPE ${name} gauge\n${values.join('')}`;
+}
+
+/** The Prometheus text format. The status warns only when the database could not be read. */
+export function metricsText({ relays, warnings }: Warned<{ relays: RelayStatus[] }>, now: number): string {
+  const reached = relays.map(({ id, reachable }): Sample => [{ relay: id }, Number(reachable)]);
+  const known = relays.filter(isKnown);
+  return [
+    gaugeText('database_up', 'Whether the database answered.', [[{}, Number(warnings.length === 0)]]),
+    gaugeText('relay_up', 'Whether the last poll of the relay succeeded.', reached),
+    ...GAUGES.map(([suffix, help, samplesOf]) => {
+      const samples = known.flatMap((relay) =>
+        samplesOf(relay, now).map(([labels, value]): Sample => [{ relay: relay.id, ...labels }, value]),
+      );
+      return gaugeText(suffix, help, samples);
+    }),
+  ].join('');
 }

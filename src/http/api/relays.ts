@@ -2,10 +2,9 @@ import type { Context } from 'hono';
 import * as z from 'zod';
 import { relaySchema } from '../../config/schema.ts';
 import { requireRelay } from '../../operations/live.ts';
-import { OperationError } from '../../operations/operations.ts';
 import { addRelay, changeRelay, type Editor, removeRelay } from '../../operations/relay-admin.ts';
 import { type RelayView, relayViewSchema, viewOf } from '../../operations/relay-settings.ts';
-import { pushTokenOf, type RelayEntry, relayEntries } from '../../operations/relays.ts';
+import { noSuchRelay, pushTokenOf, type RelayEntry, relayEntries } from '../../operations/relays.ts';
 import { warningsSchema } from '../../operations/reports.ts';
 import { type AppEnv, bearerToken, roleOf } from '../auth.ts';
 import { type Api, endpoint } from './endpoint.ts';
@@ -45,8 +44,7 @@ export function relayRoutes(api: Api): void {
     async ({ c, params }) => {
       const { entries, warnings } = await relayEntries(c.env, params.relay);
       if (entries[0]) return { relay: shown(c, entries[0]) };
-      if (warnings[0]) throw new OperationError('unavailable', warnings[0]);
-      throw new OperationError('not_found', `There is no relay "${params.relay}".`);
+      throw noSuchRelay(params.relay, warnings);
     },
   );
 

@@ -3,8 +3,7 @@ import { loadConfig } from '../../config/load.ts';
 import type { Env } from '../../env.ts';
 import { enabledChannels } from '../../notify/index.ts';
 import { createOperations } from '../../operations/index.ts';
-import { OperationError } from '../../operations/operations.ts';
-import { relayEntries } from '../../operations/relays.ts';
+import { noSuchRelay, relayEntries } from '../../operations/relays.ts';
 import { incidentQuerySchema, parseRequest } from '../../operations/requests.ts';
 import type { AppEnv } from '../auth.ts';
 import { filled } from '../body.ts';
@@ -39,9 +38,7 @@ export const pageRoutes = new Hono<AppEnv>()
       operations.lessons(id).catch(() => undefined),
     ]);
     if (relays[0]) return render(c, <RelayPage relay={relays[0]} lessons={lessons} />);
-    throw warnings[0]
-      ? new OperationError('unavailable', warnings[0])
-      : new OperationError('not_found', `There is no relay "${id}".`);
+    throw noSuchRelay(id, warnings);
   })
 
   .get('/relays/:relay/agents/:agent', requireSession, async (c) => {

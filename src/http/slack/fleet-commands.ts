@@ -9,7 +9,7 @@ import type { IncidentQuery } from '../../operations/operations.ts';
 import { agentIcon } from './agent-commands.ts';
 import { ambiguous, findOnlyAgent, findRelay, joinWords, matchAgent, matchRelay, unseenAgent } from './names.ts';
 import { acknowledgedText, listing, MAX_NAME_CHARS, MAX_PHRASE_CHARS, say, subjectOf } from './replies.ts';
-import { Rejection, type SlackRequest } from './request.ts';
+import { Rejection, requireKnown, type SlackRequest } from './request.ts';
 import type { Word } from './words.ts';
 
 const HISTORY_LENGTH = 10;
@@ -21,7 +21,7 @@ const needsAttention = (agent: AgentSummary): boolean =>
 export async function status(words: Word[], { operations, origin, now }: SlackRequest): Promise<SlackMessage> {
   const { relays: all, warnings } = await operations.status();
   const relays = words.length > 0 ? [findRelay(all, joinWords(words))] : all;
-  if (relays.length === 0) return say('No relays are configured yet.');
+  if (relays.length === 0) return say(warnings[0] ?? 'No relays are configured yet.');
   const agents = relays.flatMap((relay) => relay.agents.map((agent) => ({ relay, agent })));
   const troubled = agents.filter(({ agent }) => needsAttention(agent));
   const line = ({ relay, agent }: (typeof agents)[number]): string => {
@@ -78,8 +78,12 @@ function outcomeOf({ state, resolution, resolvedAt, openedAt, endedBy }: Inciden
 }
 
 export async function acknowledge(words: Word[], { operations, by }: SlackRequest): Promise<SlackMessage> {
-  const [incident, ...others] = incidentsNamed((await operations.status()).relays, words);
-  if (!incident) throw new Rejection('There is no open incident to acknowledge.');
+  const fleet = await operations.status();
+  const [incident, ...others] = incidentsNamed(fleet.relays, words);
+  if (!incident) {
+    requireKnown(fleet);
+    throw new Rejection('There is no open incident to acknowledge.');
+  }
   if (others.length > 0) {
     const choices = [incident, ...others].map((each) => `${each.id} (${subjectOf(each)}, ${each.condition})`);
     throw ambiguous(joinWords(words) || 'ack', choices);

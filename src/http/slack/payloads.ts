@@ -11,7 +11,7 @@ export const slashCommandSchema = z.object({
   response_url: exactUrlSchema.optional(),
 });
 
-export const interactionSchema = z.object({
+const interactionSchema = z.object({
   type: z.string(),
   user: z.object({ id, username: z.string().optional() }),
   actions: z.array(z.object({ action_id: z.string(), value: z.string().optional() })).default([]),

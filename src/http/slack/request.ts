@@ -1,5 +1,7 @@
+import type { RelayStatus } from '../../domain/views.ts';
 import { log } from '../../log.ts';
-import type { Operations } from '../../operations/operations.ts';
+import { isKnown } from '../../operations/live.ts';
+import type { Operations, Warned } from '../../operations/operations.ts';
 
 /** Who is asking, and what an answer needs. */
 export interface SlackRequest {
@@ -24,6 +26,12 @@ export class Rejection extends Error {
     this.name = 'Rejection';
     this.choices = choices;
   }
+}
+
+/** Before saying that something is not there: it may be on a relay that could not be asked. */
+export function requireKnown({ relays, warnings }: Warned<{ relays: RelayStatus[] }>): void {
+  const why = warnings[0] ?? relays.find((relay) => relay.error && !isKnown(relay))?.error;
+  if (why) throw new Rejection(`The tracker cannot tell just now, so nothing was done. ${why}`);
 }
 
 export function requireWriteAccess({ readOnly, by }: SlackRequest): void {

@@ -2,7 +2,7 @@ import type { ContextBlock, HeaderBlock, KnownBlock, PlainTextElement, SectionBl
 import { clip, oneLine } from '../../domain/text.ts';
 import { printableLines } from '../plain-text.ts';
 
-export const MAX_SECTION_CHARS = 3000;
+const MAX_SECTION_CHARS = 3000;
 const MAX_HEADER_CHARS = 150;
 /** Slack refuses a message whose blocks come to about 13,000 characters, although it documents no such limit. */
 export const MAX_MESSAGE_CHARS = 12_000;

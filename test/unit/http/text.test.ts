@@ -31,11 +31,21 @@ describe('metrics', () => {
   it("keep an agent's name inside its label", () => {
     const agent = { name: 'a"} 1\nfake\\', status: 'stuck', condition: 'loop', since: 1000, stopped: false };
     const relay = { id: 'main', reachable: true, agents: [agent], incidents: [], channelFaults: [], outbox: 0 };
-    const lines = metricsText([relay as never], 61_000).split('\n');
+    const lines = metricsText({ relays: [relay as never], warnings: [] }, 61_000).split('\n');
     expect(lines).toContain(
       String.raw`progress_tracker_agent_condition_seconds{relay="main",agent="a\"} 1\nfake\\",status="stuck",condition="loop"} 60`,
     );
     expect(lines).toContain('progress_tracker_agents{relay="main",status="stuck"} 1');
+    expect(lines).toContain('progress_tracker_database_up 1');
     expect(lines.join()).not.toContain('undefined');
+  });
+
+  it('say what is down, and give no zeros for what is not known', () => {
+    const relay = { id: 'main', reachable: false, agents: [], incidents: [], channelFaults: [], outbox: 0 };
+    const text = metricsText({ relays: [relay as never], warnings: ['The database is down'] }, 0);
+    expect(text.match(/^\w.*/gm)).toEqual([
+      'progress_tracker_database_up 0',
+      'progress_tracker_relay_up{relay="main"} 0',
+    ]);
   });
 });

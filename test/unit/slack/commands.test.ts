@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { HOUR, MINUTE } from '../../../src/domain/duration.ts';
+import { pressButton } from '../../../src/http/slack/buttons.ts';
 import { runCommand } from '../../../src/http/slack/commands.ts';
 import { say } from '../../../src/http/slack/replies.ts';
 import { Rejection } from '../../../src/http/slack/request.ts';
@@ -144,6 +145,13 @@ it('refuses a command that is too long, rather than cutting it', async () => {
     calls: [],
     words: expect.stringContaining('4000'),
   });
+});
+
+it('does not call an incident over while its monitor is down', async () => {
+  const relays = [{ ...relay('main', 'main', [], []), reachable: false, error: 'The monitor is down' }];
+  expect((await run('ack', { relays })).words).toContain('The monitor is down');
+  const operations = { status: async () => ({ relays, warnings: [] }) };
+  await expect(pressButton('acknowledge', 'main~1', { operations })).rejects.toThrow('The monitor is down');
 });
 
 it('does not call a skipped reminder done', async () => {
