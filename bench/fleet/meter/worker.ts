@@ -1,0 +1,129 @@
+// The real Worker, with counters between it and the platform. They do not rely on anything that it says of itself.
+import { Database } from '../../../durable-objects/storage/database.ts';
+import { writeDocument } from '../../../durable-objects/storage/versions.ts';
+import type { Env } from '../../../src/env.ts';
+import worker, { RelayMonitor } from '../../../src/index.ts';
+import type { Readings, Round } from './readings.ts';
+
+/** Locally all objects share one isolate, so this outlives their eviction. */
+const readings: Readings = { rounds: {}, wakes: [], d1: [] };
+let isD1Metered = false;
+
+function meterD1(db: D1Database): void {
+  if (isD1Metered) return;
+  isD1Metered = true;
+  const count = ({ meta }: D1Result): number =>
+    readings.d1.push({ at: Date.now(), rowsWritten: meta.rows_written, rowsRead: meta.rows_read });
+  const statement = Object.getPrototypeOf(db.prepare('SELECT 1'));
+  for (const [owner, method] of [
+    [Object.getPrototypeOf(db), 'batch'],
+    [statement, 'all'],
+    [statement, 'run'],
+  ]) {
+    const original = owner[method];
+    owner[method] = async function (...args: unknown[]): Promise<unknown> {
+      const result = await original.apply(this, args);
+      [result].flat().forEach(count);
+      return result;
+    };
+  }
+  // `first` drops the counts, which `all` keeps.
+  statement.first = async function (this: D1PreparedStatement, column?: string): Promise<unknown> {
+    const [row] = (await this.all()).results;
+    return (column === undefined ? row : row?.[column]) ?? null;
+  };
+}
+
+function meterObject(ctx: DurableObjectState, rounds: Round[]): void {
+  const { storage } = ctx;
+  const exec = storage.sql.exec.bind(storage.sql);
+  const setAlarm = storage.setAlarm.bind(storage);
+  const waitUntil = ctx.waitUntil.bind(ctx);
+  const inRound = (count: (round: Round) => void): void => rounds.slice(-1).forEach(count);
+
+  storage.sql.exec = <Row extends Record<string, SqlStorageValue>>(query: string, ...values: SqlStorageValue[]) => {
+    const cursor = exec<Row>(query, ...values);
+    const sizes = values.map((value) => (value instanceof ArrayBuffer ? value.byteLength : String(value).length));
+    // A cursor's counts are final once its caller has read it.
+    queueMicrotask(() =>
+      inRound((round) => {
+        round.rowsWritten += cursor.rowsWritten;
+        round.rowsRead += cursor.rowsRead;
+        round.largestValue = Math.max(round.largestValue, ...sizes);
+      }),
+    );
+    return cursor;
+  };
+  storage.setAlarm = (time) => {
+    inRound((round) => round.rowsWritten++);
+    return setAlarm(time);
+  };
+  ctx.waitUntil = (work) => {
+    waitUntil(work.finally(() => inRound((round) => Object.assign(round, { activeMs: Date.now() - round.at }))));
+  };
+}
+
+class MeteredMonitor extends RelayMonitor {
+  readonly #rounds: Round[];
+  readonly #createdAt: number;
+  #used = false;
+  #ticked = false;
+
+  constructor(ctx: DurableObjectState, env: Env) {
+    const createdAt = Date.now();
+    const relay = ctx.id.name ?? '';
+    readings.rounds[relay] ??= [];
+    meterD1(env.DB);
+    meterObject(ctx, readings.rounds[relay]);
+    super(ctx, env);
+    this.#rounds = readings.rounds[relay];
+    this.#createdAt = createdAt;
+  }
+
+  override async alarm(): Promise<void> {
+    const at = this.#begin();
+    const round: Round = { at, cold: !this.#ticked, activeMs: 0, rowsWritten: 0, rowsRead: 0, largestValue: 0 };
+    this.#ticked = true;
+    this.#rounds.push(round);
+    await super.alarm();
+    await this.ctx.storage.sync();
+    round.ms = Date.now() - at;
+    round.activeMs = Math.max(round.activeMs, round.ms);
+  }
+
+  override async wake(origin?: string): Promise<{ ticking: boolean }> {
+    const at = this.#begin();
+    const result = await super.wake(origin);
+    readings.wakes.push({ at, ms: Date.now() - at });
+    return result;
+  }
+
+  seed(memories: string): void {
+    this.#begin();
+    writeDocument(new Database(this.ctx.storage), 'memories', JSON.parse(memories));
+  }
+
+  /** The first call to an object also pays for its constructor. */
+  #begin(): number {
+    const at = this.#used ? Date.now() : this.#createdAt;
+    this.#used = true;
+    return at;
+  }
+}
+
+export { MeteredMonitor as RelayMonitor };
+
+export default {
+  async fetch(request, env, ctx) {
+    const [, area, relay] = new URL(request.url).pathname.split('/');
+    if (area !== 'meter') return worker.fetch(request, env, ctx);
+    if (!relay) return Response.json(readings);
+    const objects = env.RELAY_MONITOR as unknown as DurableObjectNamespace<MeteredMonitor>;
+    await objects.getByName(relay).seed(await request.text());
+    return new Response();
+  },
+  scheduled(controller, env) {
+    meterD1(env.DB);
+    return worker.scheduled(controller, env);
+  },
+} satisfies ExportedHandler<Env>;
