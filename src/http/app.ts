@@ -2,7 +2,7 @@ import { Hono } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import { api } from './api/index.ts';
 import { type AppEnv, requireConfiguredToken } from './auth.ts';
-import { dashboard } from './dashboard/index.tsx';
+import { dashboard, showFailure } from './dashboard/index.tsx';
 import { errorResponse, failureOf } from './errors.ts';
 import { ingestRoutes } from './ingest/index.ts';
 import { linkRoutes } from './link/index.ts';
@@ -48,7 +48,9 @@ app.route('/', slackRoutes);
 app.route('/', api);
 app.route('/', dashboard);
 
-app.notFound((c) => errorResponse(c, 404, 'not_found', `There is no route ${c.req.method} ${c.req.path}.`));
+app.notFound((c) =>
+  showFailure(c, { status: 404, code: 'not_found', message: `There is no route ${c.req.method} ${c.req.path}.` }),
+);
 app.onError((error, c) => {
   const { status, code, message } = failureOf(error, c);
   return errorResponse(c, status, code, message);

@@ -84,6 +84,13 @@ describe.skipIf(skip)('the dashboard in Chromium', () => {
       expect(await page.locator('form[action^="/actions"]').count()).toBe(0);
       await expectNothingPlanted(page);
     }
+    await page.goto(`${tracker.url}/incidents`);
+    await page.getByText('Filters', { exact: true }).click();
+    await page.getByLabel('Severity').selectOption('Critical');
+    await page.getByRole('button', { name: 'Filter' }).click();
+    await page.getByText('No incident fits these filters').waitFor();
+    expect((await page.goto(`${tracker.url}/agents`))?.status()).toBe(404);
+    expect(await page.locator('h1').textContent()).toBe('Not found');
     await page.context().close();
   });
 
@@ -94,8 +101,11 @@ describe.skipIf(skip)('the dashboard in Chromium', () => {
     await tracker.api('/api/relays/main/agents/Healthy/escalate', { method: 'POST' });
     await page.getByRole('heading', { name: '2 incidents need a person' }).waitFor();
     await page.keyboard.type('tence');
+    for (let stop = 0; stop < 4; stop++) await page.keyboard.press('Tab');
+    expect(await page.evaluate('document.activeElement.name')).toBe('reason');
     await page.keyboard.press('Enter');
     await page.getByText('Silenced for 1h.').waitFor();
+    await page.locator('#handled').getByText('Snoozed').waitFor();
     const { silences } = await (await tracker.api('/api/silences')).json();
     expect(silences).toMatchObject([{ agent: NAME, reason: 'Half a sentence' }]);
 

@@ -1,3 +1,4 @@
+import { createExecutionContext } from 'cloudflare:test';
 import { env } from 'cloudflare:workers';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { writeHistory } from '../../src/history/write.ts';
@@ -68,6 +69,16 @@ describe('while the database is down', () => {
     expect(await get('incidents?relay=main')).toMatchObject({ incidents: [{ id: 'main~1' }], warnings });
     expect(await get('incidents?state=resolved')).toMatchObject({ incidents: [], warnings });
     expect(await get('incidents/main~1')).toMatchObject({ incident: { id: 'main~1' }, warnings });
+  });
+
+  it('the dashboard does not call the fleet empty or quiet', async () => {
+    const settings = { ...env, TRACKER_CONFIG: '{}', DB: BROKEN_DB };
+    const login = await app.request(`/login?token=${env.TRACKER_TOKEN}`, {}, settings, createExecutionContext());
+    const page = await (
+      await app.request('/', { headers: { Cookie: login.headers.get('Set-Cookie') } }, settings)
+    ).text();
+    expect(page).toContain('<h1>Part of the fleet cannot be seen</h1>');
+    expect(page).not.toContain('Add your first relay');
   });
 
   it('the status does not wait for ever on one that hangs', async () => {

@@ -1,6 +1,6 @@
-import { Hono } from 'hono';
+import { type Context, Hono } from 'hono';
 import type { AppEnv } from '../auth.ts';
-import { errorResponse, failureOf } from '../errors.ts';
+import { errorResponse, type Failure, failureOf } from '../errors.ts';
 import { actionRoutes } from './action-routes.tsx';
 import { ASSETS } from './assets/index.ts';
 import { loginRoutes } from './login-routes.tsx';
@@ -17,12 +17,14 @@ for (const { path, type, body } of Object.values(ASSETS)) {
   );
 }
 
-dashboard.onError((error, c) => {
-  const { status, code, message } = failureOf(error, c);
+/** A page for a browser, and JSON for anything else. */
+export function showFailure(c: Context<AppEnv>, { status, code, message }: Failure): Response | Promise<Response> {
   if (!c.req.header('Accept')?.includes('text/html')) return errorResponse(c, status, code, message);
   return render(
     c,
     <MessagePage title={status === 404 ? 'Not found' : 'That did not work'} text={message} back="/" />,
     status,
   );
-});
+}
+
+dashboard.onError((error, c) => showFailure(c, failureOf(error, c)));

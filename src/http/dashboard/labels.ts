@@ -1,6 +1,7 @@
+import type { AlertEvent } from '../../domain/alert.ts';
 import { STATUS_OF, type Status } from '../../domain/analysis.ts';
 import type { ActionType } from '../../domain/history.ts';
-import type { Incident, IncidentCondition, LadderStep, Resolution } from '../../domain/incident.ts';
+import type { Incident, IncidentCondition, LadderStep, Resolution, Severity } from '../../domain/incident.ts';
 
 /** Names a colour in the theme. */
 export type Tone = Status | 'info';
@@ -64,6 +65,16 @@ export const STATE_LABELS: Record<Incident['state'], string> = {
   resolved: 'Resolved',
 };
 
+export const SEVERITY_LABELS: Record<Severity, string> = { info: 'Info', warning: 'Warning', critical: 'Critical' };
+
+export const ALERT_LABELS: Record<string, string> = {
+  trigger: 'Alert',
+  update: 'Update',
+  repeat: 'Repeat',
+  acknowledge: 'Acknowledgement',
+  resolve: 'All clear',
+} satisfies Record<AlertEvent, string>;
+
 export const RESOLUTION_LABELS: Record<Resolution, string> = {
   recovered: 'Recovered',
   finished: 'Finished',
@@ -77,6 +88,12 @@ export function toneOf(condition: IncidentCondition): Tone {
   if (condition === 'unreachable') return 'stuck';
   if (condition === 'manual' || condition === 'done') return 'info';
   return STATUS_OF[condition];
+}
+
+/** Idle is a calm colour, until it has gone on long enough to call a person. */
+export function urgencyOf(condition: IncidentCondition, incident: Incident | undefined): Tone {
+  const tone = toneOf(condition);
+  return tone === 'idle' && incident?.state === 'escalated' ? 'blocked' : tone;
 }
 
 /** For the outcome of an action, a delivery or a recovery. */

@@ -34,6 +34,11 @@ button, .button, input, select, textarea {
 }
 input, select, textarea { width: 100%; min-width: 0; padding-inline: 8px; }
 textarea { resize: vertical; }
+select {
+  appearance: none; padding-right: 24px; text-overflow: ellipsis; background-repeat: no-repeat; background-size: 4px 4px;
+  background-image: linear-gradient(45deg, #0000 50%, var(--soft) 50%), linear-gradient(135deg, var(--soft) 50%, #0000 50%);
+  background-position: right 14px top 52%, right 10px top 52%;
+}
 button, .button { display: inline-flex; align-items: center; justify-content: center; font-weight: 550; white-space: nowrap; cursor: pointer; }
 button:hover, .button:hover { background: var(--well); text-decoration: none; }
 button.primary { background: var(--accent); border-color: var(--accent); color: var(--on-accent); }
@@ -82,7 +87,8 @@ pre { white-space: pre-wrap; }
   background: #0c0f14; color: #d5dae3; color-scheme: dark;
 }
 .terminal:last-child { border-radius: 0 0 9px 9px; }
-.terminal pre { padding: 12px 16px; background: none; white-space: pre; overflow-wrap: normal; width: max-content; }
+.terminal pre { padding: 12px 16px; background: none; }
+.screen pre { white-space: pre; overflow-wrap: normal; width: max-content; }
 summary { cursor: pointer; color: var(--accent); font-size: 12.5px; width: fit-content; }
 details[open] > summary { margin-bottom: 6px; }
 
@@ -95,7 +101,9 @@ tbody tr { border-top: 1px solid var(--line); }
 tbody tr:hover { background: color-mix(in srgb, var(--well) 55%, transparent); }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
 .clip { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-.w-s { width: 88px; } .w-m { width: 172px; } .w-l { width: 190px; }
+.clamp { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; }
+.unbroken { white-space: nowrap; }
+.w-s { width: 88px; } .w-t { width: 136px; } .w-m { width: 172px; } .w-l { width: 190px; }
 .scrolls { overflow-x: auto; }
 .scrolls table { table-layout: auto; white-space: nowrap; }
 
@@ -116,6 +124,12 @@ svg line { stroke: var(--line); }
 .plot .axis:not(.up) { grid-column: 2; }
 .bars { display: grid; grid-template-columns: max-content minmax(0, 1fr) max-content; gap: 9px 14px; align-items: center; }
 
+@supports selector(::details-content) {
+  @media (min-width: 701px) {
+    .on-phones > summary { display: none; }
+    .on-phones::details-content { content-visibility: visible; }
+  }
+}
 @media (max-width: 1000px) {
   .figures { grid-template-columns: repeat(3, minmax(0, 1fr)); }
 }
@@ -131,18 +145,20 @@ svg line { stroke: var(--line); }
   .folds td:first-child { flex: 1 1 0; min-width: 30%; }
   .folds td.whole { flex: 1 0 100%; min-width: 0; }
   .folds td:empty { display: none; }
-  .folds td.lasted::before { content: "· lasted "; }
+  .folds td.lasted::before { content: "· for "; }
   .folds td.last { margin-left: auto; }
 }
 @media (max-width: 700px) {
   button, .button, input, select, textarea { min-height: 42px; }
   input, select, textarea { font-size: 16px; }
   .segments a { padding: 8px 12px; }
+  summary { padding-block: 6px; }
+  .on-phones > summary { font-size: 14px; }
   .controls > * { flex: 1 1 auto; }
   .controls > form > button { width: 100%; }
   .figures { grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 8px; }
   .facts { column-gap: 12px; }
-  #filters { grid-template-columns: repeat(3, minmax(0, 1fr)); gap: 8px; }
+  #filters { grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 8px; }
   #filters button { grid-column: 1 / -1; }
   .legend { column-gap: 12px; }
   .terminal pre { font-size: 11px; }

@@ -129,6 +129,16 @@ document.addEventListener('submit', (event) => {
   if (!event.target.hasAttribute('aria-busy')) send(event.target);
 });
 
+// A popover is not modal, so Tab would otherwise go on to the buttons behind it.
+document.addEventListener('keydown', (event) => {
+  const dialog = document.querySelector(':popover-open');
+  if (event.key !== 'Tab' || !dialog) return;
+  const stops = [...dialog.querySelectorAll('button, select, textarea, input:not([type=hidden])')];
+  const next = stops.indexOf(document.activeElement) + (event.shiftKey ? -1 : 1);
+  stops.at(next % stops.length).focus();
+  event.preventDefault();
+});
+
 localise(document);
 if (REFRESH_MS) {
   setTimeout(keepFresh, REFRESH_MS);

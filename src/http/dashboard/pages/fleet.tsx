@@ -19,15 +19,18 @@ const EXAMPLE = `{
   ]
 }`;
 
-function headline(relays: RelayStatus[], waiting: number, handled: number, now: number): string {
+function headline(relays: RelayStatus[], warnings: string[], now: number): string {
+  const { waiting, handled } = callsOf(relays);
   const overdue = relays.filter((relay) => isOverdue(relay, now)).length;
   const unreachable = relays.filter((relay) => relay.error).length;
+  if (waiting.length > 0)
+    return `${plural(waiting.length, 'incident')} ${waiting.length === 1 ? 'needs' : 'need'} a person`;
+  if (warnings.length > 0) return 'Part of the fleet cannot be seen';
   if (relays.length === 0) return 'Nothing to watch yet';
-  if (waiting > 0) return `${plural(waiting, 'incident')} ${waiting === 1 ? 'needs' : 'need'} a person`;
   if (unreachable > 0) return `${plural(unreachable, 'relay')} cannot be reached`;
   if (overdue > 0) return `${plural(overdue, 'relay')} ${overdue === 1 ? 'is' : 'are'} not being checked`;
   const troubled = relays.some(({ agents }) => agents.some(({ status }) => status !== 'working' && status !== 'idle'));
-  return handled > 0 || troubled ? 'Nothing needs you right now' : 'All quiet';
+  return handled.length > 0 || troubled ? 'Nothing needs you right now' : 'All quiet';
 }
 
 export const FleetPage: FC<{ relays: RelayStatus[]; warnings: string[]; alerting: boolean }> = ({
@@ -46,7 +49,7 @@ export const FleetPage: FC<{ relays: RelayStatus[]; warnings: string[]; alerting
       refreshMs={Math.max(REFRESH_INTERVAL, relays.length * REFRESH_MS_PER_RELAY)}
     >
       <div class="heading">
-        <h1>{headline(relays, waiting.length, handled.length, now)}</h1>
+        <h1>{headline(relays, warnings, now)}</h1>
         <Census relays={relays} />
       </div>
       <Warnings warnings={[...warnings, ...channelWarnings(relays)]} />
@@ -60,7 +63,7 @@ export const FleetPage: FC<{ relays: RelayStatus[]; warnings: string[]; alerting
       {relays.length > 0 && !alerting && (
         <p class="soft small">No alert channel is enabled, so incidents are shown here and nobody is called.</p>
       )}
-      {relays.length === 0 && (
+      {relays.length === 0 && warnings.length === 0 && (
         <div class="card">
           <Empty title="Add your first relay" example={EXAMPLE}>
             List it in progress-tracker.json, or send it to POST /api/relays, which needs no deploy.

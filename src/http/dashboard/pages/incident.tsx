@@ -1,8 +1,9 @@
 import type { Child, FC } from 'hono/jsx';
+import { SECOND } from '../../../domain/duration.ts';
 import type { Incident } from '../../../domain/incident.ts';
 import { relayPath } from '../../../domain/paths.ts';
 import type { IncidentReport } from '../../../operations/reports.ts';
-import { ACTION_LABELS, CONDITION_LABELS, subjectOf, toneOf } from '../labels.ts';
+import { ACTION_LABELS, CONDITION_LABELS, SEVERITY_LABELS, subjectOf, urgencyOf } from '../labels.ts';
 import { Activity } from '../parts/activity.tsx';
 import { Badge, ConditionBadge, Evidence, Facts, Folded, Name, Warnings } from '../parts/basics.tsx';
 import { AgentLinks } from '../parts/calls.tsx';
@@ -11,7 +12,7 @@ import { AdminOnly } from '../parts/forms.tsx';
 import { IncidentState, Lasted } from '../parts/incident-table.tsx';
 import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
 import { Output, Work } from '../parts/situation.tsx';
-import { Clock } from '../parts/time.tsx';
+import { Clock, roughly } from '../parts/time.tsx';
 
 function moment(at: number | undefined, note?: string): Child {
   return (
@@ -25,11 +26,13 @@ function moment(at: number | undefined, note?: string): Child {
 
 const Summary: FC<{ incident: Incident; handoff?: string }> = ({ incident, handoff }) => {
   const { agents, acknowledgedBy, endedBy } = incident;
+  const after = (at = 0): string | undefined =>
+    at - incident.since >= SECOND ? `after ${roughly(at - incident.since)}` : undefined;
   const unresolved = incident.state !== 'resolved';
   return (
     <section
       id="summary"
-      class={`card verdict tone-${unresolved ? toneOf(incident.condition) : 'idle'}`}
+      class={`card verdict tone-${unresolved ? urgencyOf(incident.condition, incident) : 'idle'}`}
       aria-label="Summary"
     >
       <div class="body">
@@ -42,10 +45,10 @@ const Summary: FC<{ incident: Incident; handoff?: string }> = ({ incident, hando
             ),
             Task: incident.task,
             State: <IncidentState incident={incident} />,
-            Severity: incident.severity,
+            Severity: SEVERITY_LABELS[incident.severity],
             Began: moment(incident.since),
-            Noticed: moment(incident.openedAt),
-            Escalated: moment(incident.escalatedAt),
+            Noticed: moment(incident.openedAt, after(incident.openedAt)),
+            Escalated: moment(incident.escalatedAt, after(incident.escalatedAt)),
             Acknowledged: moment(incident.acknowledgedAt, acknowledgedBy && `by ${acknowledgedBy}`),
             Resolved: moment(incident.resolvedAt, endedBy && `after the ${ACTION_LABELS[endedBy].toLowerCase()}`),
           }}

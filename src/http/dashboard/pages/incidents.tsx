@@ -1,7 +1,7 @@
 import type { FC } from 'hono/jsx';
-import { type Incident, severitySchema } from '../../../domain/incident.ts';
+import type { Incident } from '../../../domain/incident.ts';
 import { withQuery } from '../../../domain/paths.ts';
-import { CONDITION_LABELS, STATE_LABELS } from '../labels.ts';
+import { CONDITION_LABELS, SEVERITY_LABELS, STATE_LABELS } from '../labels.ts';
 import { Empty, Select, Warnings } from '../parts/basics.tsx';
 import { IncidentTable } from '../parts/incident-table.tsx';
 import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
@@ -16,7 +16,6 @@ interface IncidentsProps {
   relays: [string, string][];
 }
 
-const SEVERITIES = severitySchema.options.map((severity): [string, string] => [severity, severity]);
 const OPENED = HISTORY_RANGES.map((range): [string, string] => [range, `Last ${range}`]);
 
 const Filters: FC<Pick<IncidentsProps, 'filters' | 'relays'>> = ({ filters, relays }) => (
@@ -34,7 +33,13 @@ const Filters: FC<Pick<IncidentsProps, 'filters' | 'relays'>> = ({ filters, rela
       value={filters.condition}
     />
     <Select label="State" name="state" blank="Any" options={Object.entries(STATE_LABELS)} value={filters.state} />
-    <Select label="Severity" name="severity" blank="Any" options={SEVERITIES} value={filters.severity} />
+    <Select
+      label="Severity"
+      name="severity"
+      blank="Any"
+      options={Object.entries(SEVERITY_LABELS)}
+      value={filters.severity}
+    />
     <Select label="Opened" name="range" blank="Ever" options={OPENED} value={filters.range} />
     <button type="submit">Filter</button>
   </form>
@@ -53,10 +58,13 @@ export const IncidentsPage: FC<IncidentsProps> = ({ incidents, nextCursor, warni
   <Layout title="Incidents" section="Incidents" refreshMs={3 * REFRESH_INTERVAL}>
     <h1>Incidents</h1>
     <Warnings warnings={warnings} />
-    <Filters filters={filters} relays={relays} />
+    <details id="filtering" class="on-phones" open={Object.keys(filters).length > 0}>
+      <summary>Filters</summary>
+      <Filters filters={filters} relays={relays} />
+    </details>
     <div class="card" id="list">
       {incidents.length > 0 ? (
-        <IncidentTable incidents={incidents} />
+        <IncidentTable incidents={incidents} relayNames={new Map(relays)} />
       ) : (
         <NoIncidents filtered={Object.keys(filters).length > 0} />
       )}

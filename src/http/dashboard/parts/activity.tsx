@@ -1,7 +1,7 @@
 import type { Child, FC } from 'hono/jsx';
 import type { ActionRecord, DeliveryRecord, EventRecord } from '../../../domain/history.ts';
 import type { Recovery } from '../../../domain/views.ts';
-import { ACTION_LABELS, CONDITION_LABELS, outcomeTone } from '../labels.ts';
+import { ACTION_LABELS, ALERT_LABELS, CONDITION_LABELS, outcomeTone } from '../labels.ts';
 import { Badge, Card, Empty, Folded } from './basics.tsx';
 import { Ago } from './time.tsx';
 
@@ -23,7 +23,7 @@ function ofAction(action: ActionRecord): Entry {
 
 function ofDelivery({ id, at, channel, event, outcome, attempts, error }: DeliveryRecord): Entry {
   const notes = [attempts > 1 && `${attempts} attempts`, error];
-  return { id: `delivery/${id}`, at, title: `Alert to ${channel} (${event})`, outcome, notes };
+  return { id: `delivery/${id}`, at, title: `${ALERT_LABELS[event] ?? event} to ${channel}`, outcome, notes };
 }
 
 function ofRecovery(recovery: Recovery): Entry {

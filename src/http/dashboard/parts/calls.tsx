@@ -3,7 +3,7 @@ import type { Incident, Severity } from '../../../domain/incident.ts';
 import { agentPath, incidentPath } from '../../../domain/paths.ts';
 import { plural } from '../../../domain/text.ts';
 import type { AgentSummary, RelayStatus } from '../../../domain/views.ts';
-import { ACTION_LABELS, subjectOf, toneOf } from '../labels.ts';
+import { ACTION_LABELS, subjectOf, urgencyOf } from '../labels.ts';
 import { Card, ConditionBadge, Name } from './basics.tsx';
 import { Acknowledge, SnoozeIncident } from './controls.tsx';
 import { AdminOnly } from './forms.tsx';
@@ -28,8 +28,14 @@ function isRecovering(call: Call): boolean {
   return call.incident.condition !== 'manual' && call.relay.reachable && agentOf(call)?.status === 'working';
 }
 
+function isSnoozed({ incident: { agents }, relay }: Call): boolean {
+  const silenced = new Set(relay.agents.filter((agent) => agent.silenced).map(({ name }) => name));
+  return agents.length > 0 && agents.every((name) => silenced.has(name));
+}
+
 function needsPerson(call: Call): boolean {
-  return call.incident.state === 'escalated' && call.incident.severity !== 'info' && !isRecovering(call);
+  const { state, severity } = call.incident;
+  return state === 'escalated' && severity !== 'info' && !isRecovering(call) && !isSnoozed(call);
 }
 
 /** The agent's own reason is fresher than its incident's. */
@@ -70,11 +76,11 @@ export const AgentLinks: FC<{ relay: string; names: string[] }> = ({ relay, name
 const CallRow: FC<Call> = (call) => {
   const { incident, relay } = call;
   const agent = agentOf(call);
-  const tone = isRecovering(call) ? 'working' : toneOf(incident.condition);
+  const tone = isRecovering(call) ? 'working' : urgencyOf(incident.condition, incident);
   const href = agent ? agentPath(relay.id, agent.name) : incidentPath(incident.id);
   const tried = triedText(incident);
   return (
-    <li id={`call/${incident.id}`} class={`call tone-${tone === 'idle' && needsPerson(call) ? 'blocked' : tone}`}>
+    <li id={`call/${incident.id}`} class={`call tone-${tone}`}>
       <div>
         <div class="row">
           <a class="name" href={href}>
@@ -93,10 +99,11 @@ const CallRow: FC<Call> = (call) => {
           </span>
         </div>
         <p>{reasonOf(call)}</p>
+        {agent?.task && <p class="clip soft small">Task: {agent.task}</p>}
         {incident.agents.length > 1 && <AgentLinks relay={relay.id} names={incident.agents.slice(0, MOST_NAMES)} />}
         <p class="soft small dotted">
           {incident.acknowledgedBy && <span>Acknowledged by {incident.acknowledgedBy}</span>}
-          {agent?.silenced && <span>Snoozed</span>}
+          {isSnoozed(call) && <span>Snoozed</span>}
           {tried && <span>Tried {tried}</span>}
           {incident.escalatedAt && (
             <span>
@@ -104,7 +111,7 @@ const CallRow: FC<Call> = (call) => {
             </span>
           )}
           {agent?.next && (
-            <span>
+            <span class="unbroken">
               Next: <NextStep plan={agent.next} />
             </span>
           )}
@@ -113,7 +120,7 @@ const CallRow: FC<Call> = (call) => {
       <div class="controls">
         <AdminOnly>
           <Acknowledge incident={incident} />
-          <SnoozeIncident incident={incident} />
+          {!isSnoozed(call) && <SnoozeIncident incident={incident} />}
         </AdminOnly>
         <a class="button" href={href}>
           Open

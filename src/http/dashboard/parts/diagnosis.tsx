@@ -2,7 +2,7 @@ import type { FC } from 'hono/jsx';
 import { CONFIDENT } from '../../../domain/analysis.ts';
 import { incidentPath } from '../../../domain/paths.ts';
 import type { AgentDetail } from '../../../domain/views.ts';
-import { CONDITION_LABELS, STATE_LABELS, toneOf } from '../labels.ts';
+import { CONDITION_LABELS, STATE_LABELS, urgencyOf } from '../labels.ts';
 import { Evidence, Facts } from './basics.tsx';
 import { Acknowledge, Escalate, Remind, Restart, Snooze, Start, Stop } from './controls.tsx';
 import { AdminOnly } from './forms.tsx';
@@ -37,7 +37,7 @@ export const Diagnosis: FC<{ agent: AgentDetail }> = ({ agent }) => {
   return (
     <section
       id="diagnosis"
-      class={`card verdict tone-${agent.stopped ? 'idle' : toneOf(agent.condition)}`}
+      class={`card verdict tone-${agent.stopped ? 'idle' : urgencyOf(agent.condition, incident)}`}
       aria-label="Diagnosis"
     >
       <div class="body">

@@ -22,16 +22,19 @@ export const Lasted: FC<{ incident: Incident }> = ({ incident }) => {
   return <>{roughly((incident.resolvedAt ?? now) - incident.since)}</>;
 };
 
-export const IncidentTable: FC<{ incidents: Incident[] }> = ({ incidents }) => (
+export const IncidentTable: FC<{ incidents: Incident[]; relayNames: Map<string, string> }> = ({
+  incidents,
+  relayNames,
+}) => (
   <table class="folds">
     <thead>
       <tr>
         <th class="w-l">Who</th>
         <th class="w-m">Condition</th>
         <th>Reason</th>
-        <th class="w-m">Opened</th>
-        <th class="w-s">Lasted</th>
-        <th class="w-m">State</th>
+        <th class="w-t">Opened</th>
+        <th class="w-s">For</th>
+        <th class="w-t">State</th>
       </tr>
     </thead>
     <tbody>
@@ -40,15 +43,21 @@ export const IncidentTable: FC<{ incidents: Incident[] }> = ({ incidents }) => (
           <td>
             <div class="row">
               <a class="name" href={incidentPath(incident.id)}>
-                <Name of={subjectOf(incident)} />
+                <Name of={subjectOf(incident, relayNames.get(incident.relay))} />
               </a>
-              <span class="soft small">{incident.relay}</span>
+              {incident.agents.length > 0 && (
+                <span class="soft small">
+                  <Name of={relayNames.get(incident.relay) ?? incident.relay} />
+                </span>
+              )}
             </div>
           </td>
           <td>
             <ConditionBadge condition={incident.condition} />
           </td>
-          <td class="whole clip">{incident.reason}</td>
+          <td class="whole">
+            <div class="clamp">{incident.reason}</div>
+          </td>
           <td class="soft small">
             <Clock at={incident.openedAt} />
           </td>

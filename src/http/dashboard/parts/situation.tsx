@@ -3,8 +3,9 @@ import type { Situation } from '../../../domain/situation.ts';
 import { plural } from '../../../domain/text.ts';
 import { Card, Empty, Evidence, Facts, Folded } from './basics.tsx';
 
-const Terminal: FC<{ lines: string[]; label: string }> = ({ lines, label }) => (
-  <section class="terminal" tabindex={0} aria-label={label}>
+/** A screen keeps its layout and scrolls sideways. A log has none to keep, so it wraps. */
+const Terminal: FC<{ lines: string[]; label: 'Screen' | 'Log' }> = ({ lines, label }) => (
+  <section class={label === 'Screen' ? 'terminal screen' : 'terminal'} tabindex={0} aria-label={label}>
     <pre>{lines.join('\n').trimEnd()}</pre>
   </section>
 );
