@@ -22,7 +22,7 @@ const CAUSES: [FailureCondition, RegExp][] = [
   ],
   [
     'rate_limited',
-    /\b429\b|rate[ _-]?limit|too many requests|(?:hit|reached) your .{0,30}limit|(?:usage|weekly|daily|session|hour) limit|resource.{0,10}exhausted/i,
+    /\b429\b|rate[ _-]?limit|too many requests|cooling down|(?:hit|reached) your .{0,30}limit|(?:usage|weekly|daily|session|hour) limit|resource.{0,10}exhausted/i,
   ],
 ];
 

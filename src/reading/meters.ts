@@ -1,9 +1,10 @@
 import { parseSpan } from './reset-time.ts';
 import type { Signs } from './signs.ts';
 
+/** A bare "context 5%" is left alone: in a user's own status line it may mean either. */
 const LEFT =
-  /(\d{1,3})% (?:until auto-compact|context (?:left|remaining))|context(?: left until auto-compact:| left:| remaining:| low \(|:)? ?(\d{1,3})%(?! (?:used|full))/i;
-const USED = /(\d{1,3})% (?:context )?used|context:? (\d{1,3})% (?:used|full)/i;
+  /(\d{1,3})% (?:until auto-compact|context (?:left|remaining))|context(?: left until auto-compact:| left:| remaining:| low \(|:?(?= \d+% (?:left|remaining))) ?(\d{1,3})%/i;
+const USED = /(\d{1,3})% context used|context\b[^%]{0,160}?(\d{1,3})% (?:used|full)/i;
 const USED_OF_WINDOW = /(\d{1,4}(?:\.\d)?)([KM]) \((\d{1,3})%\)/;
 const USUAL_WINDOW = 200_000;
 

@@ -13,8 +13,9 @@ export const detectDialog: Detector = (evidence) => {
     return { ...finding, condition: 'permission_prompt', reason: 'A dialog is waiting for an answer' };
   if (kind !== 'loop') return { ...finding, condition: kind, reason: FAILURE_REASONS[kind], resetAt };
 
-  // A CLI's loop guard also stops healthy polling, so the steps must bear it out.
-  const loop = detectRepetition(evidence);
+  // A CLI's loop guard also stops healthy polling, so the steps must bear it out. The call that it stopped is one more.
+  const loopThreshold = Math.max(2, evidence.thresholds.loopThreshold - 1);
+  const loop = detectRepetition({ ...evidence, thresholds: { ...evidence.thresholds, loopThreshold } });
   const stopped = "The CLI's own loop guard is waiting for an answer";
   return loop
     ? { ...loop, evidence: [...loop.evidence, stopped] }

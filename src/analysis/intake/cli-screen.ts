@@ -72,12 +72,11 @@ export function takeCliScreen(memory: AgentMemory, { signs, entries }: CliView, 
 /** Of an entry cut off by the top of the screen, only a message or the turn's last words can be used. */
 function readableEntries(entries: Entry[], sent: readonly SentMessage[]): Entry[] {
   return entries.flatMap((entry, index): Entry[] => {
-    if (entry.queued || entry.kind === 'notice') return [];
-    if (!entry.cut) return [entry];
+    if (!entry.cut) return entry.queued || entry.kind === 'notice' ? [] : [entry];
     const kinds = splitInjected(entry.text, sent).map(({ kind }) => kind);
     if (kinds.includes('ours') || kinds.includes('relay')) return [{ ...entry, kind: 'prompt' }];
     const isLast = entries.slice(index + 1).every(({ kind }) => kind === 'turn_end' || kind === 'notice');
-    return isLast && !kinds.includes('boilerplate') ? [entry] : [];
+    return isLast && entry.kind !== 'notice' && !kinds.includes('boilerplate') ? [entry] : [];
   });
 }
 

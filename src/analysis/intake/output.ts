@@ -9,7 +9,7 @@ import { MAX_ROW_CHARS, MAX_ROWS, mendWords, unwrap } from '../../reading/termin
 import type { AgentMemory, OutputMemory } from '../memory.ts';
 import { type ScreenContext, takeCliScreen } from './cli-screen.ts';
 import { noteContextLeft } from './context.ts';
-import { keep, keepLines, LINE_CHARS, WORDS_CHARS } from './keep.ts';
+import { appendLog, keep, keepLines, LINE_CHARS, WORDS_CHARS } from './keep.ts';
 import { takePlainLines } from './plain-lines.ts';
 
 const MAX_KEPT_ROWS = 50;
@@ -24,8 +24,12 @@ export function takeOutput(memory: AgentMemory, observation: Observation, contex
   };
   const newLogLines = observation.newLogLines?.slice(-MAX_NEW_LINES).map(printable) ?? [];
   const rows = screen?.lines ?? observation.logTail?.slice(-MAX_ROWS).map(printable);
-  // Beside a screen, new lines are the rows that have scrolled off it.
-  if (!rows && (newLogLines.length === 0 || memory.screen)) return;
+  if (!rows && newLogLines.length === 0) return;
+  if (!rows && memory.screen) {
+    // Beside a screen, new lines are rows that have scrolled off it, or the last output of a process that has died.
+    if (observation.process !== 'running') takeLastOutput(memory, newLogLines);
+    return;
+  }
   const digest = rows && hash(`${rows.join('\n')}${screen?.cursor?.row},${screen?.cursor?.col},${screen?.dim?.length}`);
   if (digest !== undefined && digest === output.digest) return;
   output.digest = digest;
@@ -75,6 +79,15 @@ function read(
   const starting = blank && output.signs.command !== undefined && !output.framedBy;
   if (!blank || (rows && !starting)) takeSigns(memory, plain.signs, context.now);
   return blank ? undefined : screen ? 'screen' : 'log';
+}
+
+function takeLastOutput(memory: AgentMemory, lines: string[]): void {
+  const known = new Set(memory.logLines);
+  memory.screen = keepLines(lines.filter(Boolean).slice(-MAX_KEPT_ROWS));
+  appendLog(
+    memory,
+    memory.screen.filter((line) => !known.has(line)),
+  );
 }
 
 function isOnLastLine({ lines, cursor }: Screen): boolean {

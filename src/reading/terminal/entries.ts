@@ -13,7 +13,7 @@ export interface Entry {
   failed?: boolean;
   /** How many calls the CLI has folded into this row, of which it names the last. */
   folded?: number;
-  /** Its first row has scrolled off the top. */
+  /** Its start has scrolled off the top. */
   cut?: boolean;
   /** A prompt that the CLI holds until the current step is over. */
   queued?: boolean;
@@ -62,8 +62,9 @@ function splitBlocks(rows: readonly string[], profile: CliProfile): Block[] {
     if (head?.kind === 'notice' && current && takesOutput(current, row, profile)) current.rows.push(row);
     else if (head?.kind === 'notice' && current && isLiveCall(current, head.text)) splitLiveCall(blocks, current, row);
     else if (head && !isProse(head.kind, row, rows[index - 1], current)) {
-      blocks.push({ kind: head.kind, head: head.text, rows: [row] });
-    } else if (current && !(profile.pinsPrompt && blocks.length === 1 && isPinned(current, rows, index))) {
+      const pinned = profile.pins === 'call' && head.kind === 'call' && index <= 1;
+      blocks.push({ kind: head.kind, head: head.text, rows: [row], cut: pinned || undefined });
+    } else if (current && !(profile.pins === 'prompt' && blocks.length === 1 && isPinned(current, rows, index))) {
       current.rows.push(row);
     } else if (row) {
       // A reply's later rows are set in a little. Any other is the rest of a call's output, or the shell's.
@@ -112,7 +113,7 @@ function isPinned(block: Block, rows: readonly string[], index: number): boolean
   return block.kind === 'prompt' && block.rows[0] === rows[0] && Boolean(rows[index]) && !rows[index - 1];
 }
 
-function readCall({ kind, head, rows }: Block, profile: CliProfile): Entry {
+function readCall({ kind, head, rows, cut }: Block, profile: CliProfile): Entry {
   const mark = rows.findIndex((row) => profile.outputMark?.test(row));
   const body = kind === 'summary' ? [] : rows.slice(Math.max(1, mark));
   const output = body
@@ -125,6 +126,7 @@ function readCall({ kind, head, rows }: Block, profile: CliProfile): Entry {
     kind,
     text: action.replace(FOLDED, ''),
     output,
+    cut,
     running: rows.some((row) => profile.running.test(row)),
     failed: FAILED.test(action) || FAILED_OUTPUT.test(output) || undefined,
     folded: Number(FOLDED.exec(action)?.[1]) || undefined,

@@ -42,8 +42,8 @@ export interface CliProfile {
   outputMark?: RegExp;
   /** In the rows of a call that is still running. */
   running: RegExp;
-  /** The current prompt stays at the top of the screen while the rest scrolls. */
-  pinsPrompt?: boolean;
+  /** The kind of first row that stays at the top of the screen while what is under it scrolls. */
+  pins?: 'prompt' | 'call';
   /** Tokens of the context window that the CLI keeps back for a reply, and still counts as unused. */
   reservedTokens?: number;
 }

@@ -133,7 +133,8 @@ function readUnderDialog(plain: string[], rows: string[], cols: number, profile:
 
 /** A dialog starts at its frame or, where it has none, after the last entry above its options. */
 function dialogStart(plain: string[], rows: string[], profile: CliProfile): number {
-  if (profile.prepare) return plain.findLastIndex((row, i) => /^\s*┃/.test(row) && !/^\s*┃/.test(plain[i - 1] ?? ''));
+  const inGutter = (at: number): boolean => /^\s*┃/.test(plain[at] ?? '');
+  if (inGutter(plain.findLastIndex(Boolean))) return plain.findLastIndex((_, at) => inGutter(at) && !inGutter(at - 1));
   const option = plain.findLastIndex((row) => /^\s*[❯›>●] (?:1\.|\d\. |Yes|No)/.test(row));
   const above = rows.slice(0, option < 0 ? rows.length : option);
   const frame = above.findLastIndex((row) => /^(?: ?╭|─)─{8}/.test(row));

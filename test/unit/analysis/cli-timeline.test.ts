@@ -187,6 +187,10 @@ describe('a busy agent', () => {
     expect(agent.see(retry(4))).toMatchObject({ condition: 'api_errors', recommendation: 'none' });
   });
 
+  it.each(['Context: 5%', 'weekly 95% used'])("does not read %j in a user's status line as low context", (footer) => {
+    expect(watch().see(claude([TASK], { ...spinning(1), footer: ` ${footer}` })).condition).toBe('working');
+  });
+
   it('warns of a sudden jump in context, but not of steady use', () => {
     const left = (percent) => claude([TASK], { ...spinning(1), footer: `   ${percent}% until auto-compact` });
     const [jumping, steady] = [watch(), watch()];

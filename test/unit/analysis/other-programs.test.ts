@@ -83,6 +83,13 @@ describe('an unknown program', () => {
     expect(watch().see(terminal('$ ')).condition).toBe('working');
   });
 
+  it('keeps the last output of a process that has died', () => {
+    const agent = watch();
+    agent.see(terminal('working\n> '));
+    expect(agent.see({ process: 'exited', newLogLines: ['working', 'Error: boom'] }).evidence).toContain('Error: boom');
+    expect(agent.situation().logLines).toEqual(['working', 'Error: boom']);
+  });
+
   it('is done when it says so, until it goes back to work', () => {
     const agent = watch();
     agent.see(log('finished step 1'));

@@ -29,5 +29,5 @@ export const codex: CliProfile = {
   ],
   outputMark: /^ {2}└ ?/,
   running: /^(?:[•◦]| {4}[▸⌕]) (?:\d+ tool calls · )?(?:Running|Calling|Exploring)\b/,
-  pinsPrompt: true,
+  pins: 'prompt',
 };

@@ -2,6 +2,8 @@ import type { CliProfile } from '../profile.ts';
 
 export const gemini: CliProfile = {
   name: 'gemini',
+  // On a narrow screen, this hint is drawn over the start of a long spinner row.
+  prepare: (rows) => rows.map((row) => row.replace(/^ ?\? for shortcuts(?=.*\S)/, ' ⠿ …')),
   signature:
     /Type your message or @|Gemini CLI v\d| {2}no sandbox|workspace \(\/directory\)|^✦ |^ {2}[✓⊶⊷] {2}[A-Z]|loop was detected/,
   welcome: /^[^a-z✦>]{0,40}Gemini CLI v\d|^Tips for getting started|^\d\. Be specific for/,
@@ -9,7 +11,7 @@ export const gemini: CliProfile = {
   placeholder: /^Type your message or @path\/to\/file$/,
   spinner: /^ ?(?:[⠀-⣿] \S|! Shell awaiting input|\S.*\(esc to cancel, \d)/,
   busyHint: /esc to cancel, \d/,
-  retrying: /taking a bit longer|\(Attempt \d+\/\d+\)/,
+  retrying: /a bit longer|Retrying in \d|\(Attempt \d+\/\d/,
   chrome:
     /^\s*(?:\? for shortcuts|YOLO (?:Ctrl|mode)|Shift\+Tab to|Press Ctrl\+O|Using:? \d|\d+ GEMINI\.md|(?:auto-)?accept(?:ing)? edits|plan Shift)|^ {20,}(?![\d+-]|at )\S/,
   heads: [
@@ -22,4 +24,5 @@ export const gemini: CliProfile = {
     ['say', /^✦ (.*)/],
   ],
   running: /^ {2}[⊶⊷o?] /,
+  pins: 'call',
 };
