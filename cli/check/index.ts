@@ -29,7 +29,7 @@ function checkFile(path: string | undefined): Promise<CheckReport> {
   const source = findConfig(path);
   if (!source) throw new UsageError(`There is no ${DEFAULT_PATHS.join(' or ')} here. Name a file with --config.`);
   const config = parseSource(source, (text) => parseConfig(text, process.env));
-  return checkConfiguration(config, fetch);
+  return checkConfiguration(config, fetch, { TRACKER_TOKEN: process.env.TRACKER_TOKEN });
 }
 
 function checkUrl(text: string): Promise<CheckReport> {

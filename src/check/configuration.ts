@@ -3,7 +3,7 @@ import { thresholdsFor } from '../config/thresholds.ts';
 import { formatDuration } from '../domain/duration.ts';
 import type { Fetcher } from '../relays/client.ts';
 import { type Check, type CheckReport, passed, reportOf, warning } from './report.ts';
-import { tryChannels, tryModel, tryRelay } from './services.ts';
+import { type Secrets, tryChannels, tryModel, tryRelay } from './services.ts';
 
 export const NO_RELAYS = warning('relays', 'there are none: list them in "relayServers", or add them through the API');
 
@@ -22,11 +22,11 @@ export function describeLadder(config: Config): Check {
 }
 
 /** Tries each relay, channel and model of a valid configuration, from wherever this runs. */
-export async function checkConfiguration(config: Config, fetcher: Fetcher): Promise<CheckReport> {
+export async function checkConfiguration(config: Config, fetcher: Fetcher, secrets: Secrets): Promise<CheckReport> {
   const ids = config.relayServers.map((relay) => relay.id);
   const [relays, channels, model] = await Promise.all([
     Promise.all(config.relayServers.map((relay) => tryRelay(config, relay, fetcher))),
-    tryChannels(config, ids, fetcher),
+    tryChannels(config, ids, fetcher, secrets),
     tryModel(config, fetcher),
   ]);
   return reportOf([describeLadder(config), ...(relays.length > 0 ? relays : [NO_RELAYS]), ...channels, model]);

@@ -50,7 +50,7 @@ async function checkConfigured(env: Env, fetcher: Fetcher): Promise<Check[]> {
   const { relays } = await fleetStatus(env);
   const ids = relays.map((relay) => relay.id);
   const now = Date.now();
-  const [channels, model] = await Promise.all([tryChannels(config, ids, fetcher), tryModel(config, fetcher)]);
+  const [channels, model] = await Promise.all([tryChannels(config, ids, fetcher, env), tryModel(config, fetcher)]);
   return [
     describeLadder(config),
     ...(relays.length > 0 ? relays.map((relay) => judgeRelay(relay, now)) : [NO_RELAYS]),

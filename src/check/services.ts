@@ -1,6 +1,7 @@
 import type { Config, RelayConfig } from '../config/schema.ts';
 import { redact } from '../domain/redact.ts';
 import { errorMessage, plural } from '../domain/text.ts';
+import type { Env } from '../env.ts';
 import { checkModel } from '../llm/index.ts';
 import { checkChannel, enabledChannels } from '../notify/index.ts';
 import type { Fetcher } from '../relays/client.ts';
@@ -9,6 +10,9 @@ import { type Check, failed, passed, warning } from './report.ts';
 
 /** Enough to find out a relay's kind and list its agents. */
 const RELAY_REQUESTS = 4;
+
+/** A webhook with no secret of its own is signed with one derived from the token. */
+export type Secrets = Pick<Env, 'TRACKER_TOKEN'>;
 
 /** One failure never hides the other results. */
 async function attempt(subject: string, probe: () => Promise<{ ok: boolean; detail: string }>): Promise<Check> {
@@ -31,10 +35,17 @@ export async function tryRelay(config: Config, relay: RelayConfig, fetcher: Fetc
   });
 }
 
-export async function tryChannels(config: Config, relayIds: string[], fetcher: Fetcher): Promise<Check[]> {
+export async function tryChannels(
+  config: Config,
+  relayIds: string[],
+  fetcher: Fetcher,
+  secrets: Secrets,
+): Promise<Check[]> {
   const channels = enabledChannels(config);
   if (channels.length === 0) return [warning('channels', 'none is enabled, so no person will be alerted')];
-  const tried = channels.map((channel) => attempt(`channel ${channel.name}`, () => checkChannel(channel, fetcher)));
+  const tried = channels.map((channel) =>
+    attempt(`channel ${channel.name}`, () => checkChannel(channel, fetcher, secrets)),
+  );
   const strays = channels.flatMap(({ name, relays = [] }) =>
     relays
       .filter((id) => !relayIds.includes(id))

@@ -100,6 +100,7 @@ test('check --url has a running tracker check itself', async () => {
 
   const { ok, checks } = await check(url, { TRACKER_TOKEN: token });
   expect(ok).toBe(true);
+  expect(checks).toContainEqual(expect.objectContaining({ detail: expect.stringContaining('a signed') }));
   const subjects = checks.filter(({ status }) => status === 'ok').map(({ subject }) => subject);
   expect(subjects).toEqual(expect.arrayContaining(['database', 'relay main', 'channel webhook']));
 

@@ -15,6 +15,11 @@ const USER_ENV = {
   XDG_CACHE_HOME: process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'),
 };
 
+/** How npm reaches its registry here. `demo` needs it where the install left the broker out. */
+const NPM_SETTINGS = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => /^(npm_config_|NODE_EXTRA_CA_CERTS$|(https?|no)_proxy$)/i.test(name)),
+);
+
 async function npm(cwd, ...args) {
   return (await promisify(execFile)('npm', args, { cwd, env: { ...process.env, ...USER_ENV } })).stdout.trim();
 }
@@ -56,7 +61,7 @@ test.each(Object.keys(SOURCES))('installed from %s, each command works', async (
   await serve.stop('SIGKILL');
   await until(async () => !(await isListening(url)), 'the tracker to end with its launcher');
 
-  const demo = cli(['demo']);
+  const demo = cli(['demo'], NPM_SETTINGS);
   await demo.printed(/reminded/i, 120_000);
   expect((await demo.stop('SIGINT')).code).toBe(0);
 });
