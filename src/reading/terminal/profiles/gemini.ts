@@ -2,8 +2,7 @@ import type { CliProfile } from '../profile.ts';
 
 export const gemini: CliProfile = {
   name: 'gemini',
-  // On a narrow screen, this hint is drawn over the start of a long spinner row.
-  prepare: (rows) => rows.map((row) => row.replace(/^ ?\? for shortcuts(?=.*\S)/, ' ⠿ …')),
+  prepare: (rows) => rows.map((row, index) => widen(row, rows[index - 1] ?? '')),
   signature:
     /Type your message or @|Gemini CLI v\d| {2}no sandbox|workspace \(\/directory\)|^✦ |^ {2}[✓⊶⊷] {2}[A-Z]|loop was detected/,
   welcome: /^[^a-z✦>]{0,40}Gemini CLI v\d|^Tips for getting started|^\d\. Be specific for/,
@@ -26,3 +25,9 @@ export const gemini: CliProfile = {
   running: /^ {2}[⊶⊷o?] /,
   pins: 'call',
 };
+
+/** On a narrow screen a hint is drawn over the start of a long spinner row, and the context figure loses its word. */
+function widen(row: string, above: string): string {
+  if (above.endsWith('  context') && /\d%$/.test(row)) return `${row} used`;
+  return row.replace(/^ ?\? for shortcuts(?=.*\S)/, ' ⠿ …');
+}

@@ -5,7 +5,7 @@ const BOX_FOOT = /^\s*╹▀/;
 const TOOL_MARK = '[$#←→✱⚙%◈~⠀-⣿]';
 const TOOL = new RegExp(`^${TOOL_MARK} \\S`);
 const TURN_LINE = /^\s*▣ /;
-const BUSY = /[■⬝]{3}|esc (?:again to )?interrupt|\[retrying/;
+const BUSY = /[■⬝]{3}|esc (?:again to )?interrupt|\bretrying\b/;
 
 export const opencode: CliProfile = {
   name: 'opencode',
@@ -15,7 +15,8 @@ export const opencode: CliProfile = {
   input: /^\s*❯(?: {1,2}|$)/,
   placeholder: /^Ask anything(?:…|\.\.\.)(?: ".*")?$/,
   busyHint: BUSY,
-  retrying: /\[retrying/,
+  // A narrow footer cuts the message anywhere, its brackets included.
+  retrying: /\bretrying\b|attempt #\d/,
   chrome: /^(?:[+⠀-⣿] )?(?:Thought|Thinking):|^▣ {2}[^·]*· [^·]*$/,
   heads: [
     ['interrupted', /^▣ .*· (interrupted)$/],
