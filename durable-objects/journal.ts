@@ -8,6 +8,7 @@ import type { Notifier } from '../src/notify/notifier.ts';
 import { type Fleet, newFleet } from '../src/policy/state.ts';
 import { type Effects, historyOf, type Turn, type World } from '../src/policy/turn.ts';
 import { AlertQueue } from './storage/alert-queue.ts';
+import { storedBytes } from './storage/blobs.ts';
 import type { Database } from './storage/database.ts';
 import { HistoryQueue } from './storage/history-queue.ts';
 import { readDocument, writeDocument } from './storage/versions.ts';
@@ -36,8 +37,6 @@ interface StoredPush {
 export class Journal {
   readonly history: HistoryQueue;
   readonly alerts: AlertQueue;
-  /** The stored size of the two documents, as last written. */
-  readonly sizes = { monitor: 0, memories: 0 };
   readonly #db: Database;
   readonly #notifiers: (config: Config) => Notifier[];
   #document?: MonitorDocument;
@@ -83,30 +82,35 @@ export class Journal {
     return this.transaction(() => {
       const turn = turnOn(state, world);
       const value = change(turn, state);
-      this.#commit(world, endTurn(turn));
+      this.#queue(world, endTurn(turn));
+      this.saveDocument();
       return value;
     });
   }
 
-  /** A change to everything, such as a tick. */
-  rewrite(world: World, change: (state: RelayState) => Effects): Effects {
+  /** A change to everything, such as a tick. What it cost is stored with it, or eviction would lose that. */
+  rewrite(world: World, change: (state: RelayState) => Effects, requests = 0): Effects {
     const state = this.state(world);
     return this.transaction(() => {
+      const rowsBefore = this.#db.rowsWritten;
       const effects = change(state);
       this.document.fleet = state.fleet;
-      this.sizes.memories = writeDocument(this.#db, 'memories', [...state.memories]);
+      writeDocument(this.#db, 'memories', [...state.memories]);
       this.#db.run('DELETE FROM pushes');
-      this.#commit(world, effects);
+      this.#queue(world, effects);
+      // Still to come are the document's own row and the alarm, which is billed as one.
+      const rowsWritten = this.#db.rowsWritten - rowsBefore + 2;
+      this.document.lastTick = { requests, rowsWritten, stateBytes: storedBytes(this.#db) };
+      this.saveDocument();
       return effects;
     });
   }
 
   saveDocument(): void {
-    this.sizes.monitor = writeDocument(this.#db, 'monitor', this.document);
+    writeDocument(this.#db, 'monitor', this.document);
   }
 
-  #commit(world: World, effects: Effects): void {
-    this.saveDocument();
+  #queue(world: World, effects: Effects): void {
     this.history.add(historyOf(effects));
     const notifiers = effects.alerts.length > 0 ? this.#notifiers(world.config) : [];
     for (const alert of effects.alerts) this.alerts.add(alert, notifiers);

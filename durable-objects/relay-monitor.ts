@@ -47,7 +47,7 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
     const journal = new Journal(db, (config) => createNotifiers(config, env));
     this.#station = { env, journal, settings: new Settings(env, db, ctx.id.name ?? ''), budget: new RequestBudget() };
     this.#access = new RelayAccess(this.#station, this.#link);
-    this.#scheduler = new Scheduler(ctx, db, this.#station, this.#access);
+    this.#scheduler = new Scheduler(ctx, this.#station, this.#access);
   }
 
   override alarm(): Promise<void> {

@@ -8,51 +8,89 @@ import { beginPhase, finishJob } from '../../src/policy/outcomes.ts';
 import { actionById } from '../../src/policy/queue.ts';
 import type { Agent } from '../../src/policy/state.ts';
 import type { Turn } from '../../src/policy/turn.ts';
-import type { RelayClient } from '../../src/relays/client.ts';
 import type { RelayAccess } from '../relay-access.ts';
+import type { Allowance } from '../request-budget.ts';
 import type { Dispatcher, Station } from './dispatcher.ts';
 
 /** Cloudflare lets six requests wait for an answer at once. */
 const MAX_AT_ONCE = 5;
-/** The most that a message or restart takes. A fresh read is three requests to a broker, and one to anything else. */
-const REQUESTS_PER_JOB = { broker: 20, other: 10 };
+/** The most that a job asks between two pauses. A fresh read is three requests to a broker, and one to a host. */
+const REQUESTS_PER_STRETCH = { broker: 20, other: 10 };
+
+/** A job under way. It mostly waits for a screen to settle, and meanwhile leaves the budget to the others. */
+interface Run {
+  allowance?: Allowance;
+  /** Set while its pause is over and it waits for an allowance. */
+  resume?: () => void;
+  ended?: Promise<void>;
+}
 
 /** Carries out what has been queued for agents: one job at a time for each, and several agents at once. */
 export class JobDispatcher implements Dispatcher {
   readonly #station: Station;
   readonly #access: RelayAccess;
-  readonly #running = new Map<string, Promise<void>>();
+  readonly #carryOn: () => void;
+  readonly #runs = new Map<string, Run>();
 
-  constructor(station: Station, access: RelayAccess) {
+  /** `carryOn` is called when a job frees its allowance or wants another. */
+  constructor(station: Station, access: RelayAccess, carryOn: () => void) {
     this.#station = station;
     this.#access = access;
+    this.#carryOn = carryOn;
   }
 
   start(relay: RelayConfig): Promise<void>[] {
-    const { journal, budget } = this.#station;
     const started: Promise<void>[] = [];
+    for (const run of this.#runs.values()) {
+      if (!run.resume) continue;
+      run.allowance = this.#tryReserve();
+      if (!run.allowance) return started;
+      run.resume();
+      run.resume = undefined;
+    }
     for (const [agent, job] of this.#waiting().sort(([, a], [, b]) => dueTime(a) - dueTime(b))) {
-      if (dueTime(job) > Date.now() || this.#running.size >= MAX_AT_ONCE) break;
-      const allowance = budget.tryReserve(
-        REQUESTS_PER_JOB[journal.document.relayType === 'agent-relay' ? 'broker' : 'other'],
-      );
-      if (!allowance) break;
-      const run = this.#run(relay, this.#access.client(relay, allowance.fetch), agent, job).finally(() => {
-        allowance.release();
-        this.#running.delete(agent.name);
+      const run: Run = { allowance: dueTime(job) <= Date.now() ? this.#tryReserve() : undefined };
+      if (!run.allowance) break;
+      this.#runs.set(agent.name, run);
+      run.ended = this.#run(relay, run, agent, job).finally(() => {
+        run.allowance?.release();
+        this.#runs.delete(agent.name);
       });
-      this.#running.set(agent.name, run);
-      started.push(run);
+      started.push(run.ended);
     }
     return started;
   }
 
   dueAt(): number {
+    if (this.#isFull()) return Infinity;
+    if ([...this.#runs.values()].some(({ resume }) => resume)) return 0;
     return Math.min(...this.#waiting().map(([, job]) => dueTime(job)));
   }
 
   runningFor(agent: string): Promise<void> | undefined {
-    return this.#running.get(agent);
+    return this.#runs.get(agent)?.ended;
+  }
+
+  #isFull(): boolean {
+    return [...this.#runs.values()].filter(({ allowance }) => allowance).length >= MAX_AT_ONCE;
+  }
+
+  #tryReserve(): Allowance | undefined {
+    const { journal, budget } = this.#station;
+    if (this.#isFull()) return undefined;
+    return budget.tryReserve(REQUESTS_PER_STRETCH[journal.document.relayType === 'agent-relay' ? 'broker' : 'other']);
+  }
+
+  /** It may last longer than asked, which is safe because a fresh read always follows. */
+  async #pause(run: Run, ms: number): Promise<void> {
+    run.allowance?.release();
+    run.allowance = undefined;
+    this.#carryOn();
+    await scheduler.wait(ms);
+    await new Promise<void>((resume) => {
+      run.resume = resume;
+      this.#carryOn();
+    });
   }
 
   /** While the relay is down its jobs wait, rather than use up their tries. */
@@ -61,11 +99,11 @@ export class JobDispatcher implements Dispatcher {
     if (outage) return [];
     return agents.flatMap((agent): [Agent, Job][] => {
       const job = agent.jobs.find(({ notBefore }) => notBefore !== null);
-      return job && !this.#running.has(agent.name) ? [[agent, job]] : [];
+      return job && !this.#runs.has(agent.name) ? [[agent, job]] : [];
     });
   }
 
-  async #run(relay: RelayConfig, client: RelayClient, agent: Agent, job: Job): Promise<void> {
+  async #run(relay: RelayConfig, run: Run, agent: Agent, job: Job): Promise<void> {
     const { journal, settings } = this.#station;
     // Other turns run between the awaits below, and may have withdrawn the job.
     const ifStillQueued = (change: (turn: Turn, agent: Agent, job: Job) => void): boolean => {
@@ -76,7 +114,7 @@ export class JobDispatcher implements Dispatcher {
     };
     const bench: Workbench = {
       agent: agent.name,
-      client,
+      client: this.#access.client(relay, (url, init) => (run.allowance as Allowance).fetch(url, init)),
       assess: (observation) => {
         const world = settings.worldOf(relay);
         const state = journal.state(world);
@@ -86,7 +124,7 @@ export class JobDispatcher implements Dispatcher {
         if (!ifStillQueued((_, owner, queued) => beginPhase(owner, queued, phase))) throw new Error('it was withdrawn');
         Object.assign(job, { phase });
       },
-      sleep: (ms) => scheduler.wait(ms),
+      sleep: (ms) => this.#pause(run, ms),
     };
     const action = actionById(agent, job.actionId);
     const result = action ? await perform(bench, job, action, agent.can.type) : ({ outcome: 'failed' } as const);

@@ -1,11 +1,11 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Database } from './database.ts';
 
-/** Well under the 2 MB that a row may hold. */
-export const MAX_PART_BYTES = 768 * 1024;
+/** Half of what a row may hold. The memories of 50 busy agents fit in one part with room to spare. */
+export const MAX_PART_BYTES = 1_000_000;
 
-/** Stores JSON compressed, in as few rows as it fits. Returns its size in bytes. */
-export function writeBlob(db: Database, name: string, value: unknown): number {
+/** Stores JSON compressed, in as few rows as it fits. */
+export function writeBlob(db: Database, name: string, value: unknown): void {
   const bytes = deflateRawSync(JSON.stringify(value), { level: 1 });
   const parts = Math.ceil(bytes.length / MAX_PART_BYTES);
   for (let part = 0; part < parts; part++) {
@@ -13,7 +13,10 @@ export function writeBlob(db: Database, name: string, value: unknown): number {
     db.run('INSERT INTO blobs VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET data = excluded.data', name, part, data);
   }
   db.run('DELETE FROM blobs WHERE name = ? AND part >= ?', name, parts);
-  return bytes.length;
+}
+
+export function storedBytes(db: Database): number {
+  return db.run<{ bytes: number }>('SELECT total(length(data)) AS bytes FROM blobs')[0]?.bytes ?? 0;
 }
 
 export function readBlob(db: Database, name: string): unknown {

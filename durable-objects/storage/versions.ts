@@ -23,6 +23,6 @@ export function readDocument<Data>(db: Database, name: DocumentName): Data | und
   return stored && (upgrade(name, stored, UPGRADES) as Data);
 }
 
-export function writeDocument(db: Database, name: DocumentName, data: unknown): number {
-  return writeBlob(db, name, { version: UPGRADES.length + 1, data });
+export function writeDocument(db: Database, name: DocumentName, data: unknown): void {
+  writeBlob(db, name, { version: UPGRADES.length + 1, data });
 }

@@ -7,6 +7,8 @@ export interface Round {
   ms?: number;
   /** Until the work that the alarm started had ended too. */
   activeMs: number;
+  /** Outbound, of every kind. */
+  requests: number;
   /** Each `setAlarm` counts as one. */
   rowsWritten: number;
   rowsRead: number;

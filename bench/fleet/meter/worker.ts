@@ -9,6 +9,15 @@ import type { Readings, Round } from './readings.ts';
 const readings: Readings = { rounds: {}, wakes: [], d1: [] };
 let isD1Metered = false;
 
+/** A request belongs to the relay that its address names, or else to the only relay there is. */
+const platformFetch = globalThis.fetch;
+globalThis.fetch = (url, init) => {
+  const [only, ...others] = Object.values(readings.rounds);
+  const rounds = others.length === 0 ? only : readings.rounds[String(url).split('/')[3] ?? ''];
+  for (const round of rounds?.slice(-1) ?? []) round.requests++;
+  return platformFetch(url, init);
+};
+
 function meterD1(db: D1Database): void {
   if (isD1Metered) return;
   isD1Metered = true;
@@ -82,7 +91,15 @@ class MeteredMonitor extends RelayMonitor {
 
   override async alarm(): Promise<void> {
     const at = this.#begin();
-    const round: Round = { at, cold: !this.#ticked, activeMs: 0, rowsWritten: 0, rowsRead: 0, largestValue: 0 };
+    const round: Round = {
+      at,
+      cold: !this.#ticked,
+      activeMs: 0,
+      requests: 0,
+      rowsWritten: 0,
+      rowsRead: 0,
+      largestValue: 0,
+    };
     this.#ticked = true;
     this.#rounds.push(round);
     await super.alarm();

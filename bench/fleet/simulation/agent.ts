@@ -24,6 +24,8 @@ export class SimulatedAgent {
   readonly name: string;
   readonly task: string;
   readonly stalls: Stall[] = [];
+  /** How many messages have been submitted to it. */
+  prompts = 0;
   #stall?: Stall;
   readonly #work: Work;
   #rows: string[] = [];
@@ -73,6 +75,7 @@ export class SimulatedAgent {
     const text = this.#draft;
     this.#draft = '';
     if (key !== 'enter' || !text) return;
+    this.prompts++;
     this.#print(promptRows(text));
     this.#emit(now, { kind: 'prompt', text });
     if (this.#stall?.deaf) this.#emit(now, { kind: 'turn_end' });

@@ -8,7 +8,7 @@ import { type Key, type Launch, type Poll, type PollRequest, type RelayClient, R
 import { type ClientOptions, pathSegment, RelayHttp } from '../http.ts';
 import { parseJson } from '../reply.ts';
 import { observeAll, observeOne } from './observe.ts';
-import { MAX_TASK_CHARS, outcomeSchema, pollReplySchema } from './protocol.ts';
+import { MAX_POLL_BYTES, MAX_TASK_CHARS, outcomeSchema, pollReplySchema } from './protocol.ts';
 import {
   BASE_PATH,
   isMissingRoute,
@@ -22,6 +22,8 @@ import {
 const LINK_URL = 'http://host';
 /** A server answers only once the process has been stopped or started. */
 const ACTION_TIMEOUT_MS = 30 * SECOND;
+/** The host's reckoning of a batch's size is close, not exact. */
+const MAX_POLL_REPLY_BYTES = 1.05 * MAX_POLL_BYTES;
 
 const cursorSchema = z.object({ spelling: spellingSchema, host: z.unknown().optional() });
 
@@ -107,7 +109,7 @@ class MonitoringClient implements RelayClient {
   }
 
   async #pollHost({ priority, now }: PollRequest, cursor: unknown): Promise<Poll> {
-    const request = { method: 'POST', body: { cursor, priority, now } } as const;
+    const request = { method: 'POST', body: { cursor, priority, now }, maxBytes: MAX_POLL_REPLY_BYTES } as const;
     const reply = await this.#http.json(`${BASE_PATH.host}/poll`, pollReplySchema, request);
     return { type: 'monitoring', agents: reply.agents, cursor: { spelling: 'host', host: reply.cursor } };
   }

@@ -6,8 +6,8 @@ export const HOST_PROTOCOL = 1;
 
 export const MAX_TYPED_CHARS = 4000;
 export const MAX_TASK_CHARS = 12_000;
-/** The host fills a batched poll up to this, and carries the rest over to the next. */
-export const MAX_POLL_BYTES = 2_000_000;
+/** The host fills a batched poll up to this, and carries the rest over to the next. A busy agent takes about 6 KB. */
+export const MAX_POLL_BYTES = 5_000_000;
 
 export const pollRequestSchema = z.object({
   cursor: z.unknown().optional(),
