@@ -25,6 +25,8 @@ export interface Alert {
   tried: string[];
   nextSteps: string[];
   handoff?: string;
+  /** What a person could have the tracker do. Absent where there is no one agent. */
+  can?: { remind: boolean; restart: boolean };
   /** The dashboard page of the agent, or of the incident where there is no one agent. */
   path: string;
 }

@@ -60,6 +60,8 @@ export const agentDetailSchema = agentSummarySchema
     decision: z.object({ name: z.string(), text: z.string() }),
     /** The model's last word on this agent, or why the rules were used instead. */
     model: z.object({ at: z.number(), outcome: z.string(), analysis: analysisSchema.optional() }).optional(),
+    mode: z.enum(['act', 'observe']),
+    /** `remind`, `start` and `stop` are false while they would be refused. */
     can: abilitiesSchema.extend({ remind: z.boolean() }),
     situation: situationSchema,
     incident: incidentSchema.optional(),

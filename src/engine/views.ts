@@ -1,6 +1,7 @@
+import { thresholdsFor } from '../config/thresholds.ts';
 import type { AgentDetail, AgentSummary, Lesson } from '../domain/views.ts';
 import { lessonsAsMarkdown } from '../messages/lessons.ts';
-import { canBeMessaged } from '../policy/queue.ts';
+import { canBeMessaged, typingObstacle } from '../policy/queue.ts';
 import { silenceOver } from '../policy/silences.ts';
 import type { Agent } from '../policy/state.ts';
 import { isLead } from '../policy/trouble.ts';
@@ -32,7 +33,11 @@ export function summaryOf(world: World, agent: Agent): AgentSummary {
 }
 
 export function detailOf(state: RelayState, world: World, agent: Agent): AgentDetail {
-  const { name, opinion, episode, decision, health, recoveries } = agent;
+  const { name, opinion, episode, decision, health, recoveries, can } = agent;
+  const { mode } = thresholdsFor(world.config, world.relay, name);
+  const acts = mode === 'act';
+  // A reminder that waits for a hook or a heartbeat is never typed.
+  const safe = !(can.type || can.message) || typingObstacle(agent) === undefined;
   const incidents = state.fleet.cases.map(({ incident }) => incident);
   return {
     ...summaryOf(world, agent),
@@ -40,7 +45,8 @@ export function detailOf(state: RelayState, world: World, agent: Agent): AgentDe
     analysis: agent.assessment.analysis,
     decision,
     model: opinion && { at: opinion.at, outcome: opinion.outcome ?? 'waiting', analysis: opinion.analysis },
-    can: { ...agent.can, remind: canBeMessaged(agent) },
+    mode,
+    can: { ...can, remind: acts && safe && canBeMessaged(agent), start: acts && can.start, stop: acts && can.stop },
     situation: situationIn(state, name),
     incident:
       incidents.find(({ id }) => id === episode?.incidentId) ?? incidents.find(({ agents }) => agents.includes(name)),

@@ -50,17 +50,16 @@ const RESOLUTIONS: Record<Resolution, string> = {
 };
 
 export function resolutionNews({ condition, resolution = 'recovered', since, resolvedAt = since }: Incident): string {
-  const what =
-    condition === 'unreachable' && resolution === 'recovered' ? 'The relay is back' : RESOLUTIONS[resolution];
+  const isBack = condition === 'unreachable' && resolution === 'recovered';
+  const what = isBack ? 'The relay can be read again' : RESOLUTIONS[resolution];
   return `${what}, after ${formatDuration(resolvedAt - since)}.`;
 }
 
-type AlertFacts = Pick<Alert, 'id' | 'event' | 'at' | 'incident' | 'relayName' | 'news' | 'handoff'> & {
-  canRestart: boolean;
+type AlertFacts = Pick<Alert, 'id' | 'event' | 'at' | 'incident' | 'relayName' | 'news' | 'handoff' | 'can'> & {
   situation?: Situation;
 };
 
-export function composeAlert({ situation, canRestart, ...facts }: AlertFacts): Alert {
+export function composeAlert({ situation, ...facts }: AlertFacts): Alert {
   const { incident, at } = facts;
   return {
     ...facts,
@@ -72,7 +71,7 @@ export function composeAlert({ situation, canRestart, ...facts }: AlertFacts): A
       .filter(({ step }) => step !== 'escalate')
       .map((step) => `${step.text} (${step.at < at - 1000 ? `${formatDuration(at - step.at)} ago` : 'just now'})`),
     nextSteps: (NEXT_STEPS[incident.condition] ?? [LOOK, 'Tell it what to do next.', RESTART]).map((step) =>
-      step === RESTART && !canRestart ? RESTART_BY_HAND : step,
+      step === RESTART && facts.can?.restart === false ? RESTART_BY_HAND : step,
     ),
     path: incident.agent === null ? incidentPath(incident.id) : agentPath(incident.relay, incident.agent),
   };

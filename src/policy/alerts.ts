@@ -5,6 +5,7 @@ import type { Incident } from '../domain/incident.ts';
 import { plural } from '../domain/text.ts';
 import { composeAlert } from '../messages/alert.ts';
 import { gapAfter } from './ladders.ts';
+import { canBeMessaged } from './queue.ts';
 import { silenceOver } from './silences.ts';
 import type { Case } from './state.ts';
 import { nextId, type Turn, thresholdsOf, wakeBy } from './turn.ts';
@@ -16,6 +17,7 @@ export function sendAlert(turn: Turn, open: Case, event: AlertEvent, news: strin
   const { incident } = open;
   const [agent] = incident.agents;
   const only = turn.fleet.agents.find(({ name }) => name === incident.agent);
+  const acts = only !== undefined && thresholdsOf(turn, only).mode === 'act';
   turn.effects.alerts.push(
     composeAlert({
       id: nextId(turn),
@@ -26,7 +28,7 @@ export function sendAlert(turn: Turn, open: Case, event: AlertEvent, news: strin
       news,
       situation: agent === undefined ? undefined : turn.situation(agent),
       handoff: open.handoff,
-      canRestart: only === undefined || (only.can.start && thresholdsOf(turn, only).mode === 'act'),
+      can: only && { remind: acts && canBeMessaged(only), restart: acts && only.can.start },
     }),
   );
 }

@@ -43,10 +43,16 @@ describe.skipIf(skip)('the dashboard in Chromium', () => {
     relay = await startScriptedRelay({
       Healthy: busy(),
       Steady: busy(),
+      Watched: busy(),
       [NAME]: growing([], () => ['$ npm test', ERROR]),
     });
     const relayServers = [
-      { id: 'main', name: '<i class=planted>Box', url: relay.url, agents: { '*': { task: TASK } } },
+      {
+        id: 'main',
+        name: '<i class=planted>Box',
+        url: relay.url,
+        agents: { '*': { task: TASK }, Watched: { mode: 'observe' } },
+      },
     ];
     tracker = await startTestTracker({ pollInterval: '1s', relayServers }, { TRACKER_READ_TOKEN: READ_TOKEN });
     browser = await launchBrowser();
@@ -112,6 +118,13 @@ describe.skipIf(skip)('the dashboard in Chromium', () => {
     await page.getByRole('link', { name: 'Silences' }).click();
     await page.getByRole('button', { name: 'End now' }).click();
     await page.getByText('Nothing is silenced').waitFor();
+    await page.context().close();
+  });
+
+  it('offers nothing that would touch an agent in observe mode', async () => {
+    const page = await signedIn(tracker.token, '/relays/main/agents/Watched');
+    expect(await page.locator('#controls').getByRole('button').allTextContents()).toEqual(['Snooze', 'Escalate']);
+    expect(await page.locator('#diagnosis').textContent()).toContain('Observing only');
     await page.context().close();
   });
 

@@ -35,7 +35,7 @@ export function agentIcon({ status, incidentId }: AgentSummary): string {
 
 export async function agent(words: Word[], request: SlackRequest): Promise<SlackMessage> {
   const detail = await readAgent(words, request);
-  const { situation, lastProgressAt } = detail;
+  const { situation, lastProgressAt, can } = detail;
   const text = headline(detail, request.now);
   const facts = factLines(
     [
@@ -50,7 +50,7 @@ export async function agent(words: Word[], request: SlackRequest): Promise<Slack
   );
   const blocks = [
     section([text, ...facts].join('\n')),
-    ...(detail.incident ? incidentButtons(detail.incident) : []),
+    ...(detail.incident ? incidentButtons(detail.incident, { remind: can.remind, restart: can.start }) : []),
     ...outputBlocks(situation.screen ?? situation.logLines, OUTPUT),
     footnote(link(request.origin + agentPath(detail.relay, detail.name), 'Open the dashboard')),
   ];

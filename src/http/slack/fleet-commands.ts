@@ -6,8 +6,9 @@ import type { AgentSummary, RelayStatus } from '../../domain/views.ts';
 import { footnote, link, literal, type SlackMessage } from '../../notify/slack/blocks.ts';
 import { iconOf } from '../../notify/slack/card.ts';
 import type { IncidentQuery } from '../../operations/operations.ts';
+import { channelWarnings } from '../channel-warnings.ts';
 import { agentIcon } from './agent-commands.ts';
-import { ambiguous, findOnlyAgent, findRelay, joinWords, matchAgent, matchRelay, unseenAgent } from './names.ts';
+import { ambiguous, findOnlyAgent, findRelay, joinWords, matchAgent, matchRelay, spell, unseenAgent } from './names.ts';
 import { acknowledgedText, listing, MAX_NAME_CHARS, MAX_PHRASE_CHARS, say, subjectOf } from './replies.ts';
 import { Rejection, requireKnown, type SlackRequest } from './request.ts';
 import type { Word } from './words.ts';
@@ -35,17 +36,18 @@ export async function status(words: Word[], { operations, origin, now }: SlackRe
     `${plural(agents.length, 'agent')} on ${plural(relays.length, 'relay')}: ${working} working, ${troubled.length} in trouble`,
     [
       ...warnings.map(warningLine),
-      ...relays.flatMap(faultLines),
+      ...faultsOf(relays).map(warningLine),
       ...[...troubled, ...agents.filter(({ agent }) => !needsAttention(agent))].map(line),
     ],
     [footnote(link(origin, 'Open the dashboard'))],
   );
 }
 
-function faultLines(relay: RelayStatus): string[] {
-  const faults = relay.channelFaults.map((fault) => `alerts to ${fault.channel} are failing: ${fault.error}`);
-  if (!relay.reachable) faults.unshift(relay.error ? `unreachable: ${relay.error}` : 'not polled yet');
-  return faults.map((fault) => warningLine(`${relay.id} · ${fault}`));
+function faultsOf(relays: RelayStatus[]): string[] {
+  const unreachable = relays
+    .filter((relay) => !relay.reachable)
+    .map(({ id, error }) => `${id} · ${error ? `unreachable: ${error}` : 'not polled yet'}`);
+  return [...unreachable, ...channelWarnings(relays)];
 }
 
 function warningLine(text: string): string {
@@ -84,9 +86,14 @@ export async function acknowledge(words: Word[], { operations, by }: SlackReques
     requireKnown(fleet);
     throw new Rejection('There is no open incident to acknowledge.');
   }
+  if (others.length > 0 && words.length === 0) {
+    // Names are easier than ids to type on a phone.
+    const names = [incident, ...others].map(({ relay, agent }) => (agent === null ? relay : spell({ relay, agent })));
+    throw new Rejection('Several incidents are waiting, so nothing was done. Say which:', [...new Set(names)]);
+  }
   if (others.length > 0) {
     const choices = [incident, ...others].map((each) => `${each.id} (${subjectOf(each)}, ${each.condition})`);
-    throw ambiguous(joinWords(words) || 'ack', choices);
+    throw ambiguous(joinWords(words), choices);
   }
   return say(acknowledgedText(await operations.acknowledge(incident.id, by)));
 }

@@ -14,7 +14,7 @@ const MAX_QUESTION_CHARS = 300;
 const MAX_NAME_CHARS = 30;
 
 /** A button carries only its incident's id, so one pressed on an old message finds that the incident is over. */
-export function incidentButtons(incident: Incident): ActionsBlock[] {
+export function incidentButtons(incident: Incident, can = { remind: true, restart: true }): ActionsBlock[] {
   if (incident.state === 'resolved') return [];
   const button = (id: ButtonId, label: string, more: Partial<Button> = {}): Button => ({
     type: 'button',
@@ -25,7 +25,8 @@ export function incidentButtons(incident: Incident): ActionsBlock[] {
   });
   const elements: Button[] = [];
   if (incident.state !== 'acknowledged') elements.push(button('acknowledge', 'Acknowledge', { style: 'primary' }));
-  if (incident.agent !== null) {
+  if (incident.agent !== null && can.remind) elements.push(button('remind', 'Remind'));
+  if (incident.agent !== null && can.restart) {
     const question = `${clip(incident.agent, MAX_NAME_CHARS)} will be stopped and started again. A command it is running will be lost.`;
     const confirm: Button['confirm'] = {
       title: plainText('Restart this agent?', MAX_LABEL_CHARS),
@@ -34,7 +35,7 @@ export function incidentButtons(incident: Incident): ActionsBlock[] {
       deny: plainText('Cancel', MAX_LABEL_CHARS),
       style: 'danger',
     };
-    elements.push(button('remind', 'Remind'), button('restart', 'Restart', { style: 'danger', confirm }));
+    elements.push(button('restart', 'Restart', { style: 'danger', confirm }));
   }
   elements.push(button('snooze', `Snooze ${formatDuration(SNOOZE_DURATION)}`));
   return [{ type: 'actions', elements }];

@@ -51,16 +51,17 @@ export function incidentCard(alert: Alert, options: { link?: string; buttons: bo
     .slice(0, MAX_STEPS)
     .map((step, at) => `${at + 1}. ${literal(step, MAX_FACT_CHARS)}`);
   const tried = alert.tried.slice(-MAX_STEPS).map((step) => `• ${literal(step, MAX_FACT_CHARS)}`);
+  const evidence = open ? incident.evidence.filter((line) => line !== alert.lastActivity) : [];
 
   const top: KnownBlock[] = [
     header(`${iconOf(incident)} ${alert.title}`),
     footnote(standing(alert, options.link)),
     section([...lead.map((line) => literal(line, MAX_NEWS_CHARS)), ...facts].filter(Boolean).join('\n')),
-    ...outputBlocks(open ? incident.evidence : [], EVIDENCE),
-    ...titled('Next steps', open ? nextSteps : []),
-    ...(options.buttons ? incidentButtons(incident) : []),
   ];
   const bottom: KnownBlock[] = [
+    ...outputBlocks(evidence, EVIDENCE),
+    ...titled('Next steps', open ? nextSteps : []),
+    ...(options.buttons ? incidentButtons(incident, alert.can) : []),
     ...titled('Already tried', tried),
     ...outputBlocks(open && !isAllEvidence(alert) ? alert.logLines : [], OUTPUT),
     footnote(

@@ -41,10 +41,16 @@ it('offers only the buttons that apply, and confirms a restart', () => {
   expect(buttonsOf({}).filter((button) => button.confirm)).toMatchObject([{ action_id: 'restart' }]);
 });
 
+it('leaves out Remind and Restart where they cannot work', () => {
+  const words = wordsOf(cardOf(anAlert({ can: { remind: false, restart: false } })));
+  expect(words).toContain('Acknowledge\nSnooze 1h');
+});
+
 it('lists 500 agents of a shared cause, and counts those that cannot fit', () => {
   const shared = (name) => cardOf(anAlert({}, { agent: null, agents: Array.from({ length: 500 }, (_, n) => name(n)) }));
   const short = shared((n) => `worker-agent-${n}`);
   expectValidSlackMessage(short);
+  expect(wordsOf(short)).toMatch(/worker-agent-0.*Next steps/s);
   expect(wordsOf(short).match(/worker-agent-\d+/g)).toHaveLength(500);
 
   const long = shared((n) => `worker-${n}-${'x'.repeat(60)}`);

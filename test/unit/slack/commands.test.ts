@@ -95,7 +95,6 @@ describe('names', () => {
     ['stop Frontend Docs', /no agent "Frontend Docs"/],
     ['stop constructor', /no agent "constructor"/],
     ['stop', /Which agent/],
-    ['ack', /main~1.*\n.*lab~7/],
     ['ack Worker', /no open incident/],
     ['silence main Frontnd 1h', /no agent "main Frontnd"/],
     ['silence nowhere/* 1h', /no relay "nowhere"/],
@@ -152,6 +151,21 @@ it('does not call an incident over while its monitor is down', async () => {
   expect((await run('ack', { relays })).words).toContain('The monitor is down');
   const operations = { status: async () => ({ relays, warnings: [] }) };
   await expect(pressButton('acknowledge', 'main~1', { operations })).rejects.toThrow('The monitor is down');
+});
+
+it('offers ids when a name fits several incidents', async () => {
+  const relays = [relay('main', 'main', [], [anIncident(), anIncident({ id: 'main~2' })])];
+  expect(await run('ack main', { relays })).toEqual({ calls: [], words: expect.stringMatching(/main~1.*\n.*main~2/) });
+});
+
+it('names a failing channel once, however many relays have met it', async () => {
+  const channelFaults = [{ channel: 'pager', error: 'refused', permanent: true }];
+  const { words } = await run('status', { relays: FLEET.map((each) => ({ ...each, channelFaults })) });
+  expect(words.match(/pager/g)).toHaveLength(1);
+});
+
+it('offers names, not ids, when several incidents are waiting', async () => {
+  expect(await run('ack')).toEqual({ calls: [], words: expect.stringMatching(/• main\/Frontend\n• lab$/) });
 });
 
 it('does not call a skipped reminder done', async () => {

@@ -24,6 +24,7 @@ export const PARTS = `
 .badge { padding: 2px 9px 2px 8px; border-radius: 99px; color: var(--tone); background: color-mix(in srgb, var(--fill) 14%, transparent); }
 .badge::before, .dot { content: ""; display: inline-block; flex: none; width: 7px; height: 7px; border-radius: 50%; background: var(--fill); }
 .tag { padding: 0 6px; border: 1px solid var(--line); border-radius: 5px; color: var(--soft); font-size: 11.5px; }
+.tag.urgent { color: var(--stuck); border-color: currentColor; }
 .legend { display: flex; flex-wrap: wrap; gap: 4px 16px; color: var(--soft); font-size: 12.5px; }
 .legend li { display: flex; align-items: center; gap: 6px; }
 .legend b { color: var(--ink); font-weight: 600; }

@@ -1,10 +1,11 @@
 import type { FC } from 'hono/jsx';
 import { plural } from '../../../domain/text.ts';
 import type { RelayStatus } from '../../../domain/views.ts';
+import { channelWarnings } from '../../channel-warnings.ts';
 import { Empty, Warnings } from '../parts/basics.tsx';
 import { Calls, callsOf } from '../parts/calls.tsx';
 import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
-import { Census, channelWarnings, isOverdue, RelayCard } from '../parts/relay-card.tsx';
+import { Census, isOverdue, RelayCard } from '../parts/relay-card.tsx';
 import { useViewer } from '../viewer.ts';
 
 /** Rows on the page, shared among the relays, and the fewest that one relay gets. */
@@ -14,9 +15,11 @@ const FEWEST_ROWS = 3;
 const REFRESH_MS_PER_RELAY = 300;
 
 const EXAMPLE = `{
-  "relayServers": [
-    { "id": "main", "url": "https://relay.example.com", "apiKey": "\${RELAY_KEY}" }
-  ]
+  "relayServers": [{
+    "id": "main",
+    "url": "https://relay.example.com",
+    "apiKey": "\${RELAY_KEY}"
+  }]
 }`;
 
 function headline(relays: RelayStatus[], warnings: string[], now: number): string {
@@ -66,7 +69,7 @@ export const FleetPage: FC<{ relays: RelayStatus[]; warnings: string[]; alerting
       {relays.length === 0 && warnings.length === 0 && (
         <div class="card">
           <Empty title="Add your first relay" example={EXAMPLE}>
-            List it in progress-tracker.json, or send it to POST /api/relays, which needs no deploy.
+            List it in progress-tracker.json, like this. Or add it without a deploy, through POST /api/relays.
           </Empty>
         </div>
       )}

@@ -2,11 +2,12 @@ import type { FC } from 'hono/jsx';
 import { segment, withQuery } from '../../../domain/paths.ts';
 import { plural } from '../../../domain/text.ts';
 import type { Lesson, RelayStatus } from '../../../domain/views.ts';
+import { channelWarnings } from '../../channel-warnings.ts';
 import { ACTION_LABELS } from '../labels.ts';
 import { Card, ConditionBadge, Empty, Evidence, Folded, Name, Warnings } from '../parts/basics.tsx';
 import { Calls, callsOf } from '../parts/calls.tsx';
 import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
-import { Census, channelWarnings, RelayCard } from '../parts/relay-card.tsx';
+import { Census, RelayCard } from '../parts/relay-card.tsx';
 import { Ago } from '../parts/time.tsx';
 
 interface Lessons {

@@ -87,7 +87,7 @@ const CallRow: FC<Call> = (call) => {
             <Name of={subjectOf(incident, relay.name)} />
           </a>
           <ConditionBadge condition={incident.condition} />
-          {incident.severity === 'critical' && <span class="tag">critical</span>}
+          {incident.severity === 'critical' && <span class="tag urgent">critical</span>}
           <span class="soft small">
             for <Since at={incident.since} />
             {incident.condition !== 'unreachable' && (

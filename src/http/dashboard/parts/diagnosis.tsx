@@ -8,7 +8,7 @@ import { Acknowledge, Escalate, Remind, Restart, Snooze, Start, Stop } from './c
 import { AdminOnly } from './forms.tsx';
 import { Ago, NextStep } from './time.tsx';
 
-/** Only what the relay can do to this agent is offered. */
+/** Only what can be done to this agent now is offered. */
 const AgentControls: FC<{ agent: AgentDetail }> = ({ agent }) => {
   const { can, stopped, incident } = agent;
   const target = { relay: agent.relay, agent: agent.name };
@@ -51,6 +51,7 @@ export const Diagnosis: FC<{ agent: AgentDetail }> = ({ agent }) => {
                 <NextStep plan={agent.next} />
               </b>
             ),
+            Mode: agent.mode === 'observe' && 'Observing only: steps are recorded, and it is never touched.',
             Decision: agent.decision.text,
             Incident: incident && (
               <a class="link" href={incidentPath(incident.id)}>
