@@ -69,8 +69,9 @@ export class Journal {
     if (values.length === 0) return;
     this.atomically(() => {
       for (const value of values.slice(-KEPT[field])) this.#insert(agent, field, JSON.stringify(value));
-      const sql = `DELETE FROM entries WHERE agent = ?1 AND field = ?2 AND seq <=
-        (SELECT seq FROM entries WHERE agent = ?1 AND field = ?2 ORDER BY seq DESC LIMIT 1 OFFSET ?3)`;
+      // Not `?1`: Node 22.19 takes a numbered parameter for a named one, and cannot bind it.
+      const sql = `DELETE FROM entries WHERE seq IN
+        (SELECT seq FROM entries WHERE agent = ? AND field = ? ORDER BY seq DESC LIMIT -1 OFFSET ?)`;
       this.#rows(sql, agent, field, KEPT[field]);
     });
   }
