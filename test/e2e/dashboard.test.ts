@@ -159,7 +159,7 @@ describe.skipIf(skip)('the dashboard in Chromium', () => {
     await page.getByRole('button', { name: 'Restart', exact: true }).click();
     expect(restarts()).toEqual([]);
     await page.getByRole('button', { name: 'Restart now' }).click();
-    await page.locator('#recoveries').getByText('By On call (dashboard)').waitFor();
+    await page.locator('#recoveries').getByText('By On call (dashboard)', { exact: true }).waitFor();
     await until(() => restarts()[0], 'the restart');
     expect(restarts().map(({ agent }) => agent)).toEqual([NAME]);
     await expectNothingPlanted(page);
