@@ -22,6 +22,8 @@ export const actionRecordSchema = z
     reason: z.string(),
     /** The message or the handoff. */
     text: z.string().optional(),
+    /** The mark by which a message is known on the agent's screen. */
+    ref: z.string().optional(),
     outcome: actionOutcomeSchema,
     /** Why it was skipped or failed, or how it travelled. */
     detail: z.string().optional(),
