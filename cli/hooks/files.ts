@@ -34,6 +34,8 @@ function readText(path: string, stats: fs.Stats): string {
 }
 
 export interface Edit {
+  /** What the file now holds. */
+  text: string;
   changed: boolean;
   backup?: string;
 }
@@ -44,12 +46,13 @@ export function editFile(given: string, change: (text: string) => string): Edit 
   const stats = fs.statSync(path, { throwIfNoEntry: false });
   const before = stats ? readText(path, stats) : '';
   const bom = before.startsWith(BOM) ? BOM : '';
-  const after = bom + change(before.slice(bom.length));
-  if (after === before) return { changed: false };
+  const text = change(before.slice(bom.length));
+  const after = bom + text;
+  if (after === before) return { text, changed: false };
   if (!stats) {
     fs.mkdirSync(dirname(path), { recursive: true });
     replaceFile(path, after, 0o600);
-    return { changed: true };
+    return { text, changed: true };
   }
   if ((stats.mode & 0o200) === 0) throw new UsageError('it is read-only');
   // Beside the link, not its target, which is often in a repository of dotfiles.
@@ -59,5 +62,5 @@ export function editFile(given: string, change: (text: string) => string): Edit 
   const inPlace = stats.nlink > 1 || ![0, stats.uid].includes(process.getuid?.() ?? 0);
   if (inPlace) fs.writeFileSync(path, after);
   else replaceFile(path, after, stats.mode & 0o777, stats);
-  return { changed: true, backup };
+  return { text, changed: true, backup };
 }

@@ -3,7 +3,7 @@ import { parseArgs } from 'node:util';
 import { AGENT_CLIS, type AgentCli, isAgentCli } from '../../src/reading/events/build.ts';
 import { UsageError } from '../usage.ts';
 import { type Edit, editFile } from './files.ts';
-import { withHooks, withoutHooks } from './merge.ts';
+import { switchedOffBy, withHooks, withoutHooks } from './merge.ts';
 import { hookCommand, hookUrl, type Target, tokenPath, writeScript, writeToken } from './script.ts';
 import { hookSettings, settingsPath } from './settings.ts';
 import { findPushToken } from './token.ts';
@@ -59,7 +59,8 @@ function print(target: Target): void {
 async function install(target: Target, path: string): Promise<void> {
   const { token, warning } = await findPushToken(target);
   writeScript();
-  const { changed, backup } = edit(path, (text) => withHooks(text, hookSettings(target.cli, hookCommand(target))));
+  const settings = hookSettings(target.cli, hookCommand(target));
+  const { text, changed, backup } = edit(path, (old) => withHooks(old, settings));
   if (token) writeToken(target, token);
   console.log(`${changed ? 'Installed the hooks in' : 'The hooks are already in'} ${path}`);
   if (backup) console.log(`The old file is kept as ${backup}`);
@@ -67,6 +68,8 @@ async function install(target: Target, path: string): Promise<void> {
   if (token) console.log(`The push token is in ${tokenPath(target)}`);
   if (changed) console.log(AFTER_INSTALL[target.cli]);
   if (warning) console.error(warning);
+  const offSwitch = switchedOffBy(text);
+  if (offSwitch) console.error(`No hook will run until you take "${offSwitch}" out of that file.`);
   if (!existsSync(tokenPath(target))) console.error(NO_TOKEN);
 }
 

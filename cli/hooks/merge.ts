@@ -38,6 +38,13 @@ function extentOf(text: string, handler: Node): Node {
   return node === handler.parent?.parent ? handler : node;
 }
 
+/** The setting, if the file has it, that keeps every hook from running. */
+export function switchedOffBy(text: string): string | undefined {
+  const root = parse(text);
+  if (member(root, 'disableAllHooks')?.value === true) return 'disableAllHooks';
+  return member(member(root, 'hooksConfig'), 'enabled')?.value === false ? 'hooksConfig.enabled' : undefined;
+}
+
 /** A settings file's text without our hooks. All else in it stays as it was written. */
 export function withoutHooks(text: string): string {
   const [ours] = text.trim() === '' ? [] : ourHandlers(parse(text));

@@ -114,6 +114,16 @@ describe('the command', () => {
     expect(fs.readFileSync(target, 'utf8')).toBe(`\ufeff${THEIRS}`);
   });
 
+  it.each([
+    [{ disableAllHooks: true }, true],
+    [{ hooksConfig: { enabled: false } }, true],
+    [{ disableAllHooks: false }, false],
+  ])('warns if %j switches every hook off', async (settings, warns) => {
+    fs.writeFileSync(file, JSON.stringify(settings));
+    await run(['claude', '--install']);
+    expect(vi.mocked(console.error).mock.calls.join().includes('No hook will run')).toBe(warns);
+  });
+
   it('creates a missing file to install, but not to uninstall', async () => {
     await run(['codex', '--uninstall']);
     expect(fs.existsSync(join(home, '.codex'))).toBe(false);
