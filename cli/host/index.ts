@@ -9,6 +9,7 @@ import { cliHomesOf } from './context/sessions.ts';
 import { connectUrl, type DialOptions, dial } from './dial.ts';
 import { type Host, startHost } from './host.ts';
 import { listen } from './listen.ts';
+import { SECRET_VARIABLES } from './secrets.ts';
 import { chooseBackends, configuredAgents, defaultStateDir, type HostSettings } from './settings.ts';
 
 const DEFAULT_PORT = '8790';
@@ -58,7 +59,7 @@ export async function run(args: string[]): Promise<number> {
   const stopped = stopRequested().then(() => stopping.abort());
   const givenToken = variable('HOST_TOKEN');
   const host = startHost(settingsOf(flags), givenToken);
-  host.fleet.secrets.add(variable('TRACKER_TOKEN'));
+  for (const name of SECRET_VARIABLES) host.fleet.secrets.add(process.env[name]?.trim());
 
   let server: Awaited<ReturnType<typeof listen>> | undefined;
   try {

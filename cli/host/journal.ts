@@ -76,15 +76,18 @@ export class Journal {
     });
   }
 
-  /** Says whether the value was news. An absent one leaves the last in place. */
-  setLatest<Field extends LatestField>(agent: string, field: Field, value: Observation[Field]): boolean {
+  /** An absent value leaves the last in place. */
+  setLatest<Field extends LatestField>(agent: string, field: Field, value: Observation[Field]): void {
     const json = JSON.stringify(value);
-    if (value === undefined || json === JSON.stringify(this.last(agent, field, 1)[0])) return false;
+    if (value === undefined || json === JSON.stringify(this.last(agent, field, 1)[0])) return;
     this.atomically(() => {
-      this.#rows('DELETE FROM entries WHERE agent = ? AND field = ?', agent, field);
+      this.drop(agent, field);
       this.#insert(agent, field, json);
     });
-    return true;
+  }
+
+  drop(agent: string, field: LatestField): void {
+    this.#rows('DELETE FROM entries WHERE agent = ? AND field = ?', agent, field);
   }
 
   /** The newest `count` values past `afterSeq`, oldest first. */

@@ -6,14 +6,22 @@ const MAX_LINE_CHARS = 2000;
 /** Redacted before it is cut, so that the cut cannot hide a secret's shape. */
 const MAX_REDACTED_CHARS = 4 * MAX_LINE_CHARS;
 
-/** An agent's log is the lines that have scrolled off its terminal, then the `live` ones that may yet be redrawn. */
-export function recordLog(journal: Journal, agent: string, finished: string[], live: string[]): void {
+/**
+ * An agent's log is the lines that have scrolled off its terminal, then the `live` ones that may yet be redrawn.
+ * `writtenAt` is when the last of them was printed, which may be long before the host began.
+ */
+export function recordLog(
+  journal: Journal,
+  agent: string,
+  finished: string[],
+  live: string[],
+  writtenAt?: number,
+): void {
   const lines = redactLines([...finished, ...live].map((line) => line.trimEnd().slice(0, MAX_REDACTED_CHARS)));
   const tidy = (part: string[]): string[] => part.filter(Boolean).map((line) => clip(line, MAX_LINE_CHARS));
   const [done, showing] = [tidy(lines.slice(0, finished.length)), tidy(lines.slice(finished.length))];
-  if (done.length > 0 || showing.join('\n') !== liveLines(journal, agent).join('\n')) {
-    journal.keep('lastOutputAt', Date.now(), agent);
-  }
+  const isNews = done.length > 0 || showing.join('\n') !== liveLines(journal, agent).join('\n');
+  if (isNews && writtenAt) journal.keep('lastOutputAt', Math.round(writtenAt), agent);
   journal.append(agent, 'newLogLines', done);
   journal.keep('live', showing, agent);
 }

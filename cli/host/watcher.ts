@@ -129,6 +129,8 @@ export class Watcher {
     if (before && before.source !== backend.kind && (isRunning || seen.process !== 'running')) return;
     if (isRunning && (seen.process !== 'running' || seen.runId !== before.runId)) {
       await this.readLog(seen.name, true);
+      // The log now ends with its last output, which an older screen would seem to come after.
+      this.#journal.drop(seen.name, 'screen');
       if (seen.process !== 'running') await this.#readTranscripts(before);
       this.#transcripts.close(seen.name);
     }

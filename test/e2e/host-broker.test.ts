@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { hasBroker, startBroker } from '../support/broker.ts';
@@ -84,6 +84,13 @@ describe.skipIf(!hasBroker)('the host beside a real broker', () => {
     }
     expect(launchesIn(broker.home)).toHaveLength(1);
 
+    await broker.spawn({ name: 'Wrapped', cli: 'env', args: ['bash', '--norc'] });
+    await host.agent('Wrapped', (agent) => agent?.atShell && agent.can.start);
+    expect(await host.client.restart('Wrapped', { message: 'touch x' })).toEqual({ messageCarried: false });
+    expect((await host.agent('Wrapped', (agent) => agent.atShell)).can.type).toBe(false);
+    const [stateFile] = readdirSync(broker.stateDir).filter((name) => /^state.*\.json$/.test(name));
+    expect(readFileSync(join(broker.stateDir, stateFile), 'utf8')).toMatch(/^(?!.*touch x).*Wrapped/s);
+
     const readOnly = await startHost(broker.home, broker.home, ['--read-only', '--state', join(broker.home, 'other')]);
     expect(Object.values((await readOnly.agent('Ann', Boolean)).can)).not.toContain(true);
     expect((await readOnly.request('/agents/Ann/action', { action: 'stop' })).status).toBe(403);
@@ -101,8 +108,9 @@ describe.skipIf(!hasBroker)('the host beside a real broker', () => {
       expect((await host.client.look('Ann')).runId).not.toBe(first.runId);
       await host.agent('Ann', (agent) => /heard:.*Try a lexer/s.test(agent.screen.lines.join('')));
       await host.order('Ann', 'do:exit');
-      const crashed = await host.agent('Ann', (agent) => agent.process === 'exited');
-      expect(crashed.newLogLines).toContain('Error: boom');
+      await until(async () => (await host.client.look('Ann')).process === 'exited', 'the crash');
+      const [crashed] = await host.poll();
+      expect([crashed.newLogLines.at(-1), crashed.screen]).toEqual(['Error: boom', undefined]);
 
       await broker.release('Ann');
       await host.restart(() => broker.restart());

@@ -134,7 +134,7 @@ describe('a host that dials out', () => {
       [[tracker.url], { HOST_TOKEN: '' }, /needs HOST_TOKEN/],
       [[tracker.url], admin, /one, two\. Name one with --relay/],
       [[tracker.url, '--relay', 'three'], admin, /no relay "three"/],
-      [[tracker.url, '--relay', 'ci'], admin, /"ci" does not wait for a host/],
+      [[tracker.url, '--relay', 'ci'], admin, /"ci" does not wait for a host: its type is "push"/],
       [[elsewhere.url], {}, /HTTP 404, and not as a tracker does/],
       [['tracker.example'], {}, /expects the tracker's address/],
     ];

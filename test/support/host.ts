@@ -45,7 +45,7 @@ export async function startHost(folder: string, home: string, args: string[] = [
   let cursor: unknown;
 
   async function poll() {
-    const reply = await client.poll({ cursor, priority: [], budget: 2, now: Date.now() });
+    const reply = await client.poll({ cursor, priority: [...seen.keys()], budget: 2, now: Date.now() });
     cursor = reply.cursor;
     for (const agent of reply.agents) {
       const before = seen.get(agent.name) ?? {};

@@ -4,7 +4,7 @@ import { SECOND } from '../../../src/domain/duration.ts';
 import { errorMessage } from '../../../src/domain/text.ts';
 import { type BrokerAgent, BrokerApi, hasTerminal, runIdOf } from '../../../src/relays/broker/api.ts';
 import { changedAgents, messagesOf, type News, readNews } from '../../../src/relays/broker/events.ts';
-import { spawnRequestFor } from '../../../src/relays/broker/launch.ts';
+import { familyOf, spawnRequestFor } from '../../../src/relays/broker/launch.ts';
 import type { Key, Launch } from '../../../src/relays/client.ts';
 import { agentCliIn } from '../agent-clis.ts';
 import type { Journal } from '../journal.ts';
@@ -64,6 +64,7 @@ export class BrokerBackend implements Backend {
     this.#listed = new Map(listed.map((agent) => [agent.name, statusOf(agent, processes)]));
     for (const agent of listed) {
       sightings.set(agent.name, this.#sightingOf(agent, recipes.get(agent.workerPid ?? 0), processes));
+      if (this.#listed.get(agent.name)?.atShell) this.#journal.keep('wasAtShell', true, agent.name);
     }
     this.#recordMessages([...sightings.keys()], news);
     return [...sightings.values()];
@@ -105,8 +106,10 @@ export class BrokerBackend implements Backend {
     const api = this.#api();
     // A connected broker keeps the name of an agent that has exited until it is released.
     await api.release(name);
-    await api.spawn(spawnRequestFor(name, recipe, launch));
-    return true;
+    // The broker types a task without looking, so it gets none for a command that has been seen to lead to a shell.
+    const carries = familyOf(recipe.cli) !== undefined || !this.#journal.recall('wasAtShell', name);
+    await api.spawn(spawnRequestFor(name, recipe, carries ? launch : {}));
+    return carries;
   }
 
   /** The list comes before the events, so that an agent missing from it has its ending among them. */

@@ -3,6 +3,7 @@ import type { Screen } from '../../../src/domain/observation.ts';
 import type { TerminalSize } from '../../../src/reading/terminal/render.ts';
 import type { Journal } from '../journal.ts';
 import { recordLog } from '../log.ts';
+import { statFile } from '../system/files.ts';
 import { type Position, readTail } from '../system/tail.ts';
 
 /** Of a larger burst only the end is kept, which is all that the journal has room for. */
@@ -65,7 +66,8 @@ export class TerminalLog {
     const live = readLines(terminal, 0, size.rows, carried).lines;
     const next = ending ? { redraw: '', carried: '' } : { redraw: redrawOf(terminal), carried };
     this.#journal.atomically(() => {
-      recordLog(this.#journal, this.#agent, ending ? finished.concat(live) : finished, ending ? [] : live);
+      const [done, showing] = ending ? [finished.concat(live), []] : [finished, live];
+      recordLog(this.#journal, this.#agent, done, showing, statFile(path)?.mtimeMs);
       this.#journal.keep('log', { position, size, ...next } satisfies Saved, this.#agent);
     });
     if (ending) this.dispose();

@@ -1,3 +1,4 @@
+import { SECOND } from '../../../src/domain/duration.ts';
 import { hash } from '../../../src/domain/text.ts';
 import type { Journal } from '../journal.ts';
 import { liveLines, recordLog } from '../log.ts';
@@ -62,7 +63,7 @@ export async function readPaneLog(
   const next: Mark = { ...anchorAt(lines, inHistory), pid: pane.pid, beyond: lines.slice(inHistory, to).map(hash) };
   journal.atomically(() => {
     const wiped = isRespawned ? liveLines(journal, agent) : [];
-    recordLog(journal, agent, [...wiped, ...lines.slice(from, to)], lines.slice(to));
+    recordLog(journal, agent, [...wiped, ...lines.slice(from, to)], lines.slice(to), Number(pane.activeAt) * SECOND);
     journal.keep('paneLog', next, agent);
   });
 }

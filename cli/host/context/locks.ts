@@ -74,8 +74,11 @@ export class Locks {
       if (this.#recovers && this.#recover(folder, path, last, now)) this.#journal.keep(key, { ...last, gone: true });
       return;
     }
-    const beat = readHeartbeat(readJson(path, z.unknown()), writtenAt);
-    if ('error' in beat) return;
+    const body = readJson(path, z.unknown());
+    // Half-written: the next read may find it whole.
+    if (body === undefined) return;
+    const beat = readHeartbeat(body, writtenAt);
+    if ('error' in beat) throw new Error(`${basename(path)} is ignored. ${beat.error}`);
     const heartbeat = { ...beat.heartbeat, staleMs };
     const name = clip(oneLine(redact(beat.agent ?? '')), MAX_NAME_CHARS);
     const owner = this.#ownerOf(folder, name, heartbeat);

@@ -1,10 +1,11 @@
 import { execFile } from 'node:child_process';
+import { SECRET_VARIABLES } from '../secrets.ts';
 
 const TIMEOUT_MS = 10_000;
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 
 /** A pane or a hook that one of these programs starts must not inherit them. */
-const OWN_SECRETS = { HOST_TOKEN: undefined, TRACKER_TOKEN: undefined };
+const UNSET_SECRETS = Object.fromEntries(SECRET_VARIABLES.map((name) => [name, undefined]));
 
 interface RunOptions {
   env?: NodeJS.ProcessEnv;
@@ -14,7 +15,7 @@ interface RunOptions {
 /** Runs a program with no shell and gives its output. It rejects with what the program complained of. */
 export function run(program: string, args: string[], { env = process.env, input }: RunOptions = {}): Promise<string> {
   return new Promise((resolve, reject) => {
-    const options = { env: { ...env, ...OWN_SECRETS }, timeout: TIMEOUT_MS, maxBuffer: MAX_OUTPUT_BYTES };
+    const options = { env: { ...env, ...UNSET_SECRETS }, timeout: TIMEOUT_MS, maxBuffer: MAX_OUTPUT_BYTES };
     const child = execFile(program, args, options, (error, stdout, stderr) => {
       if (!error) return resolve(stdout);
       const cause = error.code === 'ENOENT' ? 'is not installed' : error.killed ? 'did not answer' : 'failed';

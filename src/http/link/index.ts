@@ -11,6 +11,13 @@ function takesHost(relay: RelayConfig): boolean {
   return relay.url === undefined && (relay.type ?? 'monitoring') === 'monitoring';
 }
 
+function whyNone([relay, ...others]: RelayConfig[], id: string | undefined): string {
+  if (!relay && id !== undefined) return `There is no relay "${id}".`;
+  if (!relay || others.length > 0) return 'No relay waits for a host.';
+  const cause = relay.url === undefined ? `its type is "${relay.type}"` : 'it has a url';
+  return `The relay "${relay.id}" does not wait for a host: ${cause}.`;
+}
+
 /** Hands the upgrade to the relay named, or to the only one that this token could be dialling. */
 async function connect(c: Context<AppEnv>): Promise<Response> {
   const token = bearerToken(c);
@@ -26,11 +33,8 @@ async function connect(c: Context<AppEnv>): Promise<Response> {
 
   const [relay, ...others] = allowed.filter(takesHost);
   if (!relay) {
-    const problem =
-      id !== undefined && allowed.length === 0
-        ? `There is no relay "${id}".`
-        : `${id === undefined ? 'No relay waits for a host' : `The relay "${id}" does not wait for a host`}.`;
-    return errorResponse(c, 404, 'not_found', `${problem} A host needs a relay with no url, such as ${EXAMPLE}.`);
+    const advice = `A host needs a relay with no url and no type, such as ${EXAMPLE}.`;
+    return errorResponse(c, 404, 'not_found', `${whyNone(allowed, id)} ${advice}`);
   }
   if (others.length > 0) {
     const ids = [relay, ...others].map((each) => each.id).join(', ');

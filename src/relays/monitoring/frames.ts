@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parseJson } from '../reply.ts';
 
 /** The runtime answers a ping by itself, so the Durable Object sleeps through it. */
 export const PING = 'ping';
@@ -39,9 +40,5 @@ export function replyFrames(head: Omit<ReplyFrame, 'part' | 'last'>, body: strin
 }
 
 export function readFrame<Frame>(schema: z.ZodType<Frame>, text: string): Frame | undefined {
-  try {
-    return schema.safeParse(JSON.parse(text)).data;
-  } catch {
-    return undefined;
-  }
+  return schema.safeParse(parseJson(text)).data;
 }

@@ -7,6 +7,7 @@ import { clip } from '../../domain/text.ts';
 import { type Key, type Launch, type Poll, type PollRequest, type RelayClient, RelayError } from '../client.ts';
 import { type ClientOptions, pathSegment, RelayHttp } from '../http.ts';
 import { parseJson } from '../reply.ts';
+import { withoutOldExits } from './exits.ts';
 import { observeAll, observeOne } from './observe.ts';
 import { MAX_POLL_BYTES, MAX_TASK_CHARS, outcomeSchema, pollReplySchema } from './protocol.ts';
 import {
@@ -25,7 +26,18 @@ const ACTION_TIMEOUT_MS = 30 * SECOND;
 /** The host's reckoning of a batch's size is close, not exact. */
 const MAX_POLL_REPLY_BYTES = 1.05 * MAX_POLL_BYTES;
 
-const cursorSchema = z.object({ spelling: spellingSchema, host: z.unknown().optional() });
+const cursorSchema = z.object({
+  spelling: spellingSchema,
+  host: z.unknown().optional(),
+  /** The runs that the last poll found to have exited. */
+  exits: z.array(z.number()).default([]),
+});
+
+interface Reading {
+  agents: Observation[];
+  /** The host's own cursor. */
+  host?: unknown;
+}
 
 export function createMonitoringClient(relay: RelayConfig, options: ClientOptions): RelayClient {
   return new MonitoringClient(relay, options);
@@ -48,20 +60,9 @@ class MonitoringClient implements RelayClient {
   async poll(request: PollRequest): Promise<Poll> {
     const last = cursorSchema.safeParse(request.cursor).data;
     this.#spelling = last?.spelling ?? this.#spelling;
-    let { budget } = request;
-    if (this.#spelling === 'host') {
-      try {
-        return await this.#pollHost(request, last?.host);
-      } catch (error) {
-        // Another server may have taken the host's place.
-        if (!isMissingRoute(error)) throw error;
-        budget--;
-      }
-    }
-    const listing = await this.#list();
-    if (listing.spelling === 'host') return this.#pollHost(request, last?.host);
-    const agents = await observeAll(this.#http, listing, { ...request, budget }, this.#timeoutMs);
-    return { type: 'monitoring', agents, cursor: { spelling: listing.spelling } };
+    const { agents, host } = await this.#read(request, last?.host);
+    const { news, exits } = withoutOldExits(agents, last?.exits ?? [], request.priority);
+    return { type: 'monitoring', agents: news, cursor: { spelling: this.#spelling, host, exits } };
   }
 
   async look(agent: string): Promise<Observation> {
@@ -108,10 +109,26 @@ class MonitoringClient implements RelayClient {
     return this.#act(agent, 'restart', launch);
   }
 
-  async #pollHost({ priority, now }: PollRequest, cursor: unknown): Promise<Poll> {
+  async #read(request: PollRequest, hostCursor: unknown): Promise<Reading> {
+    let { budget } = request;
+    if (this.#spelling === 'host') {
+      try {
+        return await this.#pollHost(request, hostCursor);
+      } catch (error) {
+        // Another server may have taken the host's place.
+        if (!isMissingRoute(error)) throw error;
+        budget--;
+      }
+    }
+    const listing = await this.#list();
+    if (listing.spelling === 'host') return this.#pollHost(request, hostCursor);
+    return { agents: await observeAll(this.#http, listing, { ...request, budget }, this.#timeoutMs) };
+  }
+
+  async #pollHost({ priority, now }: PollRequest, cursor: unknown): Promise<Reading> {
     const request = { method: 'POST', body: { cursor, priority, now }, maxBytes: MAX_POLL_REPLY_BYTES } as const;
     const reply = await this.#http.json(`${BASE_PATH.host}/poll`, pollReplySchema, request);
-    return { type: 'monitoring', agents: reply.agents, cursor: { spelling: 'host', host: reply.cursor } };
+    return { agents: reply.agents, host: reply.cursor };
   }
 
   async #act(

@@ -16,8 +16,10 @@ export async function observeAll(
   timeoutMs: number,
 ): Promise<Observation[]> {
   const places = new Map(priority.map((name, place) => [name, place]));
+  // A new agent goes first. Closed ones that nobody watches go last, since a server may list any number of them.
+  const placeOf = ({ name, closing }: Connection): number => places.get(name) ?? (closing ? places.size : -1);
   const toRead = listing.connections
-    .toSorted((a, b) => (places.get(a.name) ?? -1) - (places.get(b.name) ?? -1))
+    .toSorted((a, b) => placeOf(a) - placeOf(b))
     .slice(0, Math.max(0, budget - listing.requests));
   const tails = new Map<Connection, string[] | undefined>();
   await readEach(toRead, timeoutMs, async (connection) => {

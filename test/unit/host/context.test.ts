@@ -64,6 +64,14 @@ describe('the heartbeat file', () => {
     expect([roster.get('Ann').process, told('Ann', 'heartbeats').at(-1).status]).toEqual(['released', 'completed']);
   });
 
+  it('says what is wrong with a whole one that it cannot take', () => {
+    const { folder, journal, roster, write } = setUp();
+    write('.agent-lock', { ...BEAT, status: 'done' });
+    expect(() => new Locks(journal, roster, false).read(folder, T)).toThrow(
+      /\.agent-lock is ignored\. status: expected/,
+    );
+  });
+
   it.each([
     ['it names', ['ann', 'Bob'], 'ann'],
     ['is alone in the folder', ['main'], 'main'],

@@ -1,4 +1,4 @@
-import { appendFileSync, copyFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
@@ -109,6 +109,15 @@ describe('a raw terminal log', () => {
       expect(lastLines(journal, 'A', 1000)).toEqual(LINES);
     });
     await fc.assert(property, { seed: 1, numRuns: 40 });
+  });
+
+  it('dates the last output by the file, however late the host comes to read it', async () => {
+    const path = join(scratchFolder(), 'a.log');
+    const journal = new Journal(':memory:');
+    writeFileSync(path, 'done\r\n> ');
+    utimesSync(path, 1_700_000_000, 1_700_000_000);
+    await new TerminalLog(journal, 'A').read(path, false);
+    expect(journal.recall('lastOutputAt', 'A')).toBe(1_700_000_000_000);
   });
 
   it('takes any bytes', async () => {

@@ -65,10 +65,10 @@ describe.each(['current', 'older'])('a monitoring server in the %s spelling', (s
   });
 
   it('spends its budget on new agents, then the most suspect', async () => {
-    const { server, poll } = await serve(
-      spelling,
-      ['Calm', 'Suspect', 'New'].map((name) => connection(name)),
-    );
+    const { server, poll } = await serve(spelling, [
+      connection('Closed', { status: 'closing' }),
+      ...['Calm', 'Suspect', 'New'].map((name) => connection(name)),
+    ]);
     const { cursor } = await poll();
     server.requests.length = 0;
     const { agents } = await poll({ cursor, budget: 3, priority: ['Suspect', 'Calm'] });
@@ -137,6 +137,20 @@ it('takes the open connection for an agent that is listed twice', async () => {
     { name: 'A', process: 'running', runId: 'new@5' },
     { name: 'B', process: 'exited' },
   ]);
+});
+
+it('tells of an exit once, and again only while the agent is watched', async () => {
+  const listed = [connection('Old', { status: 'closing' }), connection('Watched', { status: 'closing' })];
+  const { poll } = await serve('current', listed);
+  let cursor: unknown;
+  const names = async () => {
+    const reply = await poll({ cursor, priority: ['Watched'] });
+    cursor = reply.cursor;
+    return reply.agents.map((agent) => agent.name).sort();
+  };
+  expect([await names(), await names(), await names()]).toEqual([['Old', 'Watched'], ['Watched'], ['Watched']]);
+  listed[0].created_at++;
+  expect(await names()).toEqual(['Old', 'Watched']);
 });
 
 it.each([
