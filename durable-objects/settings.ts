@@ -28,6 +28,7 @@ export class Settings {
   #copy: Copy;
   #opened?: { sealed: string; relay: RelayConfig };
   #refreshes = 0;
+  #latestRead = 0;
 
   constructor(env: Env, db: Database, relayId: string) {
     this.#env = env;
@@ -48,8 +49,10 @@ export class Settings {
       ]);
       const [sealed, silences] = await within(D1_TIMEOUT_MS, 'The database', reads);
       // A slow read must not undo a later one.
-      if (ticket === this.#refreshes)
+      if (ticket > this.#latestRead) {
+        this.#latestRead = ticket;
         fresh = { sealed, silences: silences.filter(({ relay }) => (relay ?? id) === id) };
+      }
     } catch (error) {
       log('settings_stale', { relay: this.#relayId, error: errorMessage(error) }, 'warn');
     }

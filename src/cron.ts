@@ -5,7 +5,7 @@ import type { Env } from './env.ts';
 import { pruneHistory } from './history/retention.ts';
 import { log } from './log.ts';
 import { monitorOf } from './operations/monitor.ts';
-import { listRelays } from './operations/relays.ts';
+import { relayEntries } from './operations/relays.ts';
 
 const WAKE_TIMEOUT_MS = 20_000;
 const WATCHDOG_TIMEOUT_MS = 10_000;
@@ -21,8 +21,12 @@ export async function runCron(env: Env, now: number): Promise<void> {
     ).then((woken) => woken?.ticking);
   // The file's relays do not wait for the database that lists the others.
   const woken = new Map(relayServers.map(({ id }) => [id, wake(id)]));
-  for (const { id } of await listRelays(env)) if (!woken.has(id)) woken.set(id, wake(id));
-  const healthy = (await Promise.all(woken.values())).every(Boolean);
+  const { entries, warnings } = await relayEntries(env);
+  for (const { id, relay } of entries) if (relay && !woken.has(id)) woken.set(id, wake(id));
+  // A relay that cannot be listed or read may be going unwatched.
+  const problems = [...warnings, ...entries.flatMap(({ id, error }) => (error ? `${id}: ${error}` : []))];
+  if (problems.length > 0) log('relays_unreadable', { error: problems.join(' ') }, 'error');
+  const healthy = (await Promise.all(woken.values())).every(Boolean) && problems.length === 0;
   await Promise.all([
     reported('prune_failed', {}, within(WAKE_TIMEOUT_MS, 'The database', pruneHistory(env.DB, now - retention))),
     watchdogUrl && healthy && reported('watchdog_failed', {}, ping(watchdogUrl)),

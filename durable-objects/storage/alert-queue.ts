@@ -25,11 +25,11 @@ export class AlertQueue {
     for (const notifier of notifiers) {
       const key = [incident, notifier.name];
       const known = this.#db.run('SELECT 1 FROM threads WHERE incident = ? AND channel = ?', ...key).length > 0;
-      if (!known && (alert.event === 'acknowledge' || alert.event === 'resolve' || !notifier.wants(alert))) continue;
+      if (!known && !(isNews(alert) && notifier.wants(alert))) continue;
       const behind = this.#db.run('SELECT 1 FROM deliveries WHERE incident = ? AND channel = ? LIMIT 1', ...key);
       if (alert.event === 'repeat' && behind.length > 0) continue;
       if (!known) this.#db.run('INSERT INTO threads (incident, channel) VALUES (?, ?)', ...key);
-      const body = JSON.stringify(known ? alert : { ...alert, event: 'trigger' });
+      const body = known ? JSON.stringify(alert) : asTrigger(alert);
       this.#db.run(
         'INSERT INTO deliveries (incident, channel, attempts, due_at, alert) VALUES (?, ?, 0, ?, ?)',
         ...key,
@@ -58,7 +58,8 @@ export class AlertQueue {
   finish({ seq, channel, alert, ref: old }: Delivery, result: { delivered: boolean; ref?: string }): void {
     const key = [alert.incident.id, channel];
     this.#db.run('DELETE FROM deliveries WHERE seq = ?', seq);
-    if (alert.event === 'resolve' || (alert.event === 'trigger' && !result.delivered)) {
+    const neverHeard = alert.event === 'trigger' && !result.delivered;
+    if (alert.event === 'resolve' || (neverHeard && !this.#promoteNext(key))) {
       this.#db.run('DELETE FROM threads WHERE incident = ? AND channel = ?', ...key);
     } else if (result.ref !== undefined && result.ref !== old) {
       this.#db.run(
@@ -69,6 +70,20 @@ export class AlertQueue {
     }
   }
 
+  /** After a refused trigger, the next news takes its place. Says whether there was any. */
+  #promoteNext(key: string[]): boolean {
+    const query = 'SELECT seq, alert FROM deliveries WHERE incident = ? AND channel = ? ORDER BY seq';
+    for (const row of this.#db.run<{ seq: number; alert: string }>(query, ...key)) {
+      const alert = JSON.parse(row.alert) as Alert;
+      if (isNews(alert)) {
+        this.#db.run('UPDATE deliveries SET alert = ? WHERE seq = ?', asTrigger(alert), row.seq);
+        return true;
+      }
+      this.#db.run('DELETE FROM deliveries WHERE seq = ?', row.seq);
+    }
+    return false;
+  }
+
   postpone({ seq }: Delivery, dueAt: number): void {
     this.#db.run('UPDATE deliveries SET attempts = attempts + 1, due_at = ? WHERE seq = ?', dueAt, seq);
   }
@@ -76,4 +91,12 @@ export class AlertQueue {
   get size(): number {
     return this.#db.run<{ count: number }>('SELECT count(*) AS count FROM deliveries')[0]?.count ?? 0;
   }
+}
+
+function isNews({ event }: Alert): boolean {
+  return event !== 'acknowledge' && event !== 'resolve';
+}
+
+function asTrigger(alert: Alert): string {
+  return JSON.stringify({ ...alert, event: 'trigger' });
 }
