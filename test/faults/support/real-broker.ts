@@ -1,0 +1,26 @@
+import { recipeOf } from '../../../cli/demo/cast.ts';
+import type { RelayStatus } from '../../../src/domain/views.ts';
+import { startBroker } from '../../support/broker.ts';
+import { TASK } from './team.ts';
+
+export const REAL_AGENTS = ['Api', 'Billing'];
+
+/** The real broker with healthy agents. They die when it is restarted, and only the tracker brings them back. */
+export async function startRealBroker() {
+  const broker = await startBroker();
+  const spawn = recipeOf({ role: 'healthy', task: TASK });
+  for (const name of REAL_AGENTS) await broker.spawn({ name, ...spawn });
+  const { url, apiKey } = broker;
+  // These agents work in real time, which a busy machine may not give them.
+  const agents = { '*': { task: TASK, spawn, idleThreshold: '10m' } };
+  return {
+    broker,
+    config: { id: 'real', url, apiKey, agents },
+    /** Whether the tracker sees every agent at work, with nothing left open. */
+    isSettled(relays: RelayStatus[]) {
+      const relay = relays.find(({ id }) => id === 'real');
+      const working = relay.agents.filter(({ status, lastActivity }) => status === 'working' && lastActivity);
+      return relay.reachable && working.length === REAL_AGENTS.length && relay.incidents.length === 0;
+    },
+  };
+}
