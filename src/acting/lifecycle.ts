@@ -1,6 +1,6 @@
+import type { ActionRecord } from '../domain/history.ts';
 import type { Observation } from '../domain/observation.ts';
 import type { JobResult, LifecycleJob } from '../policy/job.ts';
-import type { Action } from '../policy/state.ts';
 import { progressedSince, troubleIn } from '../policy/trouble.ts';
 import type { Launch } from '../relays/client.ts';
 import { isRefusal, look, type Workbench } from './workbench.ts';
@@ -9,7 +9,7 @@ import { isRefusal, look, type Workbench } from './workbench.ts';
 const MAX_CHECKS = 4;
 
 /** Starts, stops or restarts an agent. Taken up again at any phase, it leaves the agent neither dead nor doubled. */
-export async function changeLifecycle(bench: Workbench, job: LifecycleJob, action: Action): Promise<JobResult> {
+export async function changeLifecycle(bench: Workbench, job: LifecycleJob, action: ActionRecord): Promise<JobResult> {
   try {
     if (job.kind !== 'stop') return await launch(bench, job, action, await look(bench));
     if (job.phase && isAnotherRun(job, await look(bench)))
@@ -29,7 +29,12 @@ function isAnotherRun(job: LifecycleJob, { process, runId }: Observation): boole
   return process === 'running' && runId !== undefined && job.runId !== undefined && runId !== job.runId;
 }
 
-async function launch(bench: Workbench, job: LifecycleJob, action: Action, seen: Observation): Promise<JobResult> {
+async function launch(
+  bench: Workbench,
+  job: LifecycleJob,
+  action: ActionRecord,
+  seen: Observation,
+): Promise<JobResult> {
   const { client, agent } = bench;
   const running = seen.process === 'running';
   const how: Launch = { message: action.text, resumeSessionId: job.resumeSessionId };
@@ -69,7 +74,7 @@ async function launch(bench: Workbench, job: LifecycleJob, action: Action, seen:
 function reasonToLeaveAlone(
   bench: Workbench,
   job: LifecycleJob,
-  action: Action,
+  action: ActionRecord,
   seen: Observation,
 ): string | undefined {
   if (isAnotherRun(job, seen)) return 'it had already been restarted';

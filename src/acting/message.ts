@@ -1,9 +1,9 @@
 import type { Assessment, TypingHazard } from '../domain/analysis.ts';
+import type { ActionRecord } from '../domain/history.ts';
 import { errorMessage } from '../domain/text.ts';
 import { MESSAGE_LENGTH } from '../messages/envelope.ts';
 import type { JobResult, MessageJob } from '../policy/job.ts';
 import { isStale } from '../policy/outcomes.ts';
-import type { Action } from '../policy/state.ts';
 import { isRefusal, look, type Workbench } from './workbench.ts';
 
 /** A CLI takes keys that come in a burst for a paste, in which Enter does not submit. */
@@ -34,7 +34,7 @@ interface Reading {
 export async function deliverMessage(
   bench: Workbench,
   job: MessageJob,
-  action: Action,
+  action: ActionRecord,
   byKeys: boolean,
 ): Promise<JobResult> {
   let reading = await read(bench, action);
@@ -78,7 +78,7 @@ export async function deliverMessage(
 async function submit(
   bench: Workbench,
   job: MessageJob,
-  action: Action,
+  action: ActionRecord,
   first: Reading,
   justTyped: boolean,
 ): Promise<JobResult> {
@@ -103,12 +103,12 @@ async function submit(
   return { outcome: arrived ? 'delivered' : 'sent', detail: 'typed at its terminal' };
 }
 
-async function settle(bench: Workbench, action: Action, ms = SETTLE_MS): Promise<Reading> {
+async function settle(bench: Workbench, action: ActionRecord, ms = SETTLE_MS): Promise<Reading> {
   await bench.sleep(ms);
   return read(bench, action);
 }
 
-async function read(bench: Workbench, { ref }: Action): Promise<Reading> {
+async function read(bench: Workbench, { ref }: ActionRecord): Promise<Reading> {
   const observation = await look(bench);
   const assessment = bench.assess(observation);
   const text = [...(observation.screen?.lines ?? []), ...(observation.logTail ?? [])].join('').replace(/\s/g, '');

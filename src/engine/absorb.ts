@@ -4,8 +4,10 @@ import type { Assessment } from '../domain/analysis.ts';
 import { NO_ABILITIES, type Observation } from '../domain/observation.ts';
 import { redact } from '../domain/redact.ts';
 import { weighOpinion } from '../policy/opinion.ts';
+import { beginRun } from '../policy/outcomes.ts';
 import { sentMessages } from '../policy/queue.ts';
 import { type Agent, newLedger } from '../policy/state.ts';
+import { progressedSince } from '../policy/trouble.ts';
 import { recordEvent, type Turn, thresholdsOf } from '../policy/turn.ts';
 import type { RelayState } from './state.ts';
 
@@ -63,6 +65,7 @@ export function absorb(turn: Turn, state: RelayState, agent: Agent, observation:
   const { task, cli, lastActivity } = turn.situation(agent.name);
   Object.assign(agent, { task, cli, lastActivity });
   followTask(agent);
+  if (worksOnAfterStop(turn, agent)) Object.assign(agent, { stopped: false, stoppedAt: undefined });
 }
 
 /** Reads a fresh look at an agent without remembering it, for the checks made between keystrokes. */
@@ -95,12 +98,18 @@ function followProcess(agent: Agent, { process, runId }: Observation): void {
   if (process === 'running' && (replaced || agent.process !== 'running')) {
     // Where the relay cannot tell runs apart, coming back from the dead is the only sign of a new one.
     if (runId === undefined && !agent.probation) agent.generation++;
-    Object.assign(agent, { stopped: false, releasedByUs: false, handoffNoteAsked: false, sessionId: undefined });
-    agent.ledger.incidentsThisRun = 0;
+    Object.assign(agent, { stopped: false, releasedByUs: false, sessionId: undefined });
+    beginRun(agent);
   }
   if (process === 'released' && !agent.releasedByUs) agent.stopped = true;
   agent.process = process === 'released' && !agent.stopped ? 'exited' : process;
   agent.runId = runId ?? agent.runId;
+}
+
+/** The stop did not take, or it was started again between two polls of a relay that cannot tell runs apart. */
+function worksOnAfterStop(turn: Turn, agent: Agent): boolean {
+  if (agent.stoppedAt === undefined || agent.process !== 'running') return false;
+  return progressedSince(agent.assessment, agent.stoppedAt + thresholdsOf(turn, agent).restartGrace);
 }
 
 /** Budgets belong to a task. In the middle of an incident they are kept, whatever the task seems to have become. */

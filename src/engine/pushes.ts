@@ -1,6 +1,7 @@
 import { isLateBeat } from '../analysis/session/index.ts';
 import type { AgentEvent, Heartbeat, Observation } from '../domain/observation.ts';
 import { clip, oneLine } from '../domain/text.ts';
+import { callOffForbidden } from '../policy/care.ts';
 import { finishJob, isStale } from '../policy/outcomes.ts';
 import { actionById } from '../policy/queue.ts';
 import { scheduleFor } from '../policy/schedule.ts';
@@ -64,10 +65,13 @@ export function collectorOf(state: RelayState, name: string, { canReply, heartbe
 
 /** Hands over the first waiting message that is still called for. */
 export function collectMessage(turn: Turn, agent: Agent): string | undefined {
+  callOffForbidden(turn, agent);
   for (const job of agent.jobs) {
     const action = actionById(agent, job.actionId);
     if (job.kind !== 'message' || job.phase || !action) continue;
-    const stale = isStale(job, action, agent.assessment);
+    // An idle agent's next hook is usually someone else's prompt.
+    const prompted = job.about === 'idle' && agent.assessment.busy;
+    const stale = prompted || isStale(job, action, agent.assessment);
     const detail = stale ? 'the agent moved on first' : 'in the reply to its own hook or heartbeat';
     finishJob(turn, agent, job, { outcome: stale ? 'stale' : 'delivered', detail });
     if (!stale) return action.text;

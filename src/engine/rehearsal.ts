@@ -3,7 +3,7 @@ import type { Assessment } from '../domain/analysis.ts';
 import { type LadderStep, ladderStepSchema } from '../domain/incident.ts';
 import type { Observation } from '../domain/observation.ts';
 import { finishJob } from '../policy/outcomes.ts';
-import type { Agent } from '../policy/state.ts';
+import type { Decision } from '../policy/state.ts';
 import type { World } from '../policy/turn.ts';
 import { agentNamed, newRelayState, takeTurn } from './state.ts';
 import { tick } from './tick.ts';
@@ -12,7 +12,7 @@ const ANYTHING = { type: true, message: true, stop: true, start: true, resume: t
 
 export interface Rehearsed {
   assessment: Assessment;
-  decision: Agent['decision'];
+  decision: Decision;
   actions: { type: LadderStep; at: number; reason: string }[];
 }
 

@@ -65,7 +65,7 @@ function adopt(turn: Turn, state: RelayState, agent: Agent, stray: Agent): void 
 }
 
 function isForgettable(turn: Turn, agent: Agent): boolean {
-  if (agent.episode || agent.probation || agent.jobs.length > 0) return false;
+  if (agent.episode || agent.probation || agent.jobs.some(({ notBefore }) => notBefore !== null)) return false;
   // It was asked to start, and never did.
   if (agent.stopped && agent.generation === 0 && agent.actions[0]?.type === 'start') return true;
   const over = agent.listed

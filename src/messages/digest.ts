@@ -4,26 +4,30 @@ import { BODY_LENGTH, fit, quote } from './envelope.ts';
 
 const NAMED = 4;
 const SUGGESTED = 3;
+const LAST_CALL = 'Last call: assign work or release them now. After this only a person will be told.';
 
 export interface Teammate {
   name: string;
   idleFor: number;
-  /** The lead has not heard of this one before. */
+  /** It has run out of work since the last digest. */
   isNew: boolean;
 }
 
 export interface DigestFacts {
   /** How many digests have gone before. */
   level: number;
+  /** No notice will follow this one. */
+  isLast: boolean;
   teammates: Teammate[];
   news: string[];
   suggestions: string[];
 }
 
 /** A notice to the lead. The four levels climb from a note to a last call. */
-export function writeDigest({ level, teammates, news, suggestions }: DigestFacts): string {
+export function writeDigest({ level, isLast, teammates, news, suggestions }: DigestFacts): string {
   const [first] = teammates;
-  const lines = news.map((item) => clip(oneLine(item), 140));
+  // The latest first, since what does not fit is left out.
+  const lines = news.toReversed().map((item) => clip(oneLine(item), 140));
   if (!first) return fit([...lines, 'Help or reassign if you can. No reply is needed.'], BODY_LENGTH);
 
   const named = teammates.slice(0, NAMED).map(({ name, idleFor }) => `${clip(name, 24)} (${formatDuration(idleFor)})`);
@@ -32,7 +36,7 @@ export function writeDigest({ level, teammates, news, suggestions }: DigestFacts
   const change =
     newcomers.length > 0
       ? `New since the last notice: ${newcomers.slice(0, NAMED).join(', ')}.`
-      : 'Nothing has been assigned since the last notice.';
+      : 'Still without work since the last notice.';
   const tasks = suggestions
     .slice(0, SUGGESTED)
     .map((task, index) => `${index ? 'Or' : 'Suggested:'} ${quote(task, 80)}.`);
@@ -41,7 +45,7 @@ export function writeDigest({ level, teammates, news, suggestions }: DigestFacts
     [
       `Out of work: ${named.join(', ')}${more}.`,
       level > 0 && change,
-      askAt(level, clip(first.name, 24)),
+      isLast ? LAST_CALL : askAt(level, clip(first.name, 64)),
       lines[0],
       best,
       ...lines.slice(1),
@@ -54,12 +58,10 @@ export function writeDigest({ level, teammates, news, suggestions }: DigestFacts
 function askAt(level: number, teammate: string): string {
   switch (level) {
     case 0:
-      return 'If there is more to do, they are free to take it.';
+      return 'If there is more to do, please assign it; if all the work is finished, reply "DONE:".';
     case 1:
       return 'Please pick a task for each, and send it with what "finished" means. Release any you no longer need.';
-    case 2:
-      return `As lead, your job is to keep the team supplied with work. Assign it with mcp__agent-relay__send_dm(to: "${teammate}", text: "<the task>"), or release with mcp__agent-relay__remove_agent(name: "${teammate}").`;
     default:
-      return 'Last call: assign work or release them now. After this only a person will be told.';
+      return `As lead, your job is to keep the team supplied with work. Assign it with mcp__agent-relay__send_dm(to: "${teammate}", text: "<the task>"), or release with mcp__agent-relay__remove_agent(name: "${teammate}").`;
   }
 }

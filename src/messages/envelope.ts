@@ -4,7 +4,10 @@ import { clip, hash, oneLine } from '../domain/text.ts';
 
 /** Under the length at which a CLI folds typed text into a "pasted text" chip. */
 export const MESSAGE_LENGTH = 700;
-export const HANDOFF_LENGTH = 2400;
+/** A handoff takes the place of the agent's first prompt, so it has room for a long task. */
+export const HANDOFF_LENGTH = 11_000;
+/** For a handoff that a launch could not carry. */
+export const TYPED_HANDOFF_LENGTH = 4000;
 
 const REF_LETTERS = 'bcdfghjkmpqrtvwxz';
 const REF_LENGTH = 5;
@@ -31,6 +34,14 @@ export function seal(body: string, ref: string, maxLength = MESSAGE_LENGTH): str
 /** An agent's or a user's text, set off as a quotation. */
 export function quote(text: string, max: number): string {
   return `"${clip(oneLine(text), max)}"`;
+}
+
+/** At most `max` long. The middle goes, since a long text tends to end with what matters, and the cut is owned up to. */
+export function abridge(text: string, max: number): string {
+  if (text.length <= max) return text;
+  const note = (count: number): string => ` [${count} characters left out] `;
+  const half = Math.floor((max - note(text.length).length) / 2);
+  return `${text.slice(0, half)}${note(text.length - 2 * half)}${text.slice(-half)}`.toWellFormed();
 }
 
 /** As many of the sentences as fit, in order. One that is too long is left out whole. */

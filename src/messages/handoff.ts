@@ -1,10 +1,12 @@
 import type { Condition, Particulars } from '../domain/analysis.ts';
 import type { Step } from '../domain/observation.ts';
+import { redact } from '../domain/redact.ts';
 import type { Situation } from '../domain/situation.ts';
 import { clip, oneLine } from '../domain/text.ts';
-import { BODY_LENGTH, fit, HANDOFF_LENGTH, MESSAGE_LENGTH, quote } from './envelope.ts';
+import { abridge, BODY_LENGTH, fit, HANDOFF_LENGTH, MESSAGE_LENGTH, quote } from './envelope.ts';
 
 const ROOM = HANDOFF_LENGTH - (MESSAGE_LENGTH - BODY_LENGTH);
+const TASK_ROOM = 8000;
 const FILES_NAMED = 8;
 
 const SOMETHING_ELSE: Partial<Record<Condition, string>> = {
@@ -22,7 +24,10 @@ export interface HandoffFacts {
   strategy: 'resume' | 'fresh';
   attempt: number;
   condition: Condition;
-  reason: string;
+  /** What was wrong with it, if anything was. */
+  fault?: string;
+  /** A person's reason for restarting it. */
+  request?: string;
   particulars: Particulars;
   situation: Situation;
   advice: string[];
@@ -30,7 +35,7 @@ export interface HandoffFacts {
 
 /** Built from outside, since a stuck agent cannot be relied on to write it. What matters most comes first. */
 export function writeHandoff(facts: HandoffFacts): string {
-  const { strategy, attempt, condition, particulars, situation, advice } = facts;
+  const { strategy, attempt, condition, fault, request, particulars, situation, advice } = facts;
   const { task, trail, continuityNote, filesChanged, lastCommit } = situation;
   const blocker = situation.failingTests ?? situation.errors.at(-1);
   const steps = lastSteps(situation);
@@ -41,21 +46,26 @@ export function writeHandoff(facts: HandoffFacts): string {
   return fit(
     [
       `${opening}; this is attempt ${attempt}.`,
-      task && `Task: ${quote(task, strategy === 'resume' ? 200 : 900)}.`,
-      `Why the last attempt ended: ${clip(oneLine(facts.reason), 160).replace(/\.?$/, '.')}`,
+      task && `Task: ${strategy === 'resume' ? quote(task, 200) : `"${abridge(oneLine(redact(task)), TASK_ROOM)}"`}.`,
+      request && `A person restarted it: ${sentence(request)}`,
+      fault && `What the monitor saw of the last attempt: ${sentence(fault)}`,
       whatToAvoid(condition, particulars),
-      `Try instead: ${SOMETHING_ELSE[condition] ?? 'check what is already finished, then take the next small step'}.`,
-      'Earlier changes are still in the working tree: look at them first, and do not redo them.',
+      SOMETHING_ELSE[condition] && `Try instead: ${SOMETHING_ELSE[condition]}.`,
+      'Earlier changes are still in the working tree: check what is finished, then carry on from there.',
       steps.length > 0 && `Last steps: ${steps.map((step, index) => `(${index + 1}) ${step}`).join(' ')}.`,
       files.length > 0 && `Files changed: ${files.join(', ')}${more}.`,
       blocker && `Blocker: ${quote(blocker, 120)}.`,
       ...advice.map((text) => clip(text, 240)),
-      continuityNote && `Its own note: ${quote(continuityNote, 300)}.`,
+      continuityNote && `Note from the last attempt: ${quote(continuityNote, 1000)}.`,
       trail?.nextSteps[0] && `Next step planned: ${quote(trail.nextSteps[0], 120)}.`,
       lastCommit && `Last commit: ${quote(lastCommit, 80)}.`,
     ],
     ROOM,
   );
+}
+
+function sentence(text: string): string {
+  return clip(oneLine(text), 160).replace(/\.?$/, '.');
 }
 
 function whatToAvoid(condition: Condition, { subject, result }: Particulars): string | undefined {

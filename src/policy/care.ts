@@ -1,27 +1,27 @@
-import type { Condition } from '../domain/analysis.ts';
+import { type Condition, STATUS_OF } from '../domain/analysis.ts';
 import type { Plan } from '../domain/views.ts';
 import { writeHandoffRequest } from '../messages/reminder.ts';
 import { climb } from './climb.ts';
 import { endEpisode, enterEpisode } from './episodes.ts';
 import { awaitOpinion, isUnsure, renewAllowance } from './opinion.ts';
+import { callOff } from './outcomes.ts';
 import { canBeMessaged, mayHearAt, queueMessage, typingObstacle, withdrawJobs } from './queue.ts';
 import { graceEndsAt, judgeProbation, watchRecovery } from './recovery.ts';
 import { concludeRecovery, restartObstacle } from './restarts.ts';
 import { scheduleFor } from './schedule.ts';
 import type { Census } from './shared-cause.ts';
 import { silenceOver } from './silences.ts';
-import type { Agent } from './state.ts';
-import { isRestingLead, progressedSince, troubleOf } from './trouble.ts';
-import { type Turn, wakeBy } from './turn.ts';
+import type { Agent, Decision } from './state.ts';
+import { isRestingLead, progressedSince, troubleOf, wasRemindedOf } from './trouble.ts';
+import { type Turn, thresholdsOf, wakeBy } from './turn.ts';
 
 /** Below this the rules are guessing, and nothing is done on their word. */
 const ACTIONABLE = 50;
 
-type Decision = Agent['decision'];
-
 /** Decides what to do about one freshly read agent, and when to look again. */
 export function careFor(turn: Turn, census: Census, agent: Agent): void {
   const trouble = actionableTrouble(turn, census, agent);
+  callOffForbidden(turn, agent);
   const decision = decideFor(turn, census, agent, trouble);
   if (decision.name !== agent.decision.name || ['remind', 'escalate', 'restart'].includes(decision.name)) {
     const { condition, evidence } = agent.assessment.analysis;
@@ -43,7 +43,23 @@ function actionableTrouble(turn: Turn, census: Census, agent: Agent): Condition 
   const trouble = troubleOf(agent);
   if (agent.dismissed && progressedSince(agent.assessment, agent.dismissed.at)) agent.dismissed = undefined;
   if (agent.assessment.analysis.confidence < ACTIONABLE || agent.dismissed?.condition === trouble) return undefined;
-  return census.hasTeam && isRestingLead(turn, agent) ? undefined : trouble;
+  return waitsForTeam(turn, census, agent) ? undefined : trouble;
+}
+
+/** A lead that was stuck must have done something since, before its rest counts as waiting. */
+function waitsForTeam(turn: Turn, census: Census, agent: Agent): boolean {
+  if (!census.hasTeam || !isRestingLead(turn, agent)) return false;
+  const { episode, assessment } = agent;
+  if (!episode || progressedSince(assessment, episode.troubleAt)) return true;
+  return STATUS_OF[episode.condition] === 'blocked' || episode.condition === 'minimal_replies';
+}
+
+/** A job can wait long, for a hook or through an outage, and what allowed it may have changed meanwhile. */
+export function callOffForbidden(turn: Turn, agent: Agent): void {
+  if (agent.jobs.length === 0) return;
+  if (thresholdsOf(turn, agent).mode === 'observe') callOff(turn, agent, 'observe mode', () => true);
+  if (!agent.episode || !silenceOver(turn, agent.name, agent.episode.condition)) return;
+  callOff(turn, agent, 'silenced', ({ type, by }) => by === 'tracker' && (type === 'remind' || type === 'restart'));
 }
 
 function decideFor(turn: Turn, census: Census, agent: Agent, trouble: Condition | undefined): Decision {
@@ -67,7 +83,7 @@ function decideFor(turn: Turn, census: Census, agent: Agent, trouble: Condition 
     else if (ripe || !agent.episode) return { name: 'grace', text: 'It has just been started, and is given time.' };
   }
   if (ripe) return respond(turn, census, agent, ripe);
-  if (agent.episode) return watchRecovery(turn, agent, agent.episode);
+  if (agent.episode) return watchRecovery(turn, agent, agent.episode, waitsForTeam(turn, census, agent));
   return leaveBe(turn, agent, trouble);
 }
 
@@ -75,11 +91,10 @@ function respond(turn: Turn, census: Census, agent: Agent, trouble: Condition): 
   const [episode, open] = enterEpisode(turn, agent, trouble, census.sharedConditions.has(trouble));
   const silence = silenceOver(turn, agent.name, trouble);
   if (silence) {
-    withdrawJobs(turn, agent, 'silenced', (job) => job.kind === 'message' && job.about !== undefined);
     wakeBy(turn, silence.expiresAt);
     return { name: 'silenced', text: `Silenced by ${silence.createdBy}, so nothing is done.` };
   }
-  const taken = climb({ turn, census, agent, trouble, episode, open });
+  const taken = climb({ turn, agent, trouble, episode, open }, census);
   if (taken) return taken;
   if (trouble === 'rate_limited') return { name: 'waiting_for_reset', text: 'Waiting for the limit to clear.' };
   return episode.escalatedFor.includes(trouble)
@@ -115,7 +130,7 @@ function leaveBe(turn: Turn, agent: Agent, trouble: Condition | undefined): Deci
 
 function planFor(turn: Turn, census: Census, agent: Agent, trouble: Condition): Plan | undefined {
   const { ladder, remind, escalate, restart } = scheduleFor(turn, agent, trouble);
-  const interrupts = ladder.interrupts && !agent.episode?.nudges.length;
+  const interrupts = ladder.interrupts && !wasRemindedOf(agent, trouble);
   const plans: Partial<Plan>[] = [
     { step: interrupts ? 'interrupt' : 'remind', at: remind && Math.max(remind, mayHearAt(turn, agent)) },
     { step: 'escalate', at: escalate },

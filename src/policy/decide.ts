@@ -2,7 +2,7 @@ import { careFor } from './care.ts';
 import { reviewManualCases } from './commands.ts';
 import { careForLead } from './lead.ts';
 import { noteReceipts } from './outcomes.ts';
-import { watchReachability } from './reachability.ts';
+import { watchReachability, watchUnread } from './reachability.ts';
 import { takeCensus } from './shared-cause.ts';
 import type { Turn } from './turn.ts';
 
@@ -10,6 +10,7 @@ import type { Turn } from './turn.ts';
 export function decide(turn: Turn): void {
   watchReachability(turn);
   if (turn.fleet.outage) return;
+  watchUnread(turn);
   const census = takeCensus(turn);
   for (const agent of turn.fleet.agents) {
     // Nothing is concluded about an agent that the request budget did not reach.

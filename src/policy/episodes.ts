@@ -4,7 +4,7 @@ import { caseById, openCase, raiseSeverity, resolveCase, saveIncident } from './
 import { learnFrom } from './lessons.ts';
 import { withdrawReminders } from './queue.ts';
 import type { Agent, Case, Episode } from './state.ts';
-import { troubleSince } from './trouble.ts';
+import { progressedSince, troubleSince } from './trouble.ts';
 import type { Turn } from './turn.ts';
 
 /** Reminders have had their chance once this many incidents on one task, in one run, have gone before. */
@@ -26,6 +26,10 @@ export function enterEpisode(turn: Turn, agent: Agent, trouble: Condition, share
     heldBack: [],
   };
   if (!before || before.condition !== trouble) countTrouble(agent, trouble, !before);
+  if (before && asksAgain(agent, before, trouble)) {
+    before.escalatedFor = before.escalatedFor.filter((condition) => condition !== trouble);
+    before.askedAgainAt = turn.now;
+  }
   agent.episode = episode;
   Object.assign(episode, { condition: trouble, particulars: agent.assessment.particulars, troubleAt: turn.now });
   episode.recoveringSince = undefined;
@@ -34,6 +38,13 @@ export function enterEpisode(turn: Turn, agent: Agent, trouble: Condition, share
     if (!hasMembers(turn, current)) resolveCase(turn, current, 'merged');
   }
   return [episode, open];
+}
+
+/** Its last question was answered, so nobody knows of this one. */
+function asksAgain({ assessment }: Agent, episode: Episode, trouble: Condition): boolean {
+  if (trouble !== 'asking' && trouble !== 'permission_prompt') return false;
+  const differs = assessment.particulars.subject !== episode.particulars.subject;
+  return episode.recoveringSince !== undefined || (differs && progressedSince(assessment, episode.troubleAt));
 }
 
 export function endEpisode(turn: Turn, agent: Agent, resolution: Resolution): void {

@@ -1,5 +1,7 @@
 import type { Assessment } from '../domain/analysis.ts';
 import { SECOND } from '../domain/duration.ts';
+import type { ActionRecord } from '../domain/history.ts';
+import { abridge, TYPED_HANDOFF_LENGTH } from '../messages/envelope.ts';
 import { endEpisode } from './episodes.ts';
 import { caseById, saveIncident } from './incidents.ts';
 import type { Job, JobResult, LifecycleJob, MessageJob } from './job.ts';
@@ -7,7 +9,7 @@ import { gapAfter } from './ladders.ts';
 import { actionById, addAction, removeJob, settleAction } from './queue.ts';
 import { failRecovery } from './recovery.ts';
 import { announceRestart, concludeRecovery } from './restarts.ts';
-import type { Action, Agent } from './state.ts';
+import { type Agent, newLedger } from './state.ts';
 import { progressedSince, troubleIn } from './trouble.ts';
 import type { Turn } from './turn.ts';
 
@@ -18,7 +20,7 @@ const MAX_ATTEMPTS = { message: 4, restart: 10, start: 4, stop: 4 };
 const START_UP = 2 * SECOND;
 
 /** Whether what the message was for has passed since it was queued. */
-export function isStale(job: MessageJob, action: Action, fresh: Assessment): boolean {
+export function isStale(job: MessageJob, action: ActionRecord, fresh: Assessment): boolean {
   if (job.about === undefined) return false;
   const trouble = troubleIn(fresh);
   if (trouble === undefined && (fresh.work === 'finished' || fresh.analysis.condition === 'paused')) return true;
@@ -41,8 +43,16 @@ export function finishJob(turn: Turn, agent: Agent, job: Job, result: JobResult)
   else finishLifecycle(turn, agent, job, result);
 }
 
+/** Drops the jobs whose action `which` picks, unless they are under way, and gives back what they cost. */
+export function callOff(turn: Turn, agent: Agent, why: string, which: (action: ActionRecord) => boolean): void {
+  for (const job of agent.jobs) {
+    const action = actionById(agent, job.actionId);
+    if (!job.phase && action && which(action)) finishJob(turn, agent, job, { outcome: 'stale', detail: why });
+  }
+}
+
 /** The incident listed the step as taken when it was queued. */
-function correctTried(turn: Turn, agent: Agent, action: Action | undefined): void {
+function correctTried(turn: Turn, agent: Agent, action: ActionRecord | undefined): void {
   const open = caseById(turn, action?.incidentId);
   if (!open || !action || (action.outcome !== 'skipped' && action.outcome !== 'failed')) return;
   const entry = open.incident.tried.find(
@@ -70,31 +80,43 @@ function finishLifecycle(turn: Turn, agent: Agent, job: LifecycleJob, result: Jo
   turn.fleet.wakeAt = Math.min(turn.fleet.wakeAt, turn.now + START_UP);
   if (result.outcome !== 'done') {
     if (job.kind !== 'restart') return;
-    if (result.outcome === 'stale') refundRestart(agent, action, result.detail);
+    if (result.outcome === 'stale') refundRestart(turn, agent, action, result.detail);
     else failRecovery(turn, agent, result.detail ?? 'the relay refused');
     return;
   }
   if (job.kind === 'stop') {
-    agent.stopped = true;
+    Object.assign(agent, { stopped: true, stoppedAt: turn.now });
     concludeRecovery(agent, 'skipped', 'it was stopped on purpose');
     endEpisode(turn, agent, 'stopped');
     return;
   }
   const expectsWork = agent.task !== undefined && agent.assessment.work === 'unfinished';
-  Object.assign(agent, { stopped: false, dismissed: undefined, probation: { since: turn.now, expectsWork } });
+  Object.assign(agent, { stopped: false, probation: { since: turn.now, expectsWork } });
   agent.generation++;
+  beginRun(agent);
+  // A person who starts it on a blocked task has chosen to try again.
+  if (agent.ledger.blocked && action?.by !== 'tracker') agent.ledger = newLedger(agent.task);
   if (job.kind === 'restart' && action) announceRestart(turn, agent, action.by);
   if (agent.episode) agent.episode.troubleAt = turn.now;
   if (!result.handoffPending || !action?.text) return;
   const handoff = addAction(turn, agent, { type: 'notice', reason: 'the handoff for its new process' }, 'queued');
-  Object.assign(handoff, { text: action.text, ref: action.ref });
+  Object.assign(handoff, { text: abridge(action.text, TYPED_HANDOFF_LENGTH), ref: action.ref });
   agent.jobs.push({ kind: 'message', actionId: handoff.id, notBefore: turn.now + START_UP, attempts: 0 });
 }
 
-function refundRestart(agent: Agent, action: Action | undefined, why: string | undefined): void {
+/** Forgets what held only for the last process. */
+export function beginRun(agent: Agent): void {
+  Object.assign(agent, { dismissed: undefined, stoppedAt: undefined, handoffNoteAsked: false });
+  agent.ledger.incidentsThisRun = 0;
+}
+
+function refundRestart({ fleet }: Turn, agent: Agent, action: ActionRecord | undefined, why: string | undefined): void {
   concludeRecovery(agent, 'skipped', why);
   agent.health.recoveryAttempts--;
-  if (action?.by === 'tracker') agent.ledger.restarts = Math.max(0, agent.ledger.restarts - 1);
+  if (action?.by !== 'tracker') return;
+  agent.ledger.restarts = Math.max(0, agent.ledger.restarts - 1);
+  const spent = fleet.restartTimes.indexOf(action.at);
+  fleet.restartTimes = fleet.restartTimes.filter((_, index) => index !== spent);
 }
 
 /** Queued, delivered and answered are separate facts. The last two are learnt from the agent's own output. */

@@ -1,12 +1,12 @@
 import type { Condition } from '../domain/analysis.ts';
 import { HOUR, MINUTE } from '../domain/duration.ts';
-import type { ActionOutcome, ActionType } from '../domain/history.ts';
+import type { ActionOutcome, ActionRecord, ActionType } from '../domain/history.ts';
 import type { SentMessage } from '../domain/observation.ts';
 import { hash } from '../domain/text.ts';
 import { refFor, seal } from '../messages/envelope.ts';
 import type { Job } from './job.ts';
 import { escalationGap } from './ladders.ts';
-import type { Action, Agent } from './state.ts';
+import type { Agent } from './state.ts';
 import { isLead } from './trouble.ts';
 import { nextId, type Turn, thresholdsOf } from './turn.ts';
 
@@ -22,8 +22,14 @@ export interface Intent {
   by?: string;
 }
 
-export function addAction(turn: Turn, agent: Agent, intent: Intent, outcome: ActionOutcome, detail?: string): Action {
-  const action: Action = {
+export function addAction(
+  turn: Turn,
+  agent: Agent,
+  intent: Intent,
+  outcome: ActionOutcome,
+  detail?: string,
+): ActionRecord {
+  const action: ActionRecord = {
     id: nextId(turn),
     relay: turn.relay.id,
     agent: agent.name,
@@ -34,25 +40,30 @@ export function addAction(turn: Turn, agent: Agent, intent: Intent, outcome: Act
     outcome,
     detail,
   };
-  const isQueued = ({ outcome }: Action): boolean => outcome === 'queued';
+  const isQueued = ({ outcome }: ActionRecord): boolean => outcome === 'queued';
   const recent = agent.actions.slice(1 - KEPT_ACTIONS);
   agent.actions = [...agent.actions.filter((old) => isQueued(old) || recent.includes(old)), action];
   turn.effects.actions.set(action.id, action);
   return action;
 }
 
-export function actionById(agent: Agent, actionId: string | undefined): Action | undefined {
+export function actionById(agent: Agent, actionId: string | undefined): ActionRecord | undefined {
   return agent.actions.find((action) => action.id === actionId);
 }
 
-export function settleAction(turn: Turn, action: Action | undefined, outcome: ActionOutcome, detail?: string): void {
+export function settleAction(
+  turn: Turn,
+  action: ActionRecord | undefined,
+  outcome: ActionOutcome,
+  detail?: string,
+): void {
   if (!action) return;
   Object.assign(action, { outcome, detail: detail ?? action.detail });
   turn.effects.actions.set(action.id, action);
 }
 
 /** Gives the action its text, in its envelope. Words that the agent has had before are numbered. */
-export function writeMessage(agent: Agent, action: Action, body: string, maxLength?: number): void {
+export function writeMessage(agent: Agent, action: ActionRecord, body: string, maxLength?: number): void {
   const digest = hash(body);
   const times = agent.heard.filter((heard) => heard === digest).length;
   agent.heard = [...agent.heard, digest].slice(-KEPT_HASHES);
@@ -86,8 +97,8 @@ export function queueMessage(
   turn: Turn,
   agent: Agent,
   intent: Intent,
-  message: { body: string; about?: Condition; interrupt?: Action },
-): Action {
+  message: { body: string; about?: Condition; interrupt?: ActionRecord },
+): ActionRecord {
   const thresholds = thresholdsOf(turn, agent);
   const direct = agent.can.type || agent.can.message;
   let obstacle = canBeMessaged(agent) ? undefined : 'this relay has no way to send the agent a message';

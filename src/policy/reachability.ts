@@ -1,13 +1,15 @@
 import { pollIntervalOf } from '../config/thresholds.ts';
-import type { Pause } from '../domain/clock.ts';
-import { MINUTE } from '../domain/duration.ts';
+import { dueAt, type Pause } from '../domain/clock.ts';
+import { formatDuration, MINUTE } from '../domain/duration.ts';
 import { openCase, resolveCase, tellPerson } from './incidents.ts';
-import type { Case, Fleet } from './state.ts';
+import type { Agent, Case, Fleet } from './state.ts';
 import { type Turn, thresholdsOf, type World, wakeBy } from './turn.ts';
 
 /** One failed poll is a blip. */
 const POLLS_BEFORE_INCIDENT = 2;
 const MAX_PAUSES = 50;
+/** Whatever its request budget, a poll that goes well reads at least this many agents. */
+const LEAST_READ_PER_POLL = 10;
 
 function addPause(fleet: Fleet, pause: Pause): void {
   fleet.pauses = [...fleet.pauses, pause].slice(-MAX_PAUSES);
@@ -33,10 +35,42 @@ export function keepTime(fleet: Fleet, world: World, polledAt: number, error: st
   fleet.reachableSince ??= now;
 }
 
+function unreachableCase({ fleet }: Turn, of: 'relay' | 'agents'): Case | undefined {
+  return fleet.cases.find(
+    ({ incident }) => incident.condition === 'unreachable' && incident.agents.length > 0 === (of === 'agents'),
+  );
+}
+
+/** Nothing is concluded about an agent whose output is not read, so a person must hear when that goes on. */
+export function watchUnread(turn: Turn): void {
+  const { agents } = turn.fleet;
+  const rounds = POLLS_BEFORE_INCIDENT * Math.ceil(agents.length / LEAST_READ_PER_POLL);
+  const wait = Math.max(
+    thresholdsOf(turn).escalationThreshold,
+    rounds * pollIntervalOf(turn.config, turn.relay),
+    MINUTE,
+  );
+  const lastRead = (agent: Agent): number => agent.readAt || agent.assessment.since;
+  const unread = agents.filter((agent) => !agent.stopped && turn.now >= dueAt(turn.clock, lastRead(agent), wait));
+  const open = unreachableCase(turn, 'agents');
+  if (open && unread.length === 0) resolveCase(turn, open, 'recovered');
+  if (open || unread.length === 0) return;
+  const reason = `The relay answers, but has served no screen or log for ${formatDuration(wait)}, so a stall would go unseen.`;
+  const opened = openCase(turn, {
+    agents: unread.map(({ name }) => name),
+    condition: 'unreachable',
+    severity: 'warning',
+    reason,
+    evidence: [],
+    since: Math.min(...unread.map(lastRead)),
+  });
+  tellPerson(turn, opened, reason);
+}
+
 /** An outage is one incident, which lasts until the relay has stayed up. */
 export function watchReachability(turn: Turn): void {
-  const { outage, reachableSince, cases, agents } = turn.fleet;
-  const open: Case | undefined = cases.find(({ incident }) => incident.condition === 'unreachable');
+  const { outage, reachableSince, agents } = turn.fleet;
+  const open = unreachableCase(turn, 'relay');
   if (outage && !open && outage.polls >= POLLS_BEFORE_INCIDENT) {
     const opened = openCase(turn, {
       agents: [],

@@ -5,24 +5,22 @@ import { endEpisode, enterEpisode } from './episodes.ts';
 import { caseById, raiseSeverity, tellPerson } from './incidents.ts';
 import { withdrawReminders } from './queue.ts';
 import { concludeRecovery } from './restarts.ts';
-import type { Agent, Episode, Probation } from './state.ts';
+import type { Agent, Decision, Episode, Probation } from './state.ts';
 import { progressedSince, troubleOf } from './trouble.ts';
 import { type Turn, thresholdsOf, wakeBy } from './turn.ts';
 
-type Decision = Agent['decision'];
-
 /** For an agent in an episode whose trouble is not showing. Only progress that lasts ends the episode. */
-export function watchRecovery(turn: Turn, agent: Agent, episode: Episode): Decision {
+export function watchRecovery(turn: Turn, agent: Agent, episode: Episode, waitsForTeam: boolean): Decision {
   const { assessment } = agent;
   const { condition } = assessment.analysis;
-  const underWay = assessment.busy && troubleOf(agent) === undefined;
-  if (troubleOf(agent) === undefined && (assessment.work === 'finished' || condition === 'paused')) {
+  const underWay = waitsForTeam || (assessment.busy && troubleOf(agent) === undefined);
+  if (troubleOf(agent) === undefined && (assessment.work !== 'unfinished' || condition === 'paused')) {
     concludeRecovery(agent, 'recovered');
-    endEpisode(turn, agent, condition === 'paused' ? 'recovered' : 'finished');
-    return { name: 'resolved', text: condition === 'paused' ? 'It has declared a wait.' : 'It has finished.' };
+    endEpisode(turn, agent, assessment.work === 'finished' ? 'finished' : 'recovered');
+    return { name: 'resolved', text: condition === 'paused' ? 'It has declared a wait.' : 'It has no work left.' };
   }
   // Once a dialog is answered or a limit lifts, a long quiet command is work enough.
-  const unblocked = underWay && STATUS_OF[episode.condition] === 'blocked';
+  const unblocked = waitsForTeam || (underWay && STATUS_OF[episode.condition] === 'blocked');
   if (!unblocked && !progressedSince(assessment, episode.troubleAt)) {
     return { name: 'watching', text: 'Waiting for real progress; a reply alone does not count.' };
   }
@@ -53,7 +51,8 @@ export function judgeProbation(turn: Turn, agent: Agent, probation: Probation, r
   const trouble = troubleOf(agent);
   const atEase = trouble === undefined && (assessment.busy || assessment.analysis.condition !== 'working');
   const works = !probation.expectsWork || atEase || progressedSince(assessment, probation.since);
-  if (agent.process !== 'running') failRecovery(turn, agent, 'the new process is gone');
+  if (assessment.work === 'finished' && trouble === undefined) concludeRecovery(agent, 'recovered');
+  else if (agent.process !== 'running') failRecovery(turn, agent, 'the new process is gone');
   else if (ripeTrouble) failRecovery(turn, agent, assessment.analysis.reason);
   else if (!works) failRecovery(turn, agent, 'the new process has made no progress');
   else if (!agent.episode) concludeRecovery(agent, 'recovered');

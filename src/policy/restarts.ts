@@ -1,6 +1,9 @@
+import { agentConfigFor } from '../config/thresholds.ts';
 import { CONFIDENT, type Condition, STATUS_OF } from '../domain/analysis.ts';
 import { HOUR } from '../domain/duration.ts';
+import type { ActionRecord } from '../domain/history.ts';
 import type { IncidentCondition } from '../domain/incident.ts';
+import { redact } from '../domain/redact.ts';
 import { plural } from '../domain/text.ts';
 import { HANDOFF_LENGTH } from '../messages/envelope.ts';
 import { writeHandoff } from '../messages/handoff.ts';
@@ -10,7 +13,8 @@ import { tellLead } from './lead.ts';
 import { adviceFor } from './lessons.ts';
 import { addAction, type Intent, mayHearAt, queueMessage, withdrawJobs, writeMessage } from './queue.ts';
 import type { Census } from './shared-cause.ts';
-import type { Action, Agent, Case } from './state.ts';
+import type { Agent, Case } from './state.ts';
+import { troubleOf } from './trouble.ts';
 import { recordEvent, type Turn, thresholdsOf } from './turn.ts';
 
 const KEPT_RECOVERIES = 5;
@@ -48,22 +52,32 @@ export function strategyFor(agent: Agent, preferred: Strategy): Strategy {
   return preferred === 'resume' && canResume && !resumedInVain ? 'resume' : 'fresh';
 }
 
-export function handoffFor(turn: Turn, agent: Agent, strategy: Strategy): string {
+/** What is remembered of a task is bounded, but the configuration has all of it. */
+function wholeTask(turn: Turn, { name, task }: Agent): string | undefined {
+  if (!task?.endsWith('…')) return task;
+  const { task: configured, spawn } = agentConfigFor(turn.relay, name);
+  const start = task.slice(0, -1);
+  return [configured, spawn?.task].find((whole) => whole !== undefined && redact(whole).startsWith(start)) ?? task;
+}
+
+/** `request` is a person's reason for the restart. */
+export function handoffFor(turn: Turn, agent: Agent, strategy: Strategy, request?: string): string {
   const { analysis, particulars } = agent.assessment;
   return writeHandoff({
     strategy,
     attempt: agent.ledger.restarts + 2,
     condition: analysis.condition,
-    reason: analysis.reason,
+    fault: troubleOf(agent) && analysis.reason,
+    request,
     particulars,
-    situation: { ...turn.situation(agent.name), task: agent.task },
+    situation: { ...turn.situation(agent.name), task: wholeTask(turn, agent) },
     advice: adviceFor(turn, agent, analysis.condition),
   });
 }
 
 /** The handoff and the last output are stored with the job, so they are safe before anything is stopped. */
-export function queueRestart(turn: Turn, agent: Agent, strategy: Strategy, intent: Omit<Intent, 'type'>): Action {
-  const handoff = handoffFor(turn, agent, strategy);
+export function queueRestart(turn: Turn, agent: Agent, strategy: Strategy, intent: Omit<Intent, 'type'>): ActionRecord {
+  const handoff = handoffFor(turn, agent, strategy, intent.by && intent.reason);
   withdrawJobs(turn, agent, 'the agent was restarted first', (job) => job.kind === 'message');
   const action = addAction(turn, agent, { ...intent, type: 'restart' }, 'queued');
   writeMessage(agent, action, handoff, HANDOFF_LENGTH);

@@ -1,6 +1,6 @@
 import { type Condition, STATUS_OF } from '../domain/analysis.ts';
 import type { Agent } from './state.ts';
-import { isLead, troubleOf } from './trouble.ts';
+import { isLead, isPresent, troubleOf } from './trouble.ts';
 import type { Turn } from './turn.ts';
 
 /** These lie in the account or the provider, whichever agent meets them. */
@@ -19,9 +19,7 @@ export interface Census {
 }
 
 export function takeCensus(turn: Turn): Census {
-  const present = turn.fleet.agents.filter(
-    (agent) => troubleOf(agent) || (agent.process === 'running' && !agent.stopped),
-  );
+  const present = turn.fleet.agents.filter((agent) => troubleOf(agent) || isPresent(agent));
   const team = present.filter((agent) => !isLead(turn, agent));
   const isMost = (count: number, of: Agent[], least: number): boolean => count >= least && count > of.length / 2;
 

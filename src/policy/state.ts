@@ -46,11 +46,13 @@ export interface Agent {
   span?: { condition: Condition; reason: string; from: number };
   /** Stopped on purpose. It raises nothing until it runs again. */
   stopped: boolean;
+  /** When the relay said that it had carried out our stop. */
+  stoppedAt?: number;
   /** We ended this run in order to restart it, so its release is not a person's wish. */
   releasedByUs?: boolean;
   /** A person closed its incident: this condition raises nothing more until there has been progress. */
   dismissed?: { condition: Condition; at: number };
-  decision: { name: string; text: string };
+  decision: Decision;
   next?: Plan;
   episode?: Episode;
   probation?: Probation;
@@ -58,7 +60,7 @@ export interface Agent {
   /** Waiting to be carried out, in order. */
   jobs: Job[];
   /** The latest actions, which jobs refer to by id. */
-  actions: Action[];
+  actions: ActionRecord[];
   /** Hashes of the messages it has had, so that none is sent twice. */
   heard: number[];
   handoffNoteAsked?: boolean;
@@ -68,8 +70,11 @@ export interface Agent {
   modelCalls: number;
 }
 
-/** `ref` is the mark by which a message is known on screen. */
-export type Action = ActionRecord & { ref?: string };
+/** What was done about an agent on its last tick, doing nothing included, and why. */
+export interface Decision {
+  name: string;
+  text: string;
+}
 
 /** One agent's way up the ladder. Several episodes may share an incident. */
 export interface Episode {
@@ -89,15 +94,18 @@ export interface Episode {
   limitSince?: number;
   /** A person has been told that a limit did not clear. */
   limitOverdue?: boolean;
+  /** When it was seen to ask something else, after a person had been told of its last question. */
+  askedAgainAt?: number;
   recoveringSince?: number;
   wayOut?: string;
 }
 
-/** A reminder within an episode. `lost` could not be delivered; `impossible` had no way to go. */
+/** A reminder within an episode. `lost` could not be delivered; `impossible` had no way to go; `observed` was only recorded. */
 export interface Nudge {
   actionId: string;
   at: number;
-  fate: 'queued' | 'sent' | 'lost' | 'impossible';
+  about: Condition;
+  fate: 'queued' | 'sent' | 'lost' | 'impossible' | 'observed';
   /** The condition's count at the time. */
   count?: number;
 }
@@ -137,8 +145,19 @@ export interface LeadWatch {
   announced: string[];
   /** Teammates' escalations that the lead has yet to hear of. */
   news: string[];
-  /** A stretch in which the lead has something to act on. */
-  spell?: { since: number; notices: number; digests: number; lastDigestAt?: number; told: string[] };
+  spell?: Spell;
+}
+
+/** A stretch in which the lead has something to act on. */
+export interface Spell {
+  since: number;
+  notices: number;
+  lastNoticeId?: string;
+  /** The notices that were about teammates out of work. */
+  digests: number;
+  lastDigestAt?: number;
+  /** Those whom the last digest named. */
+  told: string[];
 }
 
 /** The model's reading of one piece of evidence. Without `outcome` it has been asked and has not answered. */

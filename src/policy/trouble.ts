@@ -1,6 +1,6 @@
 import type { Assessment, Condition } from '../domain/analysis.ts';
 import type { Agent } from './state.ts';
-import type { World } from './turn.ts';
+import { thresholdsOf, type World } from './turn.ts';
 
 /** The condition that calls for the ladder, if there is one. */
 export function troubleIn({ analysis, work, busy }: Assessment): Condition | undefined {
@@ -33,10 +33,19 @@ export function progressedSince(assessment: Assessment, at: number): boolean {
   return (assessment.lastProgressAt ?? -Infinity) > at;
 }
 
+export function wasRemindedOf({ episode }: Agent, trouble: Condition): boolean {
+  return episode?.nudges.some(({ about }) => about === trouble) ?? false;
+}
+
+/** An agent known only by its hooks has no process to lose, but its session can end. */
+export function isPresent({ process, stopped, assessment }: Agent): boolean {
+  return process === 'running' && !stopped && assessment.hazard !== 'gone';
+}
+
 export function isOutOfWork(agent: Agent): boolean {
   const { work, busy, analysis } = agent.assessment;
   const atRest = !busy && ['done', 'idle', 'context_low'].includes(analysis.condition);
-  return agent.process === 'running' && !agent.stopped && atRest && work !== 'unfinished';
+  return isPresent(agent) && atRest && work !== 'unfinished';
 }
 
 export function isLead(world: World, agent: Agent): boolean {
@@ -45,6 +54,10 @@ export function isLead(world: World, agent: Agent): boolean {
 
 /** A lead at its prompt is waiting for its team. One that gives each digest the same answer is no more stuck than that. */
 export function isRestingLead(world: World, agent: Agent): boolean {
+  if (!isLead(world, agent)) return false;
   const trouble = troubleOf(agent);
-  return isLead(world, agent) && (trouble === 'idle' || (trouble === 'loop' && !agent.assessment.busy));
+  if (trouble !== 'loop') return trouble === 'idle';
+  // A plain program never looks busy, so its loop is told from its answers by its length.
+  const { busy, particulars } = agent.assessment;
+  return !busy && (particulars.count ?? 0) <= thresholdsOf(world, agent).loopWindow;
 }

@@ -1,13 +1,13 @@
 import type { Config, RelayConfig } from '../config/schema.ts';
 import { thresholdsFor } from '../config/thresholds.ts';
 import type { Alert } from '../domain/alert.ts';
-import type { Analysis } from '../domain/analysis.ts';
+import type { Analysis, Condition } from '../domain/analysis.ts';
 import type { Clock } from '../domain/clock.ts';
 import type { ActionRecord, HistoryRecord } from '../domain/history.ts';
 import type { Incident, IncidentContext, Silence } from '../domain/incident.ts';
 import type { Situation } from '../domain/situation.ts';
 import type { Thresholds } from '../domain/thresholds.ts';
-import type { Agent, Fleet } from './state.ts';
+import type { Agent, Case, Episode, Fleet } from './state.ts';
 
 /** What is given from outside. */
 export interface World {
@@ -43,6 +43,15 @@ export interface Turn extends World {
   clock: Clock;
   effects: Effects;
   situation(agent: string): Situation;
+}
+
+/** One agent on the ladder, in one turn. */
+export interface Climb {
+  turn: Turn;
+  agent: Agent;
+  trouble: Condition;
+  episode: Episode;
+  open: Case;
 }
 
 export function beginTurn(fleet: Fleet, world: World, situation: Turn['situation']): Turn {

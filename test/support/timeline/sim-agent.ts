@@ -2,6 +2,7 @@ import type { Observation } from '../../../src/domain/observation.ts';
 
 const COLS = 100;
 const ROWS = 40;
+const FOLDED_PAST = 800;
 const RULE = '─'.repeat(COLS);
 const WORDS = 'cart order tax coupon invoice basket refund ledger parcel stock price badge review vendor quota'.split(
   ' ',
@@ -145,9 +146,10 @@ export class SimAgent {
   screen() {
     const spinner = this.statusLine ?? `✻ Baking… (${this.#frames++}s · ↓ ${this.#tokens} tokens)`;
     const footer = `  ⏵⏵ bypass permissions on (shift+tab to cycle)${this.busy ? ' · esc to interrupt' : ''}${this.footerNote}`;
+    const input = this.input.length > FOLDED_PAST ? '[Pasted text #1]' : this.input;
     const bottom = this.dialog
       ? [RULE, ...this.dialog]
-      : [...(this.busy || this.statusLine ? [spinner] : []), RULE, ...wrap('❯', this.input), RULE, footer];
+      : [...(this.busy || this.statusLine ? [spinner] : []), RULE, ...wrap('❯', input), RULE, footer];
     return { cols: COLS, lines: [...this.#rows, ...bottom].slice(-ROWS).map((row) => row.trimEnd()), dim: [] };
   }
 

@@ -18,6 +18,7 @@ import { actionById } from '../../../src/policy/queue.ts';
 import type { Consult, Effects, Turn } from '../../../src/policy/turn.ts';
 import { type RelayClient, RelayError } from '../../../src/relays/client.ts';
 import { SimAgent } from './sim-agent.ts';
+import { SimProgram } from './sim-program.ts';
 
 export const START = Date.UTC(2026, 0, 5, 9);
 export const TASK = 'Round the cart totals to cents';
@@ -41,6 +42,7 @@ export class Timeline {
   outage: string | undefined;
   /** Called before and after each request of a job. */
   intercept: ((request: string, when: 'before' | 'after', agent: SimAgent) => void) | undefined;
+  launchesCarryMessages = true;
   alerts: Alert[] = [];
   consults: Consult[] = [];
   actions = new Map<string, ActionRecord>();
@@ -57,8 +59,15 @@ export class Timeline {
   }
 
   add(name: string, task: string | null = TASK) {
-    const agent = new SimAgent(name, task ?? undefined);
-    if (task) agent.extra = { task };
+    return this.#enlist(new SimAgent(name, task ?? undefined));
+  }
+
+  addProgram(name: string) {
+    return this.#enlist(new SimProgram(name, TASK));
+  }
+
+  #enlist<Agent extends SimAgent>(agent: Agent) {
+    if (agent.task) agent.extra = { task: agent.task };
     this.agents.push(agent);
     return agent;
   }
@@ -208,8 +217,8 @@ export class Timeline {
         agent.process = 'released';
       }),
       start: request('start', (agent, launch) => {
-        agent.start(launch);
-        return { messageCarried: true };
+        agent.start(this.launchesCarryMessages ? launch : {});
+        return { messageCarried: this.launchesCarryMessages };
       }),
     };
   }

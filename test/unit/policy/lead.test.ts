@@ -22,7 +22,7 @@ describe('nine hours of an idle team', () => {
     expect([...time.incidents.values()]).toMatchObject([{ severity: 'info', agents: ['Alice', 'Bob', 'Carol'] }]);
     const [note, instructions, role, lastCall] = lead.received;
     expect(note).toMatch(/Alice.*Bob.*Carol.*Add coupon support/);
-    expect(instructions).toMatch(/Nothing has been assigned.*pick a task/);
+    expect(instructions).toMatch(/Still without work.*pick a task/);
     expect(role).toContain('send_dm(to: "Alice"');
     expect(lastCall).toContain('Last call');
   });
@@ -87,7 +87,8 @@ describe('the lead', () => {
       for (const agent of team) agent.prompt(`Review part ${minute} of the refund flow`).work();
       await time.until(`${minute + 6}m`);
     }
-    const times = [...time.actions.values()].filter(({ agent }) => agent === 'Lead').map(({ at }) => at);
+    const messages = [...time.actions.values()].filter(({ agent, ref }) => agent === 'Lead' && ref);
+    const times = messages.map(({ at }) => at);
     expect(times.length).toBeGreaterThan(8);
     for (const [index, at] of times.slice(4).entries()) expect(at - times[index]).toBeGreaterThanOrEqual(ms('1h'));
   });
@@ -106,4 +107,99 @@ describe('the lead', () => {
     await time.until('2m');
     expect(lead.received[0]).toContain('Document the rounding rule');
   });
+});
+
+describe('a team whose members finish at different times', () => {
+  it('has the lead hear of one who finished just before another was put to work', async () => {
+    const { time, lead, team } = idleTeam();
+    const [alice, bob] = team.map((agent) => agent.work());
+    alice.finish();
+    await time.until('2m');
+    bob.finish();
+    await time.until('3m');
+    alice.prompt('Review the refund flow').work();
+    await time.until('8m');
+    expect(lead.received.at(-1)).toMatch(/Out of work: Bob/);
+  });
+
+  it('is not forgotten because one finished teammate exits', async () => {
+    const { time, team } = idleTeam();
+    for (const agent of team) agent.finish();
+    await time.until('2m');
+    team[0].process = 'exited';
+    expect((await time.until('9h')).steps).toEqual([...Array(4).fill('notice Lead'), 'trigger done']);
+  });
+
+  it("has a latecomer added to the person's incident", async () => {
+    const { time, team } = idleTeam();
+    for (const agent of team) agent.finish();
+    team[2].work();
+    await time.until('3h');
+    team[2].finish();
+    expect((await time.until('9h')).steps.slice(4)).toEqual(['trigger done', 'update done']);
+    expect([...time.incidents.values()]).toMatchObject([{ agents: ['Alice', 'Bob', 'Carol'] }]);
+  });
+
+  it('does not count a session that has ended as someone to give work to', async () => {
+    const { time, team } = idleTeam();
+    for (const agent of team) agent.work();
+    const events = [
+      { kind: 'prompt', text: 'Review the refund flow' },
+      { kind: 'session_end', onPurpose: true },
+    ];
+    time.push({ agent: 'Dave', canReply: false, events });
+    expect((await time.until('2h')).story).toEqual([]);
+  });
+});
+
+describe('a person is told instead, and why, when the lead', () => {
+  it('answers that everything is finished', async () => {
+    const { time, lead, team } = idleTeam();
+    for (const agent of team) agent.finish();
+    lead.onMessage = (agent) => agent.reply('DONE: the checkout rewrite is merged, and nothing is left to assign.');
+    expect((await time.until('9h')).story).toEqual(['1m notice Lead', '6m trigger done']);
+    expect(time.alerts[0].news).toContain('finished');
+  });
+
+  it('is missing', async () => {
+    const time = new Timeline({}, { lead: 'Lead' });
+    time.add('Alice').finish();
+    expect((await time.until('9h')).story).toEqual(['11m trigger done']);
+    expect(time.alerts[0].news).toContain('is not running');
+  });
+
+  it('is on a server with no message route', async () => {
+    const time = new Timeline({}, { lead: 'Lead' });
+    time.addProgram('Lead').stall().hasMessageRoute = false;
+    time.addProgram('Importer').finish();
+    expect((await time.until('9h')).story).toEqual(['6m trigger done']);
+    expect(time.alerts[0].news).toContain('no route for messages');
+  });
+
+  it('hangs with its hour of messages used up', async () => {
+    const { time, lead, team } = idleTeam({ reminderBackoff: ['1m'] });
+    for (const agent of team) agent.finish();
+    await time.until('10m');
+    lead.hang();
+    expect((await time.until('20m')).steps).toContain('trigger hung');
+  });
+
+  it('is a plain program that repeats itself while its team works', async () => {
+    const time = new Timeline({}, { lead: 'Lead' });
+    time.addProgram('Lead').loop();
+    time.addProgram('Importer').work();
+    expect((await time.until('30m')).steps).toContain('trigger loop');
+  });
+});
+
+it('a digest that waits for a hook is dropped once the team is back at work', async () => {
+  const time = new Timeline({}, { lead: 'Lead' });
+  const hook = (event) => time.push({ agent: 'Lead', canReply: true, events: [event] });
+  hook({ kind: 'prompt', text: 'Coordinate the checkout rewrite' });
+  hook({ kind: 'turn_end', text: 'Waiting for Alice to finish before I continue.' });
+  const alice = time.add('Alice').finish();
+  await time.until('2m');
+  alice.prompt('Review the refund flow').work();
+  await time.until('10m');
+  expect(hook({ kind: 'prompt', text: 'How is the rewrite going?' })).toBeUndefined();
 });

@@ -44,6 +44,33 @@ describe('budgets', () => {
   });
 });
 
+describe('a budget', () => {
+  it('is renewed when a person restarts an agent whose task is blocked', async () => {
+    const { time, alice } = await crashedAgent({ restartMaxAttempts: 1 });
+    await time.until('10m');
+    alice.process = 'exited';
+    await time.until('1h');
+    expect(time.detail('Alice').taskBlocked).toBe(true);
+    time.command('Alice', { type: 'restart' });
+    await time.until('2h');
+    alice.stall();
+    expect((await time.until('2h6m')).steps.at(-1)).toBe('remind Alice');
+    expect(time.detail('Alice').taskBlocked).toBe(false);
+  });
+
+  it('is not spent on restarts that the last look called off', async () => {
+    const time = new Timeline({ autoRestart: true, restartsPerHour: 2 });
+    const alice = time.add('Alice').stall();
+    const bob = time.add('Bob').work();
+    await time.until('14m');
+    alice.person = true;
+    await time.until('40m');
+    bob.process = 'exited';
+    await time.until('41m');
+    expect(bob.launches).toHaveLength(1);
+  });
+});
+
 describe('a restart is held back', () => {
   it('where there is no way to start the agent again', async () => {
     const time = new Timeline({ autoRestart: true });
@@ -51,6 +78,7 @@ describe('a restart is held back', () => {
     alice.can.start = false;
     await time.until('1h');
     expect([alice.process, time.skipped]).toEqual(['running', ['restart: there is no way to start it again']]);
+    expect(time.alerts[0].news).toContain('will not be restarted: there is no way to start it again');
   });
 
   it('when the task is unknown, though the agent is still reminded', async () => {

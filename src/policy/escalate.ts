@@ -1,0 +1,57 @@
+import { describeCondition } from '../messages/conditions.ts';
+import { noteTried, raiseSeverity, tellPerson } from './incidents.ts';
+import type { Ladder } from './ladders.ts';
+import { tellLead } from './lead.ts';
+import { actionById, addAction } from './queue.ts';
+import { handoffFor, strategyFor } from './restarts.ts';
+import type { Decision } from './state.ts';
+import { type Climb, thresholdsOf } from './turn.ts';
+
+/** Has a person told, and the lead. `obstacle` is what stands in the way of a restart. */
+export function escalate(at: Climb, ladder: Ladder, obstacle: string | undefined): Decision {
+  const { turn, agent, trouble, episode, open } = at;
+  const { incident } = open;
+  const { reason, evidence } = agent.assessment.analysis;
+  // Only a limit is escalated twice: for information, and again if it does not clear.
+  const overdue = episode.escalatedFor.includes(trouble);
+  if (overdue) {
+    episode.limitOverdue = true;
+    raiseSeverity(turn, open, 'warning');
+  } else {
+    episode.escalatedFor.push(trouble);
+  }
+  if (episode.lastStep !== 'restart') episode.lastStep = 'escalate';
+  const forInformation = incident.severity === 'info';
+  if (!forInformation) tellLead(turn, agent, `${agent.name} ${describeCondition(trouble)}; a person was alerted.`);
+  // Those who join a shared cause add to its list, not to its alerts.
+  if (incident.agent === null && incident.escalatedAt !== undefined && !overdue) {
+    return { name: 'shared_cause', text: 'A person is told of this once, for all the agents it affects.' };
+  }
+  Object.assign(incident, { reason, evidence });
+  if (episode.askedAgainAt !== undefined && incident.state === 'acknowledged') incident.state = 'escalated';
+  if (ladder.restart && incident.agent !== null) {
+    open.handoff = handoffFor(turn, agent, strategyFor(agent, ladder.restart.strategy));
+  }
+  addAction(turn, agent, { type: 'escalate', reason }, 'done', forInformation ? 'for information' : undefined);
+  noteTried(turn, open, 'escalate', 'Alerted a person');
+  // Someone who has turned restarts on would otherwise wait for one.
+  const expectsRestart = ladder.restart !== undefined && thresholdsOf(turn, agent).autoRestart;
+  const news = [
+    reason.replace(/\.?$/, '.'),
+    whatCameOfReminders(at),
+    expectsRestart && obstacle && `As things stand it will not be restarted: ${obstacle}.`,
+  ];
+  tellPerson(turn, open, overdue ? 'The limit has not cleared when it should have.' : news.filter(Boolean).join(' '));
+  return { name: 'escalate', text: 'Alerting a person.' };
+}
+
+function whatCameOfReminders({ turn, agent, episode: { skipsReminders, nudges } }: Climb): string | undefined {
+  if (skipsReminders) return 'This keeps happening on one task, so reminders were skipped.';
+  const earlier = nudges.filter(({ at, fate }) => at < turn.now || fate !== 'queued');
+  const [first] = earlier;
+  if (!first) return undefined;
+  if (earlier.some(({ fate }) => fate === 'sent')) return 'A reminder brought no lasting progress.';
+  if (first.fate === 'observed') return 'No reminder was sent: observe mode.';
+  const why = actionById(agent, first.actionId)?.detail?.replace(/\.$/, '');
+  return `The reminder never reached it${why ? `: ${why}` : ''}.`;
+}

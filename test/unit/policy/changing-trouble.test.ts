@@ -1,0 +1,129 @@
+import { describe, expect, it } from 'vitest';
+import { acknowledgeCase } from '../../../src/policy/incidents.ts';
+import { ms, START, TASK, Timeline } from '../../support/timeline/timeline.ts';
+
+const answerDialog = (agent) => Object.assign(agent, { dialog: undefined });
+
+describe('an incident ends', () => {
+  it('when an agent that was never given a task has its dialog answered', async () => {
+    const time = new Timeline();
+    const alice = time.add('Alice', null).askPermission();
+    await time.until('5m');
+    answerDialog(alice).busy = false;
+    expect((await time.until('9h')).steps).toEqual(['trigger permission_prompt', 'resolve permission_prompt']);
+  });
+
+  it('when a lead is past its dialog and back to waiting for its team, and it hears of them again', async () => {
+    const time = new Timeline({}, { lead: 'Lead' });
+    const lead = time.add('Lead').askPermission();
+    const alice = time.add('Alice').work();
+    await time.until('5m');
+    answerDialog(lead).stall();
+    await time.until('1h');
+    alice.finish();
+    expect((await time.until('63m')).steps).toEqual([
+      'trigger permission_prompt',
+      'resolve permission_prompt',
+      'notice Lead',
+    ]);
+  });
+
+  it('but not when a looping lead has only answered its reminder', async () => {
+    const time = new Timeline({ alertRepeat: [] }, { lead: 'Lead' });
+    time.add('Lead').loop();
+    time.add('Alice').work();
+    expect((await time.until('1h')).steps).toEqual(['remind Lead', 'remind Lead', 'trigger loop']);
+  });
+});
+
+describe('trouble that changes in the middle of an incident', () => {
+  it('a second dialog is news, though the first was acknowledged a moment ago', async () => {
+    const time = new Timeline();
+    const alice = time.add('Alice').askPermission();
+    await time.until('5m');
+    time.change((turn) => acknowledgeCase(turn, turn.fleet.cases[0], 'operator'));
+    answerDialog(alice).advance().askPermission().dialog[1] = '   git push --force';
+    expect((await time.until('40m')).story.slice(2)).toEqual([
+      '6m 30s update permission_prompt',
+      '36m 30s repeat permission_prompt',
+    ]);
+    expect(time.alerts[2].incident.evidence.join()).toContain('git push --force');
+  });
+
+  it('dialogs that a person answers one after another are not', async () => {
+    const time = new Timeline();
+    const alice = time.add('Alice').askPermission();
+    await time.until('5m');
+    alice.behaviour = (agent) =>
+      Object.assign(agent.advance().dialog, { 1: `   rm -rf build${'/out'.repeat((time.now / 30_000) % 5)}` });
+    expect((await time.until('20m')).steps).toEqual(['trigger permission_prompt']);
+  });
+
+  it('a hang stays a hang while the interrupted agent sits at its prompt', async () => {
+    const time = new Timeline();
+    const alice = time.add('Alice').hang();
+    alice.onMessage = (agent) => agent.rest();
+    await time.until('7m');
+    alice.work();
+    await time.until('20m');
+    expect([...time.incidents.values()]).toMatchObject([{ condition: 'hung', state: 'resolved' }]);
+  });
+
+  it('a hang is interrupted though the first reminder was for idleness', async () => {
+    const time = new Timeline();
+    const alice = time.add('Alice').stall();
+    alice.onMessage = (agent) => agent.does(undefined);
+    await time.until('12m');
+    expect([alice.escapes, alice.received[1]]).toEqual([1, expect.stringContaining('nothing new')]);
+    expect(alice.received[1]).not.toContain('Second reminder');
+  });
+});
+
+describe('what was queued is dropped', () => {
+  const queuedBehindOutage = async () => {
+    const time = new Timeline({ autoRestart: true, alertRepeat: [] });
+    const alice = time.add('Alice').stall();
+    await time.until('14m');
+    time.intercept = () => {
+      time.outage = 'connection refused';
+      throw new Error(time.outage);
+    };
+    await time.until('20m');
+    Object.assign(time, { intercept: undefined, outage: undefined });
+    return { time, alice };
+  };
+
+  it('when observe mode is turned on', async () => {
+    const { time, alice } = await queuedBehindOutage();
+    time.config.mode = 'observe';
+    await time.until('1h');
+    expect([alice.launches, time.detail('Alice').recoveries]).toMatchObject([[], [{ outcome: 'skipped' }]]);
+  });
+
+  it('when the agent is silenced, and is done once the silence is over', async () => {
+    const { time, alice } = await queuedBehindOutage();
+    time.silences = [{ id: 's', createdBy: 'operator', createdAt: START, expiresAt: START + ms('1h') }];
+    await time.until('59m');
+    expect(alice.launches).toEqual([]);
+    await time.until('61m');
+    expect(alice.launches).toHaveLength(1);
+  });
+
+  it('when observe mode is turned on before a heartbeat collects it', async () => {
+    const time = new Timeline();
+    const heartbeat = () => ({ receivedAt: time.now, status: 'active', currentTask: TASK });
+    time.push({ agent: 'Worker', canReply: true, heartbeat: heartbeat() });
+    await time.until('7m');
+    time.config.mode = 'observe';
+    expect(time.push({ agent: 'Worker', canReply: true, heartbeat: heartbeat() })).toBeUndefined();
+  });
+
+  it("when the hook that could carry it is a person's new prompt", async () => {
+    const time = new Timeline();
+    const hook = (event) => time.push({ agent: 'Worker', canReply: true, events: [{ ...event, fromHook: true }] });
+    hook({ kind: 'prompt', text: TASK });
+    hook({ kind: 'turn_end', text: 'Next I will update the remaining callers.' });
+    expect((await time.until('20m')).steps).toContain('trigger idle');
+    expect(hook({ kind: 'prompt', text: 'Leave that and look at the invoices' })).toBeUndefined();
+  });
+});

@@ -1,0 +1,52 @@
+import { describe, expect, it } from 'vitest';
+import { HANDOFF_LENGTH, TYPED_HANDOFF_LENGTH } from '../../../src/messages/envelope.ts';
+import { Timeline } from '../../support/timeline/timeline.ts';
+
+const taskOf = (steps) =>
+  Array.from({ length: steps }, (_, step) => `${step + 1}. Migrate table_${step} and keep its indexes.`).join('\n');
+
+async function freshStart(task, prepare = (_) => {}) {
+  const time = new Timeline({ autoRestart: true }, { agents: { Alice: { task } } });
+  const alice = time.add('Alice').loop();
+  alice.onMessage = () => {};
+  prepare(time);
+  await time.until('13m');
+  return alice;
+}
+
+describe('a handoff', () => {
+  it('carries a long task whole, and still has room for what went wrong', async () => {
+    const task = taskOf(150);
+    const [{ message }] = (await freshStart(task)).launches;
+    expect(message).toContain(task.replaceAll('\n', ' '));
+    expect(message).toMatch(/Avoid: .*Try instead: .*Last steps: /);
+  });
+
+  it('keeps both ends of a task that is too long even for that, and says so', async () => {
+    const [{ message }] = (await freshStart(taskOf(1000))).launches;
+    expect(message).toMatch(/table_0 .*characters left out.*table_999 .*Avoid: /);
+    expect(message.length).toBeLessThanOrEqual(HANDOFF_LENGTH);
+  });
+
+  it('is short enough to be typed where a launch cannot carry it', async () => {
+    const alice = await freshStart(taskOf(150), (time) => Object.assign(time, { launchesCarryMessages: false }));
+    expect(alice.received.at(-1)).toMatch(/table_0 .*Avoid: .*\(ref \w+\)$/);
+    expect(alice.received.at(-1).length).toBeLessThanOrEqual(TYPED_HANDOFF_LENGTH);
+  });
+
+  it("finds no fault with a healthy agent that a person restarts, and gives the person's reason", async () => {
+    const time = new Timeline();
+    const alice = time.add('Alice').work();
+    await time.until('1m');
+    time.command('Alice', { type: 'restart', strategy: 'fresh', reason: 'new CLI version' });
+    await time.until('2m');
+    expect(alice.launches[0].message).toContain('A person restarted it: new CLI version.');
+    expect(alice.launches[0].message).not.toMatch(/made progress|Try instead/);
+  });
+});
+
+it('an alert in observe mode does not claim that a reminder was sent', async () => {
+  const time = new Timeline({ mode: 'observe' });
+  time.add('Alice').stall();
+  expect((await time.until('11m')).alerts[0].news).toMatch(/No reminder was sent: observe mode\.$/);
+});
