@@ -1,10 +1,10 @@
 import { startServer } from './loopback.ts';
 
 /** A monitoring API on loopback. Each agent's log is whatever its function returns when asked. */
-export async function startScriptedRelay(logs: Record<string, () => string[]>) {
+export async function startScriptedRelay(logs: Record<string, () => string[]>, startedAt = Date.now()) {
   const names = Object.keys(logs);
   const orders: { agent: string; route: string; body: Record<string, string> }[] = [];
-  const runs = names.map(() => ({ startedAt: Date.now(), running: true }));
+  const runs = names.map(() => ({ startedAt, running: true }));
 
   const server = await startServer(({ path, body }) => {
     const [, collection, key = '', route = ''] = /^\/api\/monitoring\/(\w+)(?:\/([^/]+)\/(\w+))?$/.exec(path) ?? [];
