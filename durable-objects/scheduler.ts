@@ -1,6 +1,7 @@
 import { type RelayConfig, relaySchema } from '../src/config/schema.ts';
 import { pollIntervalOf } from '../src/config/thresholds.ts';
 import { MINUTE } from '../src/domain/duration.ts';
+import { redact } from '../src/domain/redact.ts';
 import { errorMessage } from '../src/domain/text.ts';
 import type { RelayState } from '../src/engine/state.ts';
 import { retire, tick } from '../src/engine/tick.ts';
@@ -116,7 +117,14 @@ export class Scheduler {
       if (poll) Object.assign(journal.document, { cursor: poll.cursor, relayType: poll.type });
       return tick(state, seen, world);
     };
-    this.#consults.add(journal.rewrite(world, change, budget.spent).consults);
+    try {
+      this.#consults.add(journal.rewrite(world, change, budget.spent).consults);
+    } catch (cause) {
+      // The same reply may fail every tick, leaving the agents unwatched. As a failed poll, it reaches a person.
+      const error = `The tracker could not take in the relay's reply: ${redact(errorMessage(cause))}`;
+      journal.rewrite(world, (state) => tick(state, { error, polledAt: seen.polledAt }, world), budget.spent);
+      log('tick_failed', { relay: relay.id, error }, 'error');
+    }
     if ('error' in seen) log('poll_failed', { relay: relay.id, error: seen.error }, 'warn');
   }
 

@@ -7,7 +7,7 @@ import { log } from '../../src/log.ts';
 import { createNotifiers } from '../../src/notify/index.ts';
 import { DeliveryError } from '../../src/notify/notifier.ts';
 import type { Allowance } from '../request-budget.ts';
-import type { Delivery } from '../storage/alert-queue.ts';
+import type { Delivery, Head } from '../storage/alert-queue.ts';
 import type { Dispatcher, Station } from './dispatcher.ts';
 
 const REQUESTS_PER_ALERT = 3;
@@ -26,7 +26,7 @@ export class AlertDispatcher implements Dispatcher {
   start(relay: RelayConfig): Promise<void>[] {
     const { journal, budget } = this.#station;
     return this.#waiting().flatMap(({ seq, channel, dueAt }) => {
-      const delivery = dueAt <= Date.now() ? journal.alerts.get(seq) : undefined;
+      const delivery = dueAt <= Date.now() && !this.#busy.has(channel) ? journal.alerts.get(seq) : undefined;
       const allowance = delivery && budget.tryReserve(REQUESTS_PER_ALERT);
       if (!delivery || !allowance) return [];
       this.#busy.add(channel);
@@ -41,13 +41,20 @@ export class AlertDispatcher implements Dispatcher {
     return Math.min(...this.#waiting().map(({ dueAt }) => dueAt));
   }
 
-  #waiting(): { seq: number; channel: string; dueAt: number }[] {
+  /** A retry's gap counts from the channel's latest failure, so an outage costs no more for having many alerts waiting. */
+  #waiting(): Head[] {
     const { alerts, document } = this.#station.journal;
     const quietUntil = new Map(document.quietUntil);
+    const dueAt = ({ channel, attempts, dueAt }: Head): number => {
+      const fault = document.channelFaults.find((each) => each.channel === channel && !each.permanent);
+      const retryAt = fault && attempts > 0 ? fault.at + gapAfter(attempts) : 0;
+      return Math.max(dueAt, retryAt, quietUntil.get(channel) ?? 0);
+    };
     return alerts
       .heads()
       .filter(({ channel }) => !this.#busy.has(channel))
-      .map((head) => ({ ...head, dueAt: Math.max(head.dueAt, quietUntil.get(head.channel) ?? 0) }));
+      .map((head) => ({ ...head, dueAt: dueAt(head) }))
+      .sort((a, b) => a.dueAt - b.dueAt || a.seq - b.seq);
   }
 
   async #send(relay: RelayConfig, delivery: Delivery, { fetch }: Allowance): Promise<void> {
@@ -72,8 +79,7 @@ export class AlertDispatcher implements Dispatcher {
     const error = failure && redact(failure.message);
     const outcome: DeliveryRecord['outcome'] = failure ? (failure.permanent ? 'failed' : 'retrying') : 'delivered';
     journal.transaction(() => {
-      if (outcome === 'retrying')
-        journal.alerts.postpone(delivery, at + Math.min(SECOND * 2 ** attempts, MAX_RETRY_GAP));
+      if (outcome === 'retrying') journal.alerts.postpone(delivery, at + gapAfter(attempts + 1));
       else journal.alerts.finish(delivery, { delivered: !failure, ref: 'ref' in result ? result.ref : undefined });
       this.#noteFault(channel, failure, at);
       const id = `${alert.id}:${channel}`;
@@ -96,4 +102,8 @@ export class AlertDispatcher implements Dispatcher {
       document.quietUntil.push([channel, at + Math.min(failure.retryAfterMs, MAX_RETRY_AFTER)]);
     journal.saveDocument();
   }
+}
+
+function gapAfter(failures: number): number {
+  return Math.min(SECOND * 2 ** (failures - 1), MAX_RETRY_GAP);
 }

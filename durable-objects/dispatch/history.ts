@@ -37,8 +37,8 @@ export class HistoryDispatcher implements Dispatcher {
       for (let batch = journal.history.peek(); batch; batch = journal.history.peek()) {
         await within(WRITE_TIMEOUT_MS, 'The database', writeHistory(env.DB, batch.records));
         journal.history.remove(batch.upTo);
+        this.#failures = 0;
       }
-      this.#failures = 0;
     } catch (error) {
       this.#retryAt = Date.now() + Math.min(1000 * 2 ** this.#failures++, MAX_RETRY_GAP_MS);
       log('history_delayed', { relay: relay.id, error: errorMessage(error) }, 'warn');

@@ -11,6 +11,8 @@ export interface Delivery {
   ref?: string;
 }
 
+export type Head = { seq: number; channel: string; attempts: number; dueAt: number };
+
 /** Alerts waiting for their channels. One incident's alerts reach a channel in order. */
 export class AlertQueue {
   readonly #db: Database;
@@ -39,11 +41,11 @@ export class AlertQueue {
     }
   }
 
-  /** For each channel, the delivery that is due first among those that nothing earlier holds up. */
-  heads(): { seq: number; channel: string; dueAt: number }[] {
-    return this.#db.run<{ seq: number; channel: string; dueAt: number }>(
-      `SELECT seq, channel, min(due_at) AS dueAt FROM deliveries
-       WHERE seq IN (SELECT min(seq) FROM deliveries GROUP BY incident, channel) GROUP BY channel`,
+  /** Of the deliveries that nothing earlier holds up, the first due for each channel and count of attempts. */
+  heads(): Head[] {
+    return this.#db.run<Head>(
+      `SELECT seq, channel, attempts, min(due_at) AS dueAt FROM deliveries
+       WHERE seq IN (SELECT min(seq) FROM deliveries GROUP BY incident, channel) GROUP BY channel, attempts`,
     );
   }
 

@@ -3,8 +3,9 @@ import type { Silence } from '../domain/incident.ts';
 import { redact } from '../domain/redact.ts';
 import type { Env } from '../env.ts';
 import { activeSilences, createSilence, expireSilence } from '../history/silences.ts';
+import { patternFor } from '../policy/silences.ts';
 import { audit } from './audit.ts';
-import { requireRelay, wake, wakeAll } from './live.ts';
+import { ask, requireRelay, wake, wakeAll } from './live.ts';
 import { OperationError, type SilenceRequest } from './operations.ts';
 import { stored } from './stored.ts';
 
@@ -20,8 +21,15 @@ async function announce(env: Env, silence: Silence, deed: { by: string; type: st
   await Promise.all([audit(env, { ...deed, relay, agent }), relay === undefined ? wakeAll(env) : wake(env, [relay])]);
 }
 
+/** An agent's own name may hold a star, and silencing it must not silence others. */
+async function agentPattern(env: Env, { relay, agent }: SilenceRequest): Promise<string | undefined> {
+  if (relay === undefined || !agent?.includes('*')) return agent;
+  const { agents } = await ask(env, relay, (monitor) => monitor.status());
+  return agents.some(({ name }) => name === agent) ? patternFor(agent) : agent;
+}
+
 export async function startSilence(env: Env, request: SilenceRequest, by: string): Promise<Silence> {
-  const { relay, agent, condition, reason, durationMs } = request;
+  const { relay, condition, reason, durationMs } = request;
   if (!(durationMs > 0 && durationMs <= LONGEST_SILENCE)) {
     throw new OperationError('bad_request', `A silence lasts at most ${formatDuration(LONGEST_SILENCE)}.`);
   }
@@ -33,7 +41,7 @@ export async function startSilence(env: Env, request: SilenceRequest, by: string
   const silence: Silence = {
     id: crypto.randomUUID().slice(0, 13).replace('-', ''),
     relay,
-    agent,
+    agent: await agentPattern(env, request),
     condition,
     reason: reason ? redact(reason) : undefined,
     createdBy: by,

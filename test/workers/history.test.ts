@@ -47,6 +47,19 @@ describe('writing', () => {
     expect(await rowsWrittenBy(records)).toBe(0);
   });
 
+  it('lets no write that lands late reopen what has ended', async () => {
+    const early = [
+      incident(),
+      action({ id: 'a', outcome: 'queued' }),
+      delivery({ id: 'd', outcome: 'retrying' }),
+      span(T0, null),
+    ];
+    await writeHistory(db, early);
+    const ended = [incident(resolved(T0 + 1)), action({ id: 'a' }), delivery({ id: 'd' }), span(T0, T0 + 1)];
+    for (const record of ended) expect(await rowsWrittenBy([record])).toBeGreaterThan(0);
+    expect(await rowsWrittenBy(early)).toBe(0);
+  });
+
   it('keeps the last of several records with one key', async () => {
     await writeHistory(db, [span(T0, null), action({ id: 'a', outcome: 'queued' })]);
     await writeHistory(db, [

@@ -56,6 +56,21 @@ it('sends a channel nothing until its Retry-After is over, and holds up no other
   expect(relay.heard('other')).toEqual(['1s trigger Dev', '1s trigger Docs']);
 });
 
+it('tries a channel that is down no more often for having many alerts waiting, and then sends them all', async () => {
+  const relay = await startRelay(() => ({ alertRepeat: [], pollInterval: '10m' }));
+  relay.replies.alerts = answering(503);
+  for (let count = 0; count < 6; count++) await relay.post(`/api/incidents/${await relay.escalate('Dev')}/close`);
+  await relay.pass(60 * MINUTE);
+  relay.requests = [];
+  await relay.pass(30 * MINUTE);
+  expect(relay.heard()).toHaveLength(6);
+
+  Object.assign(relay, { replies: {}, requests: [] });
+  await relay.pass(6 * MINUTE);
+  expect(relay.heard()).toHaveLength(12);
+  expect((await relay.status()).outbox).toBe(0);
+});
+
 it('shows a permanent failure in the status until the channel works again', async () => {
   const relay = await startRelay(() => ({ alertRepeat: ['10m'] }));
   relay.replies.alerts = answering(403);

@@ -1,6 +1,7 @@
 import { env } from 'cloudflare:workers';
 import { describe, expect, it, vi } from 'vitest';
 import { Journal } from '../../durable-objects/journal.ts';
+import { HistoryQueue } from '../../durable-objects/storage/history-queue.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/domain/duration.ts';
 import { writeHistory } from '../../src/history/write.ts';
 // Loaded now, so that the SDK's loading does not count against the model's timeout.
@@ -151,6 +152,20 @@ describe('a silence made through the API', () => {
     expect(monitor.sentTo('alerts')).toEqual([]);
   });
 
+  it.each([
+    ['Dev*', ['Dev*']],
+    ['*', ['*']],
+    ['De*', ['Dev', 'Dev*']],
+    ['*\\*', ['*', 'Dev*']],
+  ])("reads %s as an agent's name before it reads it as a pattern", async (agent, expected) => {
+    const monitor = await withStalledAgent();
+    Object.assign(monitor.agents, { 'Dev*': stalled, '*': stalled });
+    await monitor.pass(SECOND);
+    await monitor.api('POST /api/silences', { relay: monitor.id, agent, duration: '1h' });
+    const { agents } = await monitor.status();
+    expect(agents.flatMap(({ name, silenced }) => (silenced ? name : [])).toSorted()).toEqual(expected);
+  });
+
   it('takes hold even if a later read of the settings fails', async () => {
     const monitor = await withStalledAgent();
     const silence = { id: 's', createdBy: 'ana', createdAt: Date.now(), expiresAt: Date.now() + HOUR };
@@ -168,7 +183,7 @@ describe('a silence made through the API', () => {
 });
 
 it("spends no more than the model's daily budget, and reminds all the same", async () => {
-  const llm = { apiKey: 'test-key', baseUrl: 'https://model.test', dailyBudget: 1 };
+  const llm = { apiKey: 'test-key', baseUrl: 'https://model.test', dailyBudget: 1, timeout: '1m' };
   const monitor = await withStalledAgent({ llm, pollInterval: '1m' });
   monitor.replies.model = () => new Response('', { status: 500 });
   monitor.agents.Docs = stalled;
@@ -224,6 +239,23 @@ describe('while ticks fail', () => {
     await monitor.pass(MINUTE);
     expect(await monitor.status()).toMatchObject({ reachable: true, incidents: [{ id: incidents[0].id }] });
     expect([monitor.messages().length, monitor.sentTo('alerts').length]).toEqual([2, 1]);
+  });
+
+  it('a reply that cannot be stored is an outage, of which a person hears', async () => {
+    const monitor = await withStalledAgent({ idleThreshold: '1d', escalationThreshold: '2d' });
+    const { add } = HistoryQueue.prototype;
+    vi.spyOn(HistoryQueue.prototype, 'add').mockImplementation(function (records) {
+      if (JSON.stringify(records).includes('Huge')) throw new Error('SQLITE_TOOBIG');
+      add.call(this, records);
+    });
+    monitor.agents.Huge = stalled;
+    await monitor.pass(MINUTE);
+    monitor.agents = { Dev: stalled };
+    await monitor.pass(5 * MINUTE);
+    expect(monitor.sentTo('alerts').map(({ body }) => body)).toMatchObject([
+      { event: 'trigger', condition: 'unreachable', reason: expect.stringContaining('SQLITE_TOOBIG') },
+      { event: 'resolve' },
+    ]);
   });
 
   it('alerts are still retried, and calls from outside do not hurry the next tick', async () => {
