@@ -37,8 +37,17 @@ const eventOf = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, s
 
 /** What hooks and transcripts are read into, whatever the CLI. */
 export const agentEventSchema = z.discriminatedUnion('kind', [
-  eventOf('session_start', { sessionId: z.string().optional(), resumed: z.boolean().optional() }),
-  eventOf('session_end', { onPurpose: z.boolean() }),
+  eventOf('session_start', {
+    sessionId: z.string().optional(),
+    resumed: z.boolean().optional(),
+    /** The same process has put its conversation away, as on `/clear`. */
+    cleared: z.boolean().optional(),
+  }),
+  eventOf('session_end', {
+    onPurpose: z.boolean(),
+    /** The process goes on, with another session. */
+    switching: z.boolean().optional(),
+  }),
   eventOf('prompt', { text: z.string() }),
   eventOf('say', { text: z.string() }),
   eventOf('call', { id: z.string().optional(), action: z.string() }),

@@ -1,6 +1,7 @@
-import { isLateBeat } from '../analysis/session/index.ts';
+import { isLateBeat, type SessionMemory } from '../analysis/session/index.ts';
+import { SECOND } from '../domain/duration.ts';
 import type { AgentEvent, Heartbeat, Observation } from '../domain/observation.ts';
-import { clip, oneLine } from '../domain/text.ts';
+import { clip, hash, oneLine } from '../domain/text.ts';
 import { callOffForbidden } from '../policy/care.ts';
 import { finishJob, isStale } from '../policy/outcomes.ts';
 import { actionById } from '../policy/queue.ts';
@@ -11,7 +12,10 @@ import type { Turn } from '../policy/turn.ts';
 import { absorb, enrol } from './absorb.ts';
 import { agentNamed, type RelayState } from './state.ts';
 
-const MAX_NAME = 128;
+const MAX_FOLDER_CHARS = 100;
+const ID_CHARS = 6;
+/** Longer than a CLI takes from ending one session to starting the next. */
+const SWITCH_MS = 10 * SECOND;
 
 /** A heartbeat or a hook's events. It needs a name or a session id. */
 export interface Push {
@@ -26,14 +30,50 @@ export interface Push {
   canReply: boolean;
 }
 
-/** A hook joins the relay's own agent by session id. Otherwise the name given wins, and failing that one is made. */
-export function nameFor(state: RelayState, { agent, sessionId, cli, cwd, heartbeat }: Push): string {
-  const sameSession = state.fleet.agents.filter((known) => sessionId !== undefined && known.sessionId === sessionId);
+/**
+ * A hook joins the relay's own agent by session id. Otherwise the name given wins, then the agent that has or had the
+ * session, and failing that a name is made.
+ */
+export function nameFor(state: RelayState, push: Push): string {
+  const { agent, sessionId, heartbeat } = push;
+  // After a `/clear`, a broker goes on listing the first session.
+  const idsOf = (known: Agent): unknown[] => [known.sessionId, sessionOf(state, known.name)?.sessionId];
+  const sameSession = state.fleet.agents.filter((known) => sessionId !== undefined && idsOf(known).includes(sessionId));
   const listed = heartbeat && agent ? undefined : sameSession.find((known) => known.listed);
-  const folder = cwd?.split(/[\\/]/).findLast(Boolean);
-  const made = [folder ?? cli ?? 'agent', sessionId?.slice(-6)].filter(Boolean).join('-');
-  return listed?.name ?? agent ?? sameSession[0]?.name ?? clip(oneLine(made), MAX_NAME);
+  return listed?.name ?? agent ?? (sameSession[0] ?? predecessorOf(state, push))?.name ?? madeName(state, push);
 }
+
+/**
+ * The agent whose process has begun this session in place of its last. No hook names that one, so it is told by its
+ * folder, and by having just said that it is switching. Codex does not say, so it must be alone there.
+ */
+function predecessorOf(state: RelayState, push: Push): Agent | undefined {
+  const start = startIn(push);
+  if (!start?.cleared && !start?.resumed) return undefined;
+  const here = state.fleet.agents.flatMap((agent) => {
+    const session = sessionOf(state, agent.name);
+    return agent.process === 'running' && session?.places?.includes(placeOf(push)) ? { agent, end: session.ended } : [];
+  });
+  const switches = here.flatMap(({ agent, end }) => (end?.switching ? { agent, at: end.at } : []));
+  const lastAt = Math.max(...switches.map(({ at }) => at));
+  const switching = switches.filter(({ at }) => lastAt - at < SWITCH_MS);
+  const candidates = switching.length > 0 ? switching : here.filter(({ end }) => start.cleared && !end);
+  // Agents that switch together may swap names unharmed, unless one has a terminal to be typed into.
+  const isSafe = candidates.length === 1 || (switching.length > 1 && !switching.some(({ agent }) => agent.listed));
+  return isSafe ? candidates[0]?.agent : undefined;
+}
+
+function madeName(state: RelayState, push: Push): string {
+  const folder = push.cwd?.split(/[\\/]/).findLast(Boolean) ?? push.cli ?? 'agent';
+  const named = (idChars: number): string =>
+    oneLine(`${clip(folder, MAX_FOLDER_CHARS)}-${push.sessionId?.slice(-idChars)}`);
+  // An agent keeps its name after `/clear`, and another process may then resume the session that it was named after.
+  return named(startIn(push) && agentNamed(state, named(ID_CHARS)) ? 2 * ID_CHARS : ID_CHARS);
+}
+
+const startIn = ({ events }: Push) => events?.find((event) => event.kind === 'session_start');
+const placeOf = ({ cli, cwd }: Push): number => hash(`${cli} ${cwd}`);
+const sessionOf = (state: RelayState, name: string): SessionMemory | undefined => state.memories.get(name)?.session;
 
 /** Takes a push in, and brings the next tick forward if something now falls due before it. */
 export function receive(turn: Turn, state: RelayState, name: string, push: Push): void {
@@ -49,6 +89,8 @@ export function receive(turn: Turn, state: RelayState, name: string, push: Push)
     heartbeats: push.heartbeat && [push.heartbeat],
   };
   absorb(turn, state, agent, observation);
+  const session = sessionOf(state, name);
+  if (session && push.events && !push.agent) session.places = [session.places?.[0] ?? placeOf(push), placeOf(push)];
   const trouble = troubleOf(agent);
   const ripeAt = trouble && trouble !== wasIn ? scheduleFor(turn, agent, trouble).ripeAt : Infinity;
   const recheckAt = agent.assessment.recheckAt ?? Infinity;
@@ -58,7 +100,7 @@ export function receive(turn: Turn, state: RelayState, name: string, push: Push)
 /** The agent for whom a message is waiting that the reply to this push may carry. */
 export function collectorOf(state: RelayState, name: string, { canReply, heartbeat }: Push): Agent | undefined {
   const agent = agentNamed(state, name);
-  const session = state.memories.get(name)?.session;
+  const session = sessionOf(state, name);
   if (!canReply || (session && heartbeat && isLateBeat(session, heartbeat))) return undefined;
   return agent?.jobs.some((job) => job.kind === 'message' && !job.phase) ? agent : undefined;
 }

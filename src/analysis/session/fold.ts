@@ -11,22 +11,24 @@ import type { SessionNews } from './types.ts';
 type SessionStart = Extract<AgentEvent, { kind: 'session_start' }>;
 
 function startSession(session: SessionMemory, event: SessionStart, at: number, news: SessionNews): void {
-  const known = session.sessionId;
-  const { fromHook = false } = event;
-  const another = known !== undefined && event.sessionId !== undefined && event.sessionId !== known;
-  session.sessionId = event.sessionId ?? known;
-  if (event.resumed) {
+  const { sessionId: known, ended } = session;
+  const { sessionId = known, fromHook = false } = event;
+  // A new process starts with a new memory, so another transcript means that this one has changed conversations.
+  const cleared = event.cleared || ended?.switching || (known !== undefined && !fromHook);
+  const another = sessionId !== known && (known !== undefined || cleared);
+  session.sessionId = sessionId;
+  if (event.resumed && !(another && cleared)) {
     const cutShort = session.turn?.state === 'busy' || session.turn?.state === 'waiting';
     if (cutShort) session.turn = { state: 'interrupted', since: at, fromHook };
     Object.assign(session, { ended: undefined, dialog: undefined, subagents: [] });
     session.main.calls = [];
-    return;
-  }
-  if (another || (session.ended && fromHook)) {
+  } else if (another || (ended && fromHook)) {
     Object.assign(session, blankConversation());
-    Object.assign(news, { fresh: true, steps: [], prompts: [] });
+    Object.assign(news, { fresh: true, cleared, steps: [], prompts: [] });
+    session.turn = { state: cleared ? 'cleared' : 'fresh', since: at, fromHook };
+  } else {
+    session.turn ??= { state: 'fresh', since: at, fromHook };
   }
-  session.turn ??= { state: 'fresh', since: at, fromHook };
 }
 
 function foldEvent(session: SessionMemory, event: AgentEvent, at: number, news: SessionNews): void {
@@ -41,7 +43,7 @@ function foldEvent(session: SessionMemory, event: AgentEvent, at: number, news: 
   }
 
   if (event.kind === 'session_start') startSession(session, event, at, news);
-  if (event.kind === 'session_end') session.ended ??= { onPurpose: event.onPurpose, at };
+  if (event.kind === 'session_end') session.ended ??= { onPurpose: event.onPurpose, switching: event.switching, at };
   if (event.kind === 'say' && session.turn?.state === 'busy') session.lastWords = event.text;
   advanceTurn(session, event, at, echo);
   followApi(session, event, at, echo);

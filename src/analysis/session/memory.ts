@@ -21,8 +21,11 @@ export interface Subagent extends Thread {
 }
 
 export interface Turn {
-  /** `fresh`: no prompt yet. `waiting`: over, but with background work that will wake the agent. */
-  state: 'fresh' | 'busy' | 'waiting' | 'over' | 'interrupted' | 'failed';
+  /**
+   * `fresh`: no prompt yet. `cleared`: none since a person put the last conversation away. `waiting`: over, but with
+   * background work that will wake the agent.
+   */
+  state: 'fresh' | 'cleared' | 'busy' | 'waiting' | 'over' | 'interrupted' | 'failed';
   since: number;
   /** Which source last spoke of the turn. */
   fromHook: boolean;
@@ -57,6 +60,8 @@ export interface Ledger {
 /** What hooks, transcripts and heartbeats have told of one agent. Plain JSON. */
 export interface SessionMemory {
   sessionId?: string;
+  /** Digests of where its hooks first and last came from, if they give no name. */
+  places?: [first: number, last: number];
   main: Thread;
   subagents: Subagent[];
   turn?: Turn;
@@ -67,7 +72,7 @@ export interface SessionMemory {
   apiError?: ApiError;
   /** Requests to the model since it last answered. */
   requests?: { count: number; firstAt: number };
-  ended?: { onPurpose: boolean; at: number };
+  ended?: { onPurpose: boolean; switching?: boolean; at: number };
   context: ContextUse;
   ledger: Ledger;
   heartbeat?: Heartbeat;

@@ -10,3 +10,10 @@ export const detectSessionEnd: SessionDetector = ({ ended, turn, lastWords }, { 
   }
   return { ...facts, condition: 'done', reason: 'Its session ended after its last turn' };
 };
+
+/** Whoever cleared the conversation has taken the work away, and a reminder would reach a model that never saw it. */
+export const detectCleared: SessionDetector = ({ turn }) => {
+  if (turn?.state !== 'cleared') return undefined;
+  const reason = 'Its conversation was cleared, and it has had no prompt since';
+  return { condition: 'done', confidence: 90, reason, evidence: [], since: turn.since };
+};

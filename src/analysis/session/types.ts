@@ -14,6 +14,8 @@ export interface SessionNews {
   progressAt?: number;
   /** A new conversation or heartbeat session began, so whatever was known before this news is over. */
   fresh: boolean;
+  /** And a person began it, so the old task is over too. */
+  cleared?: boolean;
 }
 
 export interface SessionContext {

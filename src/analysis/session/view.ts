@@ -8,7 +8,7 @@ import { detectDeclaredRest, detectSilence, silentAt } from './heartbeat.ts';
 import type { SessionMemory } from './memory.ts';
 import { type Rest, restOf } from './rest.ts';
 import { detectRetries } from './retries.ts';
-import { detectSessionEnd } from './session-end.ts';
+import { detectCleared, detectSessionEnd } from './session-end.ts';
 import { detectStuckSubagent } from './subagent.ts';
 import type { SessionContext, SessionDetector } from './types.ts';
 
@@ -22,6 +22,7 @@ const DETECTORS: SessionDetector[] = [
   detectRetries,
   detectSilence,
   detectLowContext,
+  detectCleared,
   detectDeclaredRest,
   detectBackgroundWait,
 ];

@@ -15,18 +15,28 @@ export interface HookProfile {
 }
 
 /** `other` is all that is said of a signal, of a headless run's end and of any exit from Codex. */
-const DELIBERATE_ENDS = new Set<unknown>(['prompt_input_exit', 'exit', 'logout', 'clear', 'resume']);
+const DELIBERATE_EXITS = new Set<unknown>(['prompt_input_exit', 'exit', 'logout']);
 
 export function callOf(payload: Fields): ToolCall {
   return toolCall(payload.tool_name, payload.tool_input);
 }
 
 export const readSessionStart: HookReader = ({ source, session_id }) =>
-  source === 'compact' ? [] : [{ kind: 'session_start', sessionId: idOf(session_id), resumed: source === 'resume' }];
+  source === 'compact'
+    ? []
+    : [
+        {
+          kind: 'session_start',
+          sessionId: idOf(session_id),
+          resumed: source === 'resume',
+          cleared: source === 'clear',
+        },
+      ];
 
-export const readSessionEnd: HookReader = ({ reason }) => [
-  { kind: 'session_end', onPurpose: DELIBERATE_ENDS.has(reason) },
-];
+export const readSessionEnd: HookReader = ({ reason }) => {
+  const switching = reason === 'clear' || reason === 'resume';
+  return [{ kind: 'session_end', onPurpose: switching || DELIBERATE_EXITS.has(reason), switching }];
+};
 
 export const readPrompt: HookReader = ({ prompt }) => [promptEvent(textOf(prompt))];
 

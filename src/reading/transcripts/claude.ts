@@ -17,6 +17,8 @@ import { RecentMap } from './recent-map.ts';
 /** Requests for a title, a summary or a suggestion come from other sources, and are not the turn's. */
 const TURN_REQUEST = /^(?:repl_main_thread|sdk|agent:)/;
 const LOCAL_COMMAND = /^<(?:command-name|command-message|local-command|bash-)/;
+/** It is written at the top of the new session's file. */
+const CLEAR = '<command-name>/clear</command-name>';
 
 export class ClaudeTranscript {
   readonly #calls = new RecentMap<ToolCall>();
@@ -35,7 +37,7 @@ export class ClaudeTranscript {
   #eventsOf(line: Fields): AgentEvent[] {
     switch (line.type) {
       case 'user':
-        return line.isMeta || line.isCompactSummary ? [] : this.#user(fieldsOf(line.message).content);
+        return line.isMeta || line.isCompactSummary ? [] : this.#user(line);
       case 'assistant':
         return line.isApiErrorMessage ? [apiError(line)] : this.#assistant(fieldsOf(line.message));
       case 'attachment': {
@@ -51,7 +53,8 @@ export class ClaudeTranscript {
     }
   }
 
-  #user(content: unknown): AgentEvent[] {
+  #user({ message, sessionId }: Fields): AgentEvent[] {
+    const { content } = fieldsOf(message);
     this.#openWords = undefined;
     const results = itemsOf(content).filter((block) => block.type === 'tool_result');
     if (results.length > 0) {
@@ -61,6 +64,7 @@ export class ClaudeTranscript {
     }
     const text = textOf(content);
     if (text.startsWith('[Request interrupted by user')) return [{ kind: 'interrupted' }];
+    if (text.startsWith(CLEAR)) return [{ kind: 'session_start', sessionId: idOf(sessionId), cleared: true }];
     return text === '' || LOCAL_COMMAND.test(text) ? [] : [promptEvent(text)];
   }
 
