@@ -41,7 +41,9 @@ export async function launchBroker(options: BrokerOptions): Promise<BrokerProces
   await rm(connectionFile, { force: true });
   const args = ['init', '--persist', '--state-dir', options.stateDir, '--instance-name', 'demo'];
   args.push('--api-port', String(options.port ?? 0), ...(options.relaycastUrl ? [] : ['--local-only']));
-  const child = spawn(options.binary, args, { cwd: options.home, env: environmentFor(options), ...options.user });
+  // Detached, or its agents' terminals would take the size of ours, which may have none.
+  const settings = { cwd: options.home, env: environmentFor(options), detached: true, ...options.user };
+  const child = spawn(options.binary, args, settings);
   let output = '';
   const keep = (chunk: Buffer): void => {
     output = (output + chunk.toString()).slice(-KEPT_OUTPUT_CHARS);

@@ -44,6 +44,9 @@ it.skipIf(!hasBroker)('the demo tells of a reminder and an alert, and leaves not
 
   const started = descendantsOf(Number(demo.pid));
   expect(started.length).toBeGreaterThan(8);
+  // In the demo's own session, the broker would size its agents' terminals by the user's, which may have no size.
+  const table = execFileSync('ps', ['-o', 'pid=,pgid=,args=', '-p', started.join()], { encoding: 'utf8' });
+  expect(table).toMatch(/^ *(\d+) +\1 \S*agent-relay-broker init/m);
   // A terminal sends Ctrl-C to the whole group.
   process.kill(-Number(demo.pid), 'SIGINT');
   expect(await exited).toEqual([0, null]);

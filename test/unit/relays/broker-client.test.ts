@@ -77,6 +77,13 @@ describe('polling a broker', () => {
     await expect(relay.poll()).rejects.toMatchObject({ fault: 'refused_key' });
   });
 
+  it('does not take a terminal too small to show a dialog for an empty screen', async () => {
+    const snapshot = () => Response.json({ cols: 1, rows: 1, format: 'plain', screen: '\n' });
+    const relay = relayWith({ spawned: listOf('A', 'B'), snapshot });
+    await expect(relay.poll()).rejects.toThrow('1 by 1, too small to read');
+    await expect(relay.client().look('A')).rejects.toThrow('too small to read');
+  });
+
   it('messages an agent with no terminal, and never asks for its screen', async () => {
     const relay = relayWith({ spawned: () => Response.json({ agents: [{ name: 'H', runtime: 'headless' }] }) });
     expect((await relay.poll()).agents).toMatchObject([{ unread: true, can: { type: false, message: true } }]);
