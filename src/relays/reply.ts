@@ -46,7 +46,12 @@ export function faultIn(reply: Reply): { fault: RelayFault; message: string } | 
   }
   if (isPage) return { fault: 'bad_reply', message: `An HTML page came back in place of the relay's reply ${detail}` };
   if (status >= 400 || complaint?.success === false) {
-    return { fault: 'rejected', message: `The relay reported a failure for ${route} ${detail}` };
+    // A gateway's error, or one that the relay did not word, does not say whether the request was carried out.
+    const isUnsure = status >= 504 || (status >= 500 && status !== 503 && !complaint);
+    return {
+      fault: isUnsure ? 'bad_reply' : 'rejected',
+      message: `The relay reported a failure for ${route} ${detail}`,
+    };
   }
   return undefined;
 }
