@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { environmentFor, findNode, handOver, isSupported } from './find-node.js';
 
@@ -12,6 +13,10 @@ if (isSupported()) {
   process.removeAllListeners('warning').on('warning', (warning) => {
     if (warning.name !== 'ExperimentalWarning') printWarning?.(warning);
   });
+
+  // `npm install -g .` links to a clone, and installs nothing in it. A packed copy has no scripts folder.
+  const has = (path) => existsSync(new URL(`../${path}`, import.meta.url));
+  if (has('scripts') && !has('node_modules')) await import('../scripts/install.js');
 
   await import('./typescript.js');
   await import('../cli/main.ts');

@@ -31,6 +31,16 @@ const SOURCES = {
   'a git URL': () => `git+${pathToFileURL(PACKAGE_ROOT)}`,
 };
 
+test('linked from a fresh clone, the executable installs what it needs', async () => {
+  const folder = scratchFolder();
+  const clone = join(folder, 'clone');
+  await promisify(execFile)('git', ['clone', '--quiet', PACKAGE_ROOT, clone]);
+  await npm(clone, 'install', '--global', '--prefix', folder, '--no-audit', '--no-fund', '.');
+  const env = { ...process.env, ...USER_ENV, npm_config_prefer_offline: 'true' };
+  const help = await startProgram([join(folder, 'bin/progress-tracker'), 'serve', '--help'], folder, env).finished;
+  expect(help).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Usage: progress-tracker serve/) });
+});
+
 const FAILING_STEP = { action: 'npm run build', output: "Error: Cannot find module 'left-pad'" };
 
 test.each(Object.keys(SOURCES))('installed from %s, each command works', async (source) => {
