@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { ConfigError, parseConfig } from '../src/config/parse.ts';
+import { ConfigError, parseConfigOffline } from '../src/config/parse.ts';
 import type { Config } from '../src/config/schema.ts';
 
 export const DEFAULT_PATHS = ['progress-tracker.json', '.relay/progress-tracker.json'];
@@ -55,8 +55,8 @@ export function parseSource<Value>(source: ConfigSource, parse: (text: string) =
   }
 }
 
-/** With no configuration anywhere, the defaults. References are filled from the environment. */
+/** The configuration for a replay, which needs none of its secrets. With no configuration anywhere, the defaults. */
 export function loadConfigFile(path?: string): Config {
-  const source = findConfig(path);
-  return source ? parseSource(source, (text) => parseConfig(text, process.env)) : parseConfig('{}', {});
+  const source = findConfig(path) ?? { name: 'The default', text: '{}' };
+  return parseSource(source, (text) => parseConfigOffline(text, process.env));
 }

@@ -27,6 +27,14 @@ export function parseConfig(text: string, variables: Record<string, unknown>): C
   return config;
 }
 
+/** For work that calls nothing outside: an unset reference is an error only where no stand-in fits. */
+export function parseConfigOffline(text: string, variables: Record<string, unknown>): Config {
+  const document = readDocument(text);
+  const { config, problems } = read(document, variables);
+  if (problems.length > 0) throw errorFor(problems, document);
+  return config ?? parseConfig(text, variables);
+}
+
 /** Checks all that can be checked without the secrets, as before a deploy, and says which ones it refers to. */
 export function checkWithoutSecrets(text: string): Reference[] {
   const document = readDocument(text);

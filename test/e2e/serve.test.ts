@@ -92,6 +92,12 @@ test('check tries the relay and the channel, and names a refused key or an unset
   expect(await cli(['check'], {}).finished).toMatchObject({ code: 2, stderr: expect.stringContaining('RELAY_KEY') });
 });
 
+test("replay takes the project's configuration without its secrets", async () => {
+  const { cli, folder } = await project();
+  writeFileSync(join(folder, 'build.log'), 'compiling\n');
+  expect(await cli(['replay', '--json', 'build.log'], {}).finished).toMatchObject({ code: 0, stderr: '' });
+});
+
 test('check --url has a running tracker check itself', async () => {
   const { cli, serve, server } = await project();
   const { url, token } = await serve();
