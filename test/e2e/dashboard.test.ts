@@ -1,6 +1,7 @@
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { chromiumPath, launchBrowser } from '../support/browser.ts';
+import { startServer } from '../support/loopback.ts';
 import { busy, growing, startScriptedRelay } from '../support/scripted-relay.ts';
 import { startTestTracker, type TestTracker } from '../support/tracker.ts';
 import { until } from '../support/wait.ts';
@@ -126,6 +127,19 @@ describe.skipIf(skip)('the dashboard in Chromium', () => {
     expect(await page.locator('#controls').getByRole('button').allTextContents()).toEqual(['Snooze', 'Escalate']);
     expect(await page.locator('#diagnosis').textContent()).toContain('Observing only');
     await page.context().close();
+  });
+
+  it('takes a snoozed, unreachable relay off the list of what needs a person', async ({ onTestFinished }) => {
+    const refusing = await startServer(() => new Response('', { status: 401 }));
+    onTestFinished(refusing.close);
+    await tracker.api('/api/relays', { method: 'POST', body: JSON.stringify({ id: 'locked', url: refusing.url }) });
+    const page = await signedIn(tracker.token, '/relays/locked');
+    await page.locator('#waiting').getByRole('button', { name: 'Snooze', exact: true }).click();
+    await page.getByRole('textbox', { name: 'Reason' }).press('Enter');
+    await page.locator('#handled').getByText('Snoozed').waitFor();
+    expect(await page.locator('#waiting').count()).toBe(0);
+    await page.context().close();
+    await tracker.api('/api/relays/locked', { method: 'DELETE' });
   });
 
   it('works without its script', async () => {

@@ -1,10 +1,13 @@
 import { Hono } from 'hono';
 import { loadConfig } from '../../config/load.ts';
+import type { Silence } from '../../domain/incident.ts';
+import type { RelayStatus } from '../../domain/views.ts';
 import type { Env } from '../../env.ts';
 import { enabledChannels } from '../../notify/index.ts';
 import { createOperations } from '../../operations/index.ts';
 import { noSuchRelay, relayEntries } from '../../operations/relays.ts';
 import { incidentQuerySchema, parseRequest } from '../../operations/requests.ts';
+import { attempt } from '../../operations/stored.ts';
 import type { AppEnv } from '../auth.ts';
 import { filled } from '../body.ts';
 import { requireSession } from './guards.ts';
@@ -23,10 +26,20 @@ async function relayNames(env: Env, only?: string): Promise<[string, string][]> 
   return (await relayEntries(env, only)).entries.map(({ id, relay }) => [id, relay?.name ?? id]);
 }
 
+/** An agent says whether it is silenced, so these are read only for an incident that is a relay's own. */
+async function silencesFor(env: Env, relays: RelayStatus[]): Promise<Silence[]> {
+  if (!relays.some(({ incidents }) => incidents.some(({ agents }) => agents.length === 0))) return [];
+  return (await attempt(createOperations(env).silences())).value ?? [];
+}
+
 export const pageRoutes = new Hono<AppEnv>()
   .get('/', requireSession, async (c) => {
     const status = await createOperations(c.env).status();
-    return render(c, <FleetPage {...status} alerting={enabledChannels(loadConfig(c.env)).length > 0} />);
+    const silences = await silencesFor(c.env, status.relays);
+    return render(
+      c,
+      <FleetPage {...status} silences={silences} alerting={enabledChannels(loadConfig(c.env)).length > 0} />,
+    );
   })
 
   .get('/relays/:relay', requireSession, async (c) => {
@@ -37,8 +50,8 @@ export const pageRoutes = new Hono<AppEnv>()
       operations.status(id),
       operations.lessons(id).catch(() => undefined),
     ]);
-    if (relays[0]) return render(c, <RelayPage relay={relays[0]} lessons={lessons} />);
-    throw noSuchRelay(id, warnings);
+    if (!relays[0]) throw noSuchRelay(id, warnings);
+    return render(c, <RelayPage relay={relays[0]} silences={await silencesFor(c.env, relays)} lessons={lessons} />);
   })
 
   .get('/relays/:relay/agents/:agent', requireSession, async (c) => {

@@ -1,9 +1,10 @@
 import type { FC } from 'hono/jsx';
+import type { Silence } from '../../../domain/incident.ts';
 import { plural } from '../../../domain/text.ts';
 import type { RelayStatus } from '../../../domain/views.ts';
 import { channelWarnings } from '../../channel-warnings.ts';
 import { Empty, Warnings } from '../parts/basics.tsx';
-import { Calls, callsOf } from '../parts/calls.tsx';
+import { Calls, callsOf, type SortedCalls } from '../parts/calls.tsx';
 import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
 import { Census, isOverdue, RelayCard } from '../parts/relay-card.tsx';
 import { useViewer } from '../viewer.ts';
@@ -22,8 +23,7 @@ const EXAMPLE = `{
   }]
 }`;
 
-function headline(relays: RelayStatus[], warnings: string[], now: number): string {
-  const { waiting, handled } = callsOf(relays);
+function headline(relays: RelayStatus[], { waiting, handled }: SortedCalls, warnings: string[], now: number): string {
   const overdue = relays.filter((relay) => isOverdue(relay, now)).length;
   const unreachable = relays.filter((relay) => relay.error).length;
   if (waiting.length > 0)
@@ -36,13 +36,14 @@ function headline(relays: RelayStatus[], warnings: string[], now: number): strin
   return handled.length > 0 || troubled ? 'Nothing needs you right now' : 'All quiet';
 }
 
-export const FleetPage: FC<{ relays: RelayStatus[]; warnings: string[]; alerting: boolean }> = ({
+export const FleetPage: FC<{ relays: RelayStatus[]; silences: Silence[]; warnings: string[]; alerting: boolean }> = ({
   relays,
+  silences,
   warnings,
   alerting,
 }) => {
-  const { waiting, handled } = callsOf(relays);
   const { now } = useViewer();
+  const { waiting, handled } = callsOf(relays, silences, now);
   const trouble = (relay: RelayStatus): number =>
     Number(relay.error !== undefined || relay.incidents.length > 0 || isOverdue(relay, now));
   return (
@@ -52,7 +53,7 @@ export const FleetPage: FC<{ relays: RelayStatus[]; warnings: string[]; alerting
       refreshMs={Math.max(REFRESH_INTERVAL, relays.length * REFRESH_MS_PER_RELAY)}
     >
       <div class="heading">
-        <h1>{headline(relays, warnings, now)}</h1>
+        <h1>{headline(relays, { waiting, handled }, warnings, now)}</h1>
         <Census relays={relays} />
       </div>
       <Warnings warnings={[...warnings, ...channelWarnings(relays)]} />

@@ -1,4 +1,5 @@
 import type { FC } from 'hono/jsx';
+import type { Silence } from '../../../domain/incident.ts';
 import { segment, withQuery } from '../../../domain/paths.ts';
 import { plural } from '../../../domain/text.ts';
 import type { Lesson, RelayStatus } from '../../../domain/views.ts';
@@ -9,6 +10,7 @@ import { Calls, callsOf } from '../parts/calls.tsx';
 import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
 import { Census, RelayCard } from '../parts/relay-card.tsx';
 import { Ago } from '../parts/time.tsx';
+import { useViewer } from '../viewer.ts';
 
 interface Lessons {
   lessons: Lesson[];
@@ -49,8 +51,12 @@ const LessonsCard: FC<Lessons> = ({ lessons, markdown }) => (
   </Card>
 );
 
-export const RelayPage: FC<{ relay: RelayStatus; lessons?: Lessons }> = ({ relay, lessons }) => {
-  const { waiting, handled } = callsOf([relay]);
+export const RelayPage: FC<{ relay: RelayStatus; silences: Silence[]; lessons?: Lessons }> = ({
+  relay,
+  silences,
+  lessons,
+}) => {
+  const { waiting, handled } = callsOf([relay], silences, useViewer().now);
   return (
     <Layout title={relay.name} section="Fleet" refreshMs={REFRESH_INTERVAL}>
       <div class="heading">

@@ -1,8 +1,9 @@
 import type { FC } from 'hono/jsx';
-import type { Incident, Severity } from '../../../domain/incident.ts';
+import type { Incident, Severity, Silence } from '../../../domain/incident.ts';
 import { agentPath, incidentPath } from '../../../domain/paths.ts';
 import { plural } from '../../../domain/text.ts';
 import type { AgentSummary, RelayStatus } from '../../../domain/views.ts';
+import { silenceOver } from '../../../policy/silences.ts';
 import { ACTION_LABELS, subjectOf, urgencyOf } from '../labels.ts';
 import { Card, ConditionBadge, Name } from './basics.tsx';
 import { Acknowledge, SnoozeIncident } from './controls.tsx';
@@ -17,6 +18,12 @@ const SEVERITY_ORDER: Severity[] = ['critical', 'warning', 'info'];
 export interface Call {
   incident: Incident;
   relay: RelayStatus;
+  snoozed: boolean;
+}
+
+export interface SortedCalls {
+  waiting: Call[];
+  handled: Call[];
 }
 
 function agentOf({ incident, relay }: Call): AgentSummary | undefined {
@@ -28,14 +35,15 @@ function isRecovering(call: Call): boolean {
   return call.incident.condition !== 'manual' && call.relay.reachable && agentOf(call)?.status === 'working';
 }
 
-function isSnoozed({ incident: { agents }, relay }: Call): boolean {
+function isSnoozed({ agents, condition }: Incident, relay: RelayStatus, silences: Silence[], now: number): boolean {
+  if (agents.length === 0) return silenceOver({ now, relay, silences }, null, condition) !== undefined;
   const silenced = new Set(relay.agents.filter((agent) => agent.silenced).map(({ name }) => name));
-  return agents.length > 0 && agents.every((name) => silenced.has(name));
+  return agents.every((name) => silenced.has(name));
 }
 
 function needsPerson(call: Call): boolean {
   const { state, severity } = call.incident;
-  return state === 'escalated' && severity !== 'info' && !isRecovering(call) && !isSnoozed(call);
+  return state === 'escalated' && severity !== 'info' && !isRecovering(call) && !call.snoozed;
 }
 
 /** The agent's own reason is fresher than its incident's. */
@@ -55,10 +63,12 @@ function triedText({ tried }: Incident): string {
 }
 
 /** The worst and oldest first. */
-export function callsOf(relays: RelayStatus[]): { waiting: Call[]; handled: Call[] } {
+export function callsOf(relays: RelayStatus[], silences: Silence[], now: number): SortedCalls {
   const weight = ({ incident }: Call): number => SEVERITY_ORDER.indexOf(incident.severity);
   const calls = relays
-    .flatMap((relay) => relay.incidents.map((incident) => ({ incident, relay })))
+    .flatMap((relay) =>
+      relay.incidents.map((incident) => ({ incident, relay, snoozed: isSnoozed(incident, relay, silences, now) })),
+    )
     .sort((a, b) => weight(a) - weight(b) || a.incident.since - b.incident.since);
   return { waiting: calls.filter(needsPerson), handled: calls.filter((call) => !needsPerson(call)) };
 }
@@ -103,7 +113,7 @@ const CallRow: FC<Call> = (call) => {
         {incident.agents.length > 1 && <AgentLinks relay={relay.id} names={incident.agents.slice(0, MOST_NAMES)} />}
         <p class="soft small dotted">
           {incident.acknowledgedBy && <span>Acknowledged by {incident.acknowledgedBy}</span>}
-          {isSnoozed(call) && <span>Snoozed</span>}
+          {call.snoozed && <span>Snoozed</span>}
           {tried && <span>Tried {tried}</span>}
           {incident.escalatedAt && (
             <span>
@@ -120,7 +130,7 @@ const CallRow: FC<Call> = (call) => {
       <div class="controls">
         <AdminOnly>
           <Acknowledge incident={incident} />
-          {!isSnoozed(call) && <SnoozeIncident incident={incident} />}
+          {!call.snoozed && <SnoozeIncident incident={incident} />}
         </AdminOnly>
         <a class="button" href={href}>
           Open
