@@ -22,15 +22,21 @@ interface CastEvent {
 
 /** An asciicast, version 2 or 3. Undefined if the text is something else. */
 export function readCast(lines: string[]): Recording | undefined {
-  const first = parseJsonLine(lines[0]);
-  if (!(first instanceof Object && 'version' in first && ('width' in first || 'term' in first))) return undefined;
+  const start = lines.findIndex((line) => line.trim());
+  const first = parseJsonLine(lines[start]);
+  if (!(first instanceof Object && 'version' in first && ('width' in first || 'term' in first))) {
+    const isDamaged = first === undefined && /^\{ ?"version": ?\d, ?"(?:width|term)/.test(lines[start] ?? '');
+    if (isDamaged || eventSchema.safeParse(first).success)
+      throw new RecordingError('its asciicast header is missing or cut short');
+    return undefined;
+  }
   const header = headerSchema.safeParse(first).data;
   const [cols, rows] = [header?.term?.cols ?? header?.width, header?.term?.rows ?? header?.height];
   if (!header || !cols || !rows) throw new RecordingError('its asciicast header has no usable size or start time');
   if (header.version !== 2 && header.version !== 3) {
     throw new RecordingError(`it is asciicast version ${header.version}; only versions 2 and 3 are read`);
   }
-  const events = readEvents(lines, header.version === 3);
+  const events = readEvents(lines, start, header.version === 3);
   const length = Math.max(events.at(-1)?.at ?? 0, Math.round((header.duration ?? 0) * SECOND));
   return {
     startedAt: header.timestamp ? header.timestamp * SECOND : UNDATED,
@@ -40,12 +46,12 @@ export function readCast(lines: string[]): Recording | undefined {
 }
 
 /** Version 3 gives each event's time from the one before, and version 2 from the start. */
-function readEvents(lines: string[], relative: boolean): CastEvent[] {
+function readEvents(lines: string[], headerAt: number, relative: boolean): CastEvent[] {
   const events: CastEvent[] = [];
   const last = lines.findLastIndex((line) => line.trim());
   let seconds = 0;
   for (const [index, line] of lines.entries()) {
-    if (index === 0 || !line.trim() || line.startsWith('#')) continue;
+    if (index <= headerAt || !line.trim() || line.startsWith('#')) continue;
     const event = eventSchema.safeParse(parseJsonLine(line)).data;
     // A recorder that was killed leaves its last line unfinished.
     if (!event && index === last) break;

@@ -2,7 +2,7 @@ import { parseArgs } from 'node:util';
 import { loadConfigFile } from '../config-file.ts';
 import { UsageError } from '../usage.ts';
 import { openRecordings } from './open.ts';
-import { RecordingError } from './recording.ts';
+import { type Recording, RecordingError } from './recording.ts';
 import { type Moment, replay } from './replay.ts';
 import { timeline } from './timeline.ts';
 
@@ -11,8 +11,8 @@ const HELP = `Usage: progress-tracker replay [--config FILE] [--json] FILE...
 Runs recordings through the tracker's rules on a virtual clock, and shows what it sees and would do.
 Nothing is sent anywhere, and no model is asked.
 
-A FILE is an asciicast (version 2 or 3), a plain or JSON-lines log, an agent CLI's transcript or
-hook stream, a broker's snapshot, or a case file (JSON Lines of {id, task, steps}).
+A FILE is an asciicast (version 2 or 3), a terminal's raw output, a plain or JSON-lines log, an agent
+CLI's transcript or hook stream, a broker's snapshot, or a case file (JSON Lines of {id, task, steps}).
 
   --config FILE  the thresholds to try; it needs no relay
   --json         one object a line: id, the last analysis, and actions as {type, at, reason},
@@ -32,18 +32,23 @@ export async function run(args: string[]): Promise<number> {
   const config = loadConfigFile(values.config);
 
   let exitCode = 0;
-  for (const path of paths) {
+  const attempt = async (path: string, work: () => Promise<void>): Promise<void> => {
     try {
-      for (const recording of openRecordings(path)) {
-        const moments = await replay(recording, config);
-        const id = recording.id ?? path;
-        console.log(values.json ? summary(id, moments) : timeline(id, moments, recording.timed));
-      }
+      await work();
     } catch (error) {
       if (!(error instanceof RecordingError)) throw error;
       console.error(`Cannot replay ${path}: ${error.message}`);
       exitCode = 1;
     }
+  };
+  const show = async (id: string, recording: Recording): Promise<void> => {
+    const moments = await replay(recording, config);
+    console.log(values.json ? summary(id, moments) : timeline(id, moments, recording.timed));
+  };
+  for (const path of paths) {
+    await attempt(path, async () => {
+      for (const recording of openRecordings(path)) await attempt(path, () => show(recording.id ?? path, recording));
+    });
   }
   return exitCode;
 }

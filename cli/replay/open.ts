@@ -4,8 +4,8 @@ import { decodeText } from '../config-file.ts';
 import { readCases } from './cases.ts';
 import { readCast } from './cast.ts';
 import { readLog } from './log.ts';
+import { readRaw } from './raw.ts';
 import { byPoll, type Recording, RecordingError, UNDATED } from './recording.ts';
-
 import { readSnapshot } from './snapshot.ts';
 
 const MAX_FILE_MB = 400;
@@ -20,7 +20,7 @@ export function openRecordings(path: string): Recording[] {
   const text = readText(path);
   if (!text.trim()) throw new RecordingError('it is empty');
   if (text.slice(0, 4096).includes('\0')) throw new RecordingError('it is not a text file');
-  const lines = text.split(/\r?\n/);
+  const lines = text.split(text.includes('\n') ? /\r?\n/ : '\r');
   const cast = readCast(lines);
   if (cast) return [cast];
   const cases = readCases(lines);
@@ -32,17 +32,23 @@ export function openRecordings(path: string): Recording[] {
   if (/^[[{]\s*\n/.test(text) && /[\]}]\s*$/.test(text.slice(-100))) {
     throw new RecordingError('it is one JSON document; a cast, a case file or a JSON log has one value on each line');
   }
-  return [readLog(lines)];
+  return [readRaw(text) ?? readLog(lines)];
 }
 
 function readText(path: string): string {
   try {
     if (statSync(path).size > MAX_FILE_MB * 2 ** 20) throw new Error(`it is larger than ${MAX_FILE_MB} MB`);
-    return decodeText(readFileSync(path));
+    return decodeRecording(readFileSync(path));
   } catch (error) {
     const { code = '', message } = error as NodeJS.ErrnoException;
     throw new RecordingError(READ_FAULTS[code] ?? message);
   }
+}
+
+/** A recording that was cut off, or that holds a few stray bytes, is still UTF-8. */
+function decodeRecording(bytes: Uint8Array): string {
+  const text = new TextDecoder().decode(bytes);
+  return /[^\0-\x7f\ufffd]/.test(text) && !text.slice(0, 4).includes('\0') ? text : decodeText(bytes);
 }
 
 function fromEvents({ cli, events }: EventRecording): Recording {

@@ -36,12 +36,12 @@ export function splitInjected(text: string, sent: readonly SentMessage[]): Piece
   const spans = [...ourSpans(squashed, sent), ...blockSpans(squashed), ...headerSpans(squashed)];
   spans.sort((a, b) => a.start - b.start || b.end - a.end);
 
-  const positions = visiblePositions(text);
+  const positionOf = locator(text);
   const pieces: Piece[] = [];
   let done = 0;
   const keepUntil = (end: number): void => {
     if (end <= done) return;
-    pieces.push({ kind: 'text', text: text.slice(positions[done], (positions[end - 1] ?? 0) + 1) });
+    pieces.push({ kind: 'text', text: text.slice(positionOf(done), positionOf(end - 1) + 1) });
   };
   for (const span of spans) {
     if (span.end <= done) continue;
@@ -62,12 +62,14 @@ export function ownWords(pieces: readonly Piece[]): string {
     .trim();
 }
 
-function visiblePositions(text: string): number[] {
-  const positions: number[] = [];
-  for (const word of text.matchAll(/\S+/g)) {
-    for (let i = 0; i < word[0].length; i++) positions.push(word.index + i);
-  }
-  return positions;
+/** Finds where the nth character that is not white space stands in `text`. It is asked in rising order. */
+function locator(text: string): (nth: number) => number {
+  const word = /\S+/g;
+  let passed = 0;
+  return (nth) => {
+    while (passed <= nth) passed += word.exec(text)?.[0].length ?? Number.POSITIVE_INFINITY;
+    return word.lastIndex - (passed - nth);
+  };
 }
 
 function ourSpans(squashed: string, sent: readonly SentMessage[]): Span[] {

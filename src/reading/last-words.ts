@@ -6,19 +6,63 @@ const CLOSING_CHARS = 1500;
 const MARKER = /^[\s*_#>-]{0,8}(DONE|BLOCKED|WAITING|PAUSED)[*_]{0,2}(?::|$)/gm;
 const MARKED: Record<string, Closing> = { DONE: 'done', BLOCKED: 'asking', WAITING: 'paused', PAUSED: 'paused' };
 
-const OFFER =
-  /\b(?:anything else|(?:let me know|tell me|just ask|say so) if|if you(?:'d| would)? (?:like|want|prefer|need)|happy to|feel free)\b/i;
-const OPTIONAL_EXTRA = /^(?:would you like|do you want|want me to|shall I|should I also|need anything)\b(?!.* or )/i;
-const REQUEST =
-  /\b(?:please (?:tell|provide|confirm|choose|pick|specify|clarify|advise|share|send|give|approve|decide|let me know)|(?:let me know|tell me) (?:which|what|how|whether|where|when)|I(?: am|'m) (?:blocked|stuck)|blocked (?:on|by|until)|(?:can't|cannot|unable to) (?:go (?:any )?(?:further|on)|continue|proceed|finish)|I(?: still|'ll)? need (?:you|your|a decision|access|approval|permission|the \w+ from you)|(?:wait(?:ing)? (?:for|on)|await(?:ing)?) (?:you\b|your|(?:user|human) |approval|confirmation|a decision))/i;
-const WAIT =
-  /\b(?:(?:I(?:'ll| will| am|'m)|now|still) (?:just |now |still |keep )?wait(?:ing)?|standing by|on hold|I(?:'ll| will) (?:resume|continue|report|check back|pick \w+ up|let you know|be notified).{0,60}\b(?:when|once|after|as soon as|in \d))|^(?:waiting|awaiting|pausing|paused)\b/i;
-const INTENT =
-  /\b(?:I(?:(?:'ll| will)(?! leave| stop| be here)|'m going to| am going to| need to| still (?:need|have) to)|let me(?! know)|let's|next,? I|(?:I am|I'm|still) (?:now )?working|next up|moving on)\b|^(?:now|then),? \w+ing\b|^next\b(?! steps)|^(?:on it|will do|continuing|resuming|carrying on|proceeding|starting|running|checking|working|fixing|looking)\b|(?::|\.\.\.|…)$/i;
-const SHORTFALL =
-  /\b(?:still (?:fail\w*|broken|to do|needs?|left|missing)|not (?:yet )?(?:done|finished|complete|implemented)|(?:have|has|is|are|did)(?:n't| not) (?:yet )?(?:finish|done|complete|pass)\w*|(?:almost|nearly|partly|half) (?:done|finished|complete)|remains? to be|(?<!\b(?:no|nothing) [\w ]{0,20})(?:left to do|remains?(?=\.?$)))\b/i;
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
+
+const LIST_ITEM = /^(?:[-•*]|\d{1,2}[.)]) [^?]*$/;
+const QUESTION = /\?["')*]{0,2}$/;
+
 const COMPLETION =
   /\b(?:done|complete[d]?|finished|fixed|implemented|resolved|merged|committed|pushed|all set|pass(?:es|ed|ing)?|green|succeed(?:s|ed)|successful(?:ly)?|(?:is|are) now|now works?|nothing (?:more|further|else|left))\b/i;
+/** A change reported in the past tense, which may be the whole job or only a step. */
+const CHANGE =
+  /^(?:I(?:'ve| have)? )?(?:added|updated|changed|removed|renamed|replaced|moved|created|wrote|bumped|switched|deployed)\b/i;
+
+const OFFER = anyOf(
+  /\banything (?:else|more)\b|\b(?:happy|glad) to\b|\bfeel free\b/,
+  /\b(?:let me know|tell me|just ask|say so) if\b|\bif (?:needed|you(?:'d| would)? (?:like|want|prefer|need))\b/,
+);
+/** After a report of work, this offers more. Leave to go on, or a choice, is needed whatever came before. */
+const OPTIONAL_EXTRA =
+  /^(?:would you like|do you want|want me to|shall I|should I.*\b(?:also|too|as well)\b|need anything)(?!.*\b(?:or|go ahead|proceed|continue)\b)/i;
+
+const REQUEST = anyOf(
+  /\bplease (?:tell|provide|confirm|choose|pick|specify|clarify|advise|share|send|give|approve|decide|let me know)\b/,
+  /^(?:(?:send|give|tell|show) me|(?:pick|choose) (?:one|a|which|between)|reply (?:with|yes))\b/,
+  /\b(?:let me know|tell me|I need to know) (?:which|what|how|whether|where|when|your|the|to)\b/,
+  // The agent's next step hangs on one of the reader's.
+  /^(?:please )?(?:just )?(?:confirm|say|send|paste|provide|share|grant|approve|set|add|run|log in)\b.*\b(?:and|then|so) I(?:'ll| will| can)\b/,
+  /\b(?:once|when|until|as soon as) (?:you(?:'ve| have)? \w+|I hear)\b.*\bI(?:'ll| will| can)\b|\bI(?:'ll| will| can)\b.*\b(?:once|until|as soon as) (?:you|I hear)\b/,
+  /\bI(?: still|'ll)? need (?:you|your|a decision|access|approval|permission)\b|\bI need\b.*\b(?:from you|before I can)\b/,
+  /\bI(?: am|'m) (?:blocked|stuck)\b|\bblocked (?:on|by|until)\b/,
+  /\b(?:can't|cannot|unable to) (?:go (?:any )?(?:further|on)|continue|proceed|finish)\b/,
+  /\b(?:wait(?:ing)? (?:for|on)|await(?:ing)?) (?:you\b|your|(?:user|human) |approval|confirmation|a decision)/,
+);
+const WAIT = anyOf(
+  /\b(?:I(?:'ll| will|'m)|am|now|still) (?:just |now |still |keep )?wait(?:ing)?\b|\bstanding by\b|\bon hold\b/,
+  /\bI(?:'ll| will) (?:resume|continue|report|check (?:back|again)|pick \w+ up|let you know|be notified).{0,60}\b(?:when|once|after|as soon as|in \w+ (?:sec|min|hour)\w*|in \d)/,
+  /^(?:waiting|awaiting|pausing|paused)\b/,
+);
+
+/** The agent names a next step of its own. */
+const PROMISE = anyOf(
+  /\bI(?:(?:'ll| will)(?! leave| stop| be | not| mention)|(?:'m| am) (?:now )?(?:going|about) to| need to| still (?:need|have) to)\b/,
+  /\b(?:next,? I|next up|moving on|my (?:plan|next step)|(?:is|are|comes?) next\b(?! to)|(?:I am|I'm|still) (?:now )?working)\b/,
+);
+/** These announce a step only as the last thing said. */
+const LEAD_IN = anyOf(
+  /\blet me(?! know)\b|\blet's(?! hope)\b|\bI should (?!note|mention|add that|point)/,
+  /^(?:(?:now|then),? (?:(?!\w+thing)\w+ing|for|on to)|next(?! steps| time|,? you)|time to|on to|on it|will do)\b/,
+  // "Running the tests", but not "Running the tests shows no failures".
+  /^(?:continuing|resuming|carrying on|proceeding|starting|running|checking|working|fixing|looking)\b(?!(?:(?! (?:if|whether|that|why|what) ).)* (?:is|are|was|were|g[ia]ves?|show(?:s|ed)|confirm(?:s|ed)|returns|passe[sd]|prints)\b)/,
+);
+const TRAILS_OFF = /(?::|\.\.\.|…)$/;
+const SHORTFALL = anyOf(
+  /(?<!\b(?:was|were|which) )\bstill (?:fail\w*|broken|to do|needs?|left|missing)\b/,
+  /\bnot (?:yet )?(?:done|finished|complete|implemented)\b|\b(?:almost|nearly|partly|half) (?:done|finished|complete)\b/,
+  /\b(?:have|has|is|are|did)(?:n't| not) (?:yet )?(?:finish|done|complete|pass)|\bI have(?:n't| not) (?:yet\b|.{1,60} yet\b)/,
+  /\bremains? to be\b|^remaining(?: work| steps| tasks)?:(?! no)|(?<!\b(?:no|nothing) [\w ]{0,20})\b(?:left to do\b|remains?\.?$)/,
+  /\b(?:step|part|phase) (\d+) of (?!\1\b)\d|\b\w+ of (?:the )?\w+ .{0,40}\bso far\b/,
+);
 
 /** An answer in the form that reminders ask for, such as a line that starts `DONE:`. */
 export function markedClosing(words: string): Closing | undefined {
@@ -30,21 +74,27 @@ export function readClosing(words: string): Closing {
   if (marked) return marked;
 
   const sentences = sentencesOf(words.slice(-CLOSING_CHARS).replaceAll('’', "'"));
-  const claimsEnd = sentences.some((sentence) => !sentence.endsWith('?') && COMPLETION.test(sentence));
-  const isCourtesy = (sentence: string): boolean =>
-    OFFER.test(sentence) || (claimsEnd && OPTIONAL_EXTRA.test(sentence));
-  const meant = sentences.filter((sentence) => !isCourtesy(sentence));
-  // A question may be followed by a list of the choices.
-  const ending = meant.filter((sentence) => !/^(?:[-•*]|\d{1,2}[.)]) [^?]*$/.test(sentence)).slice(-2);
-  const last = meant.at(-1) ?? '';
+  const claimsEnd = sentences.some((sentence) => !QUESTION.test(sentence) && COMPLETION.test(sentence));
+  const reportsWork = claimsEnd || sentences.some((sentence) => CHANGE.test(sentence));
+  const meant = sentences.filter(
+    (sentence) => !OFFER.test(sentence) && !(reportsWork && OPTIONAL_EXTRA.test(sentence)),
+  );
+  // A list belongs to the sentence that leads to it.
+  const ending = meant.filter((sentence) => !LIST_ITEM.test(sentence)).slice(-2);
+  const last = ending.at(-1) ?? '';
+  const says = (pattern: RegExp): boolean => ending.some((sentence) => pattern.test(sentence));
 
-  if (ending.some((sentence) => REQUEST.test(sentence))) return 'asking';
-  if (ending.some((sentence, i) => /\?["')*]{0,2}$/.test(sentence) && (i === ending.length - 1 || !claimsEnd)))
-    return 'asking';
-  if (ending.some((sentence) => WAIT.test(sentence))) return 'paused';
-  if (INTENT.test(last) || ending.some((sentence) => SHORTFALL.test(sentence))) return 'unfinished';
-  if (claimsEnd) return 'done';
-  return ending.some((sentence) => INTENT.test(sentence)) ? 'unfinished' : 'unclear';
+  if (says(REQUEST) || QUESTION.test(last) || (says(QUESTION) && !answersItself(ending, reportsWork))) return 'asking';
+  if (says(WAIT)) return 'paused';
+  if (says(SHORTFALL) || PROMISE.test(last) || LEAD_IN.test(last) || TRAILS_OFF.test(sentences.at(-1) ?? ''))
+    return 'unfinished';
+  if (says(PROMISE) && !COMPLETION.test(last)) return 'unfinished';
+  return claimsEnd ? 'done' : 'unclear';
+}
+
+/** In a report of work, a question with a statement after it is rhetorical, unless that hangs on the answer. */
+function answersItself(ending: string[], reportsWork: boolean): boolean {
+  return reportsWork && !/^(?:if (?:so|not|yes)|otherwise)\b/i.test(ending.at(-1) ?? '');
 }
 
 /** A line break ends a sentence only before a list item or a blank line; anywhere else it may be wrapping. */

@@ -25,6 +25,16 @@ export function waitsForKey(row: string): boolean {
 const CHOSEN_OPTION = /^[❯›>●▶→] ?(?:\d{1,2}[.)] +\S|(?:Yes|No)\b)/;
 export const KEY_HINT =
   /\b(?:enter|return) (?:to )?(?:confirm|select|submit|continue)\b|\besc (?:to )?(?:dismiss|go back|close)\b|↑ ?\/? ?↓|use arrow keys|\bAllow once\b.{1,40}\b(?:Reject|always)\b|^\d\. .{1,60}\(esc\)$/i;
+export const OPTION = /^[❯›>●]? ?(?:\[?\d{1,2}[.)\]] +\S|(?:Yes|No|Reject)\b)/;
+
+/** One of a menu's choices, or the keys that pick them. */
+export function isMenuRow(row: string): boolean {
+  const text = row.slice(0, 200).replace(/^[│┃] */, '');
+  return (
+    (OPTION.test(text) && !/^(?:Yes|No) [a-z]/.test(text)) || KEY_HINT.test(text) || /\besc to cancel$/i.test(text)
+  );
+}
+
 const PERMISSION =
   /\b(?:do you (?:want to|trust)|would you like to (?:run|make|proceed)|allow (?:once|execution|always)|permission required|apply this change|trust (?:this|the|all)|one you trust|need review)\b/i;
 const QUESTION = /\bAsk ·|answer questions|type (?:something|your own)|custom value|esc dismiss|submit answer/i;

@@ -101,7 +101,7 @@ export function noteClosing(
 }
 
 function bounded(text: string | undefined): string | undefined {
-  if (!text) return undefined;
+  if (!text) return text;
   return redact(text.length > STEP_CHARS ? `${text.slice(0, STEP_CHARS / 2)}\n${text.slice(-STEP_CHARS / 2)}` : text);
 }
 

@@ -10,7 +10,7 @@ import type { AgentMemory, OutputMemory } from '../memory.ts';
 import { type ScreenContext, takeCliScreen } from './cli-screen.ts';
 import { noteContextLeft } from './context.ts';
 import { appendLog, keep, keepLines, LINE_CHARS, WORDS_CHARS } from './keep.ts';
-import { takePlainLines } from './plain-lines.ts';
+import { takePlainLines, takeScrolledLines } from './plain-lines.ts';
 
 const MAX_KEPT_ROWS = 50;
 const MAX_NEW_LINES = 400;
@@ -25,13 +25,15 @@ export function takeOutput(memory: AgentMemory, observation: Observation, contex
   const newLogLines = observation.newLogLines?.slice(-MAX_NEW_LINES).map(printable) ?? [];
   const rows = screen?.lines ?? observation.logTail?.slice(-MAX_ROWS).map(printable);
   if (!rows && newLogLines.length === 0) return;
-  if (!rows && memory.screen) {
-    // Beside a screen, new lines are rows that have scrolled off it, or the last output of a process that has died.
+  const digest = rows && hash(`${rows.join('\n')}${screen?.cursor?.row},${screen?.cursor?.col},${screen?.dim?.length}`);
+  if (rows ? digest === output.digest : memory.screen) {
+    // Beside a screen that stands still, new lines have scrolled off it, or are the last output of a process that has died.
+    if (newLogLines.length === 0) return;
     if (observation.process !== 'running') takeLastOutput(memory, newLogLines);
+    // A known CLI's rows are its frame as much as its conversation, which is read from the screen.
+    else if (!output.framedBy) takeScrolledLines(memory, readPlain(newLogLines, false, context.sent), context.now);
     return;
   }
-  const digest = rows && hash(`${rows.join('\n')}${screen?.cursor?.row},${screen?.cursor?.col},${screen?.dim?.length}`);
-  if (digest !== undefined && digest === output.digest) return;
   output.digest = digest;
 
   const { lastProgressAt } = memory;
@@ -72,6 +74,7 @@ function read(
 
   const lines = screen ? unwrap([...newLogLines, ...screen.lines], screen.cols).map(printable) : (rows ?? newLogLines);
   const plain = readPlain(lines.slice(-MAX_NEW_LINES), screen !== undefined && isOnLastLine(screen), context.sent);
+  if (screen && isPager(screen)) plain.signs.dialog ??= { kind: 'permission', text: lines.findLast(Boolean) ?? '' };
   // Behind a known CLI's frame there is only a shell, a pager or a redraw, and none of them is the agent's work.
   if (!output.framedBy) takePlainLines(memory, plain, rows !== undefined, context.now);
   const blank = lines.every((line) => !line.trim());
@@ -83,6 +86,7 @@ function read(
 
 function takeLastOutput(memory: AgentMemory, lines: string[]): void {
   const known = new Set(memory.logLines);
+  memory.output.signs.cli = undefined;
   memory.screen = keepLines(lines.filter(Boolean).slice(-MAX_KEPT_ROWS));
   appendLog(
     memory,
@@ -92,6 +96,13 @@ function takeLastOutput(memory: AgentMemory, lines: string[]): void {
 
 function isOnLastLine({ lines, cursor }: Screen): boolean {
   return cursor !== undefined && cursor.row === lines.findLastIndex(Boolean);
+}
+
+/** A pager waits at the end of a bottom row drawn in inverse video, whatever that row says. */
+function isPager({ lines, cursor, inverse }: Screen): boolean {
+  const row = lines.length - 1;
+  const isPrompt = ([at, start, end]: number[]): boolean => at === row && start === 0 && end === cursor?.col;
+  return cursor?.row === row && inverse?.some(isPrompt) === true;
 }
 
 /** A spinner that has run past the deadline at under a token a second. */

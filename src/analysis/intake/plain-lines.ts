@@ -4,6 +4,7 @@ import { type LogLine, readLogLine } from '../../reading/logs/line.ts';
 import type { PlainView } from '../../reading/logs/read-plain.ts';
 import { contextLeftIn } from '../../reading/meters.ts';
 import { overlapLength } from '../../reading/overlap.ts';
+import { isMenuRow } from '../../reading/prompts.ts';
 import { MAX_ROWS } from '../../reading/terminal/rows.ts';
 import type { AgentMemory } from '../memory.ts';
 import { noteContextLeft } from './context.ts';
@@ -26,6 +27,8 @@ const SIGN_OFF_LINES = 2;
 const TASK_OVER =
   /^\W{0,4}(?:all )?(?:done|finished|completed?)\W{0,3}$|^\W{0,4}(?:(?:the|my) )?(?:task|work|all \w+) (?:is |are |has been )?(?:complete|completed|done|finished)\b/i;
 const CONTEXT_METER = /^\W{0,4}(?:context\b|\d{1,3}% (?:context|until auto))/i;
+/** An error is the same one whichever try or item it is counted as. */
+const COUNTER = /[[(]\d{1,6}(?:\/| of )\d{1,6}[\])]/;
 
 /** Takes in a log or an unknown program's screen. `overlaps`: the view may repeat the end of the last one. */
 export function takePlainLines(memory: AgentMemory, view: PlainView, overlaps: boolean, now: number): void {
@@ -55,6 +58,14 @@ export function takePlainLines(memory: AgentMemory, view: PlainView, overlaps: b
   );
 }
 
+/** Rows that have scrolled off a screen that is not sent again. They are its past, so they declare nothing. */
+export function takeScrolledLines(memory: AgentMemory, { items }: PlainView, now: number): void {
+  const shown = new Set(memory.output.window);
+  const missed = items.flatMap(({ kind, text }) => (kind === 'line' && !shown.has(hash(text)) ? [text] : []));
+  for (const text of missed) takeRedrawn(memory, text, now);
+  appendLog(memory, missed);
+}
+
 function takeRedrawn(memory: AgentMemory, text: string, now: number): void {
   const key = newsKey(readLogLine(text));
   if (key !== undefined && learn(memory, key)) noteProgress(memory, now);
@@ -64,7 +75,9 @@ function takeRedrawn(memory: AgentMemory, text: string, now: number): void {
 function newsKey({ kind, message }: LogLine): number | undefined {
   const text =
     kind === 'spinner' ? message.replace(/^\W*(?:\S+ing(?:…|\.+|$))?|\([^)]{0,120}\)?|[|/\\.…-]+$/g, '') : message;
-  return /[\p{L}\p{N}]{2}/u.test(text) && !CONTEXT_METER.test(text) ? contentKey(text) : undefined;
+  // A test runner may show its progress as nothing but a growing row of dots.
+  const hasContent = /[\p{L}\p{N}]{2}|^\S{4}/u.test(text) && !CONTEXT_METER.test(text);
+  return hasContent ? contentKey(kind === 'error' ? text.replace(COUNTER, '') : text) : undefined;
 }
 
 function takeLine(memory: AgentMemory, text: string, beforePrompt: boolean, now: number): void {
@@ -96,7 +109,8 @@ function takeLine(memory: AgentMemory, text: string, beforePrompt: boolean, now:
 
 function takeNews(memory: AgentMemory, { kind, message }: LogLine, now: number): void {
   noteProgress(memory, now);
-  if (kind !== 'quiet' && !/^(?:ok|okay)\W*$/i.test(message)) memory.lastActivity = keep(message, LINE_CHARS);
+  if (kind !== 'quiet' && !/^(?:ok|okay)\W*$/i.test(message) && !isMenuRow(message))
+    memory.lastActivity = keep(message, LINE_CHARS);
   // Work between two replies means that they are not minimal replies in a row.
   if (memory.turn.ours && !memory.turn.acted) noteStep(memory, { action: message }, now);
   memory.turn.acted = true;

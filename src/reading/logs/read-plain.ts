@@ -2,7 +2,7 @@ import type { SentMessage } from '../../domain/observation.ts';
 import { attemptOf, causeOf, resumesByItself } from '../failure.ts';
 import { splitInjected } from '../injected.ts';
 import { readSpinner } from '../meters.ts';
-import { afterShellPrompt, FAREWELL, KEY_HINT, readDialog, waitsForKey } from '../prompts.ts';
+import { afterShellPrompt, FAREWELL, KEY_HINT, OPTION, readDialog, waitsForKey } from '../prompts.ts';
 import type { Dialog, Failure, Signs } from '../signs.ts';
 import { RULE } from '../terminal/rows.ts';
 import { type LogLine, readLogLine } from './line.ts';
@@ -18,8 +18,9 @@ export interface PlainView {
 }
 
 const PROMPT = /^[\w-]{0,20}(?:>|>>>|❯|›)$/;
-const DRAFT = /^[>❯›] (\S.*)/;
-const OPTION = /^[❯›>●]? ?(?:\[?\d{1,2}[.)\]] +\S|(?:Yes|No|Reject)\b)/;
+const DRAFT = /^(?:[\w-]{0,19}\w)?(?:>|>>>|❯|›) (\S.*)/;
+/** A question that waits on its own line, perhaps with a default answer after it. */
+const OPEN_QUESTION = /[:?](?: [[(][^\])]{0,60}[\])])?$/;
 const TURN_OVER = /^[✻✽✶✢▸]? ?[A-Z]\S+ for \d+[hms]/;
 const BANNER =
   /^\W{0,6}(?:(?:Error: )?(?:API Error|You['’]ve (?:hit|reached) your)|(?:[\w-]+ ){1,3}limit reached|Invalid API key|Not logged in|Please run \/login|OAuth token has|(?:Your c|C)redit balance|Quota exceeded|Prompt is too long|Autocompact is thrashing|Codex ran out of room|Reconnecting\.{3} \d+\/|stream disconnected|\d{3} .{1,80} · retrying)/i;
@@ -95,7 +96,7 @@ function dialogIn(rows: string[], cursorOnLast: boolean): Dialog | undefined {
     const dialog = readDialog(rows.slice(-8));
     if (dialog) return dialog;
   }
-  const awaitsAnswer = cursorOnLast && /[:?]$/.test(last) && !DRAFT.test(last);
+  const awaitsAnswer = cursorOnLast && OPEN_QUESTION.test(last) && !DRAFT.test(last);
   return asksForChoice || awaitsAnswer ? { kind: 'question', text: asksForChoice ? text : last } : undefined;
 }
 

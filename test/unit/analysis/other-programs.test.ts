@@ -51,6 +51,7 @@ describe('an unknown program', () => {
     const footer = '\nmodel: large\nmode: auto\ntype a message\n> ';
     for (const frames of [
       ['Downloading 10%', 'Downloading 55%'],
+      ['collected 300 items\n.....', 'collected 300 items\n.........'],
       [`top\nread a.ts${footer}`, `top\nedit a.ts${footer}`],
     ]) {
       const agent = watch();
@@ -71,11 +72,38 @@ describe('an unknown program', () => {
     ['line 1\n--More--(12%)', 'dialog'],
     ['line 1\n(END)', 'dialog'],
     ['Select a target:\n1) staging\n2) production\n> ', 'dialog'],
+    ['package name: (tides) ', 'dialog'],
     ['> half a thou', 'draft'],
+    ['>>> import shut', 'draft'],
+    ['agent> now fix the', 'draft'],
+    ['-> copying files', undefined],
     ['Overwrite config.json? [y/N] y\nwrote config.json\n> ', undefined],
     ['coverage 100%\n> ', undefined],
   ])('at %j has the hazard %s', (text, hazard) => {
     expect(watch().see(terminal(`started\n${text}`)).hazard).toBe(hazard);
+  });
+
+  it('is not typed into at a pager whose prompt is only a file name', () => {
+    const { screen } = terminal('ftp 21/tcp\n/etc/services');
+    expect(watch().see({ screen: { ...screen, inverse: [[1, 0, 13]] } }).hazard).toBe('dialog');
+    expect(watch().see({ screen: { ...screen, inverse: [[1, 13, 14]] } }).hazard).toBeUndefined();
+  });
+
+  it("does not take a menu's choices for its last activity", () => {
+    const agent = watch();
+    agent.see(terminal('edit a.ts\nApply the patch?\n❯ 1. Yes\n  2. No\nEnter to confirm\n'));
+    expect(agent.situation().lastActivity).toBe('Apply the patch?');
+  });
+
+  it.each([
+    ['no screen', {}],
+    ['the same screen', terminal('read a.ts\n> ')],
+  ])('keeps lines that scrolled past unseen and come with %s', (_, again) => {
+    const agent = watch();
+    agent.see(terminal('read a.ts\n> '));
+    expect(agent.see({ ...again, newLogLines: ['read a.ts'] }, MINUTE).lastProgressAt).toBeUndefined();
+    expect(agent.see({ ...again, newLogLines: ['edit b.ts'] }, MINUTE).lastProgressAt).toBe(agent.now);
+    expect(agent.situation().logLines).toEqual(['read a.ts', 'edit b.ts']);
   });
 
   it('has exited when it dies back to a shell, but not before it has started', () => {
@@ -140,6 +168,8 @@ describe('a log', () => {
   it.each([
     ['failures that fall', ['9 failed', '5 failed', '2 failed'], 'working'],
     ['tests about errors', times(5, () => 'ok - handles a connection that timed out'), 'working'],
+    ['one error, counted', times(5, (i) => `[${i}/50] upload failed: 503`), 'error_loop'],
+    ['one success, counted', times(9, (i) => `[${i}/50] one more file uploaded`), 'working'],
     ['a heartbeat', times(20, (i) => `10:00:${10 + i} still waiting for the job`), 'working'],
     ['one sentence', times(8, () => 'Let me check the file again'), 'loop'],
     ['a crash', ['FATAL ERROR: JavaScript heap out of memory', '    at run (a.js:1:1)'], 'critical_error'],

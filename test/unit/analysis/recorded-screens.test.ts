@@ -36,6 +36,14 @@ describe('what a real screen tells', () => {
     expect(agent.see({ task: 'Fix the parser' }).work).toBe('unfinished');
   });
 
+  it.each(['claude', 'codex', 'gemini', 'opencode'])('shows what a killed %s was doing, not its footer', (cli) => {
+    expect(
+      watch()
+        .see(recorded(`${cli}/killed`))
+        .evidence.join('\n'),
+    ).toMatch(/cart\.js.*never rounded.*~\/shop\$[ ─]*$/s);
+  });
+
   it('takes the task from the prompt', () => {
     const agent = watch();
     agent.see(recorded('claude/stopped-mid-task'));

@@ -103,19 +103,44 @@ describe('replay', () => {
     [() => file([{ version: 2, width: 0, height: 24 }]), 'no usable size'],
     [() => file([V2[0], 'junk', V2[1]]), 'line 2 is not an asciicast event'],
     [() => file([V2[0], [1e12, 'o', 'x']]), 'check its times'],
-    [
-      () =>
-        file([
-          { id: 'a', steps: [] },
-          { id: 'b', steps: [{ action: 1 }] },
-        ]),
-      'line 2 is not a case',
-    ],
+    [() => file(V2.slice(1)), 'header is missing'],
+    [() => file('{"version":2,"width":80,"hei'), 'header is missing or cut short'],
+    [() => file([{ id: 'b', steps: [{ action: 1 }] }]), 'line 1 is not a case'],
   ])('names what is wrong with bad file %#, and goes on to the next', async (path, fault) => {
     const { code, errors, results } = await replay(['--json', path(), file(V2)]);
     expect(code).toBe(1);
     expect(errors).toEqual([expect.stringContaining(fault)]);
     expect(results).toHaveLength(1);
+  });
+
+  it('replays the cases around a bad one', async () => {
+    const { code, errors, results } = await replay([
+      '--json',
+      file('{"id":1,"steps":[]}\n{"id":2,"st\n{"id":3,"steps":[]}'),
+    ]);
+    expect({ code, errors }).toEqual({ code: 1, errors: [expect.stringContaining('line 2 is not JSON')] });
+    expect(results.map(({ id }) => id)).toEqual(['1', '3']);
+  });
+
+  const lines = V2.map((line) => JSON.stringify(line));
+  it.each([
+    ['cut inside a character', Buffer.from(`${lines.join('\n')}\n[401,"o","─`).subarray(0, -1)],
+    ['that starts with a blank line', `\n${lines.join('\n')}`],
+    ['with carriage returns alone', lines.join('\r')],
+    ['saved as UTF-16', Buffer.from(`\ufeff${lines.join('\r\n')}`, 'utf16le')],
+  ])('reads a cast %s', async (_, content) => {
+    expect((await replay(['--json', file(content)])).results).toMatchObject([{ condition: 'hung', confidence: 85 }]);
+  });
+
+  it("renders a terminal's raw output, but reads a coloured log as lines", async () => {
+    const { lines: rows } = claude([prompt('Fix the parser'), '● Which parser do you mean?']).screen;
+    const frame = rows
+      .map((row, at) => `\x1b[${at + 1};1H${row}`)
+      .reverse()
+      .join('');
+    const log = '\x1b[31mError: disk full\x1b[0m\n'.repeat(30);
+    const { results } = await replay(['--json', file(frame.repeat(3)), file(log)]);
+    expect(results.map(({ condition }) => condition)).toEqual(['asking', 'error_loop']);
   });
 
   it("reads a broker's snapshot", async () => {
