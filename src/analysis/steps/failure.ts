@@ -7,8 +7,15 @@ import { phrasesOf } from './phrases.ts';
 /** How much of a line is read on each side of the word that marks it. */
 const LINE_REACH = 300;
 
-const CANDIDATE =
-  /error|exception|fail|fatal|panic|not |n't|no such|denied|refused|invalid|unable|timed out|err!|expected|received|actual/gi;
+/** A quick first pass: every line that the patterns below can match holds one of these. */
+const CANDIDATE = new RegExp(
+  [
+    "error|exception|fail|fatal|panic|not |n't|no such|denied|refused|rejected|invalid|unable|timed out|err!",
+    'usage:|unknown|unrecogni|wrong|incorrect|killed|segmentation|dumped|unauthorized|forbidden|unavailable|bad ',
+    'enoent|eacces|eperm|eaddr|econn|[*]{3} |expected|received|actual',
+  ].join('|'),
+  'gi',
+);
 /** A line that names its error. */
 const NAMED =
   /(?:Error|Exception)(?: \[\w{1,40}\])?: |(?:^|[\s>])(?:error|ERROR|fatal|FATAL|panic)(?:\[\w{1,9}\]| TS\d{1,5})?:|^Error \w/;
@@ -17,7 +24,11 @@ const GENERAL = new RegExp(
     String.raw`\b(?:FAIL|FAILED|FAILURE|ERROR)\b|\bERR!|^not ok\b|^\W{0,9}(?:[Ee]rror|Failure|Failed)\b|\bError [1-9]`,
     String.raw`\b[1-9]\d{0,5} (?:failed|failing|errors?)\b|\b(?:[a-z]{2,20} failed|[Ff]ailed to|[Uu]nable to)\b`,
     String.raw`\b(?:not found|[Nn]o such (?:file|tool)|[Pp]ermission denied|[Cc]onnection refused|timed out|syntax error)\b`,
-    String.raw`\b(?:[Ii]nvalid (?:option|argument|input)|[Cc]annot \w{2,20}|[Cc]ould not|did not|does not exist)\b`,
+    String.raw`\b(?:[Ii]nvalid (?:option|argument|input)|[Cc]annot \w{2,20}|[Cc]ould not|did not(?! (?:produce|print|return) any)|does not exist)\b`,
+    String.raw`^(?:denied|unauthorized|forbidden):|\b(?:is|was) (?:denied|rejected|refused)\b|\[(?:remote )?rejected\]`,
+    String.raw`\b[45]\d\d\b.{1,16}(?:Bad Request|Bad Gateway|Unauthorized|Forbidden|Not Found|Internal Server|Service Unavailable)\b`,
+    String.raw`^(?:[Uu]sage:|Unknown |Unrecogni[sz]ed |Wrong |Incorrect\b|Killed$)`,
+    String.raw`\bE(?:NOENT|ACCES|PERM|ADDRINUSE|CONN[A-Z]{4,9})\b|\bSegmentation fault|\bcore dumped|^make\S{0,4} \*{3}`,
   ].join('|'),
 );
 /** What a failed assertion got, which tells one failure from the next. */
@@ -27,8 +38,6 @@ const QUOTED_CODE =
   /^(?:Line )?\d{1,6}[\t:→ ]|^(?:[#*+>]\s|\/[/*]|(?:raise|throw|except|catch|print|return|if|class|def)\b)/;
 const ASIDE = /\b(?:warn(?:ing)?|deprecat\w{1,5}|hint|note):|\bwarn\b/i;
 const POSITION = /:\d{1,6}(?::\d{1,4})?\b|\bline \d{1,6}|\(\d{1,6},\d{1,4}\)/g;
-const EXIT_CODE = /\b(?:exit(?:ed with)? (?:code|status)|return ?code)\W{1,3}(\d{1,3})\b/i;
-const BARE_EXIT = /^\W{0,9}(?:error\W{1,3})?(?:process )?exit(?:ed with)? (?:code|status)\W{1,3}\d{1,3}\W{0,9}$/i;
 
 export interface Failure {
   /** The line that says most about it. Empty when the step failed without a word. */
@@ -37,6 +46,8 @@ export interface Failure {
   id: number;
   /** The phrases of every line that describes the failure. */
   phrases: number[];
+  /** How many lines describe it. */
+  size: number;
 }
 
 function candidateLines(output: string): string[] {
@@ -50,30 +61,30 @@ function candidateLines(output: string): string[] {
     lines.push((before.slice(before.lastIndexOf('\n') + 1) + after.slice(0, end)).trim());
     CANDIDATE.lastIndex = match.index + end;
   }
-  return lines.filter((line) => !QUOTED_CODE.test(line) && !ASIDE.test(line) && !BARE_EXIT.test(line));
+  return lines.filter((line) => !QUOTED_CODE.test(line) && !ASIDE.test(line));
 }
 
 function steady(line: string): string {
   return maskVolatile(line).replace(POSITION, '');
 }
 
+/** The part of an output that may report a failure. What an edit or a read shows is someone else's text. */
+function ownWords(action: string, output: string): string {
+  if (isEditTool(action)) return /^.*(?::\n.*)?/.exec(output)?.[0] ?? '';
+  return isRead(action) && output.split('\n', 3).length > 2 ? '' : output;
+}
+
 /** Reads a failure from a step's output. The source's own word, or an exit code, outranks the wording. */
 export function failureOf({ action = '', output = '', failed }: Step): Failure | undefined {
-  // What an edit or a read shows is someone else's text. If the tool itself failed, it says so in a line or two.
-  if (!failed && (isEditTool(action) || isRead(action)) && output.split('\n', 3).length > 2) return undefined;
-  const code = EXIT_CODE.exec(output.slice(0, 200))?.[1];
-  const known = failed ?? (code === undefined ? undefined : code !== '0');
   // A pipe into `tail` hides the exit code, so after one a named error still counts.
-  if (known === false && !action.includes('|')) return undefined;
-  const candidates = candidateLines(output);
+  if (failed === false && !action.includes('|')) return undefined;
+  const candidates = candidateLines(failed ? output : ownWords(action, output));
   const named = candidates.filter((line) => NAMED.test(line));
-  if (known === false && named.length === 0) return undefined;
+  if (failed === false && named.length === 0) return undefined;
   const general = candidates.filter((line) => GENERAL.test(line));
-  if (!known && named.length + general.length === 0) return undefined;
-  const lastWords = (): string | undefined =>
-    output.split('\n').findLast((line) => line.trim() && !BARE_EXIT.test(line));
-  const line = named.at(-1) ?? general.at(-1) ?? lastWords() ?? '';
+  if (!failed && named.length + general.length === 0) return undefined;
+  const line = named.at(-1) ?? general.at(-1) ?? output.slice(output.lastIndexOf('\n') + 1);
   const lines = new Set([line, ...named, ...general, ...candidates.filter((candidate) => DETAIL.test(candidate))]);
   const phrases = [...lines].flatMap((part) => phrasesOf(steady(part)));
-  return { line: clip(oneLine(line), 200), id: hash(steady(line)), phrases };
+  return { line: clip(oneLine(line), 200), id: hash(steady(line)), phrases, size: lines.size };
 }

@@ -19,7 +19,7 @@ export const TUNING: Tuning = { learningPercent: 25, extraSteps: 1, attempts: 4 
  * - `changed`: a new change went through.
  * - `tried`: a new action, with nothing new to show for it.
  * - `rechecked`: an old action, run for the first time since a change or in a long while.
- * - `nothing`: an old action with an old result, or any action with an old error.
+ * - `nothing`: an old action with an old result, or any action with an old error or an old answer.
  */
 export type Gain = 'learned' | 'changed' | 'tried' | 'rechecked' | 'nothing';
 
@@ -36,15 +36,25 @@ export function judge(traces: readonly Trace[], index: number, thresholds: Thres
   const trace = traces[index];
   if (!trace) return 'nothing';
   if (trace.newError || trace.newOut >= tuning.learningPercent) return 'learned';
+  const earlier = traces.slice(0, index).filter(({ said }) => !said);
+  const previous = earlier.findLastIndex(({ act }) => act === trace.act);
+  const changedSince = earlier.slice(previous + 1).some(isNewChange);
+  // When the question is the same, the smallest change in the answer is the news. Beside an old error it is noise,
+  // unless the agent brought it about, as by adding a line that prints a value.
+  const answerMoved = previous >= 0 && trace.newOut > 0 && trace.changes === undefined;
+  if (answerMoved && (trace.error === undefined || changedSince)) return 'learned';
   if (trace.error !== undefined) return 'nothing';
-  if (isFresh(trace, thresholds)) return trace.changes === undefined ? 'tried' : 'changed';
-  const previous = traces.findLastIndex((other, at) => at < index && other.act === trace.act && !other.said);
-  // With no new phrase at all, it is an action from before the window rather than a variation of one in it.
-  if (previous < 0) return trace.newAct > 1 ? 'nothing' : 'rechecked';
-  const passedBefore = traces.some(({ act, error }, at) => at < index && act === trace.act && error === undefined);
+  if (isFresh(trace, thresholds)) {
+    if (trace.changes !== undefined) return 'changed';
+    // A question put in other words, and answered as before.
+    return trace.telling && !trace.newTarget && earlier.some(({ out }) => out === trace.out) ? 'nothing' : 'tried';
+  }
+  if (previous < 0) {
+    if (trace.newOut > 0) return 'tried';
+    // With no new phrase at all, it is a check from before the window rather than a variation of one in it.
+    return trace.newAct > 1 || trace.changes !== undefined ? 'nothing' : 'rechecked';
+  }
   // A command that has only ever failed has passed. A screen's hidden output is no proof of that, but errs the safe way.
-  if (!passedBefore && trace.out === undefined) return 'learned';
-  // When the question is the same, the smallest change in the answer is the news.
-  if (trace.newOut > 0 && trace.changes === undefined) return 'learned';
-  return traces.slice(previous + 1, index).some(isNewChange) ? 'rechecked' : 'nothing';
+  if (!earlier.some(({ act, error }) => act === trace.act && error === undefined)) return 'learned';
+  return changedSince ? 'rechecked' : 'nothing';
 }

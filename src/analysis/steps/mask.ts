@@ -7,9 +7,13 @@ const STARTS_WITH_DIGIT = [
   String.raw`(?:\d{1,4}[dhm] ?){0,3}\d{1,9}(?:\.\d{1,9})?(?: ?${UNIT}|[hm]| ?[kKMG]?i?[Bb]/s)\b`,
   String.raw`1\d{9}(?:\d{3})?\b`,
   String.raw`0x[0-9a-fA-F]{6,16}\b`,
+  // What a framework has left of its budget.
+  String.raw`\d{1,9}(?= (?:turns|steps|iterations|commands|tokens) (?:left|remaining))`,
+  // A shell's background job.
+  String.raw`(?<=^\[)\d{1,3}\] \d{2,7}$`,
   // A process id: as syslog writes it, or after a word that says what the number is.
   String.raw`(?<=[a-z]\[)\d{1,7}(?=\]: )`,
-  String.raw`(?<=\b(?:pid|PID|[Aa]ttempt|[Rr]etry|seed|duration_ms)"?[ :=#]{1,3})\d[\d.]{0,19}`,
+  String.raw`(?<=\b(?:pid|PID|[Aa]ttempt|[Rr]etry|seed|(?:duration|elapsed)\w{0,12})"?[ :=#]{1,3})\d[\d.]{0,19}`,
 ].join('|');
 
 const IDS = [
@@ -19,7 +23,7 @@ const IDS = [
 ].join('|');
 
 /** Every part is bounded, which keeps the search linear. */
-const VOLATILE = new RegExp(String.raw`\b(?:(?=\d)(?:${STARTS_WITH_DIGIT})|${IDS})`, 'g');
+const VOLATILE = new RegExp(String.raw`\b(?:(?=\d)(?:${STARTS_WITH_DIGIT})|${IDS})`, 'gm');
 
 /** Replaces what changes by itself (times, durations, speeds, ids) with `#`. Counts such as "9 failed" stay. */
 export function maskVolatile(text: string): string {

@@ -1,8 +1,7 @@
-import { GAP } from './phrases.ts';
-
 /** Of a longer text, the start and the end are read. */
 const MAX_TEXT = 16_000;
-const MAX_WORD = 200;
+/** How much of a broken line is dropped on each side of a cut. */
+const MAX_BROKEN = 160;
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with Escape
 const COLOUR = /\x1b\[[\d;?]{0,30}[A-Za-z]/g;
@@ -14,12 +13,12 @@ export function readable(text: string | undefined): string {
   return kept.replace(COLOUR, '').trim();
 }
 
-/** Takes out a notice that text was left out, and the broken words beside it, which shift as the text scrolls. */
+/** Takes out a notice that text was left out, and the broken lines beside it, which shift as the text scrolls. */
 export function withoutOmission(text: string): string {
   const notice = OMISSION.exec(text);
   if (!notice) return text;
   const before = text.slice(0, notice.index).replace(/\[$/, '').trimEnd();
-  const after = text.slice(notice.index + notice[0].length).replace(/^\]?\s*\w*/, '');
-  const brokenWord = /\w*$/.exec(before.slice(-MAX_WORD).split(' ').at(-1) ?? '')?.[0] ?? '';
-  return `${before.slice(0, before.length - brokenWord.length)}\n${GAP}\n${after}`;
+  const after = text.slice(notice.index + notice[0].length).replace(/^\]?\s*/, '');
+  const end = Math.max(0, before.lastIndexOf('\n'), before.length - MAX_BROKEN);
+  return `${before.slice(0, end)}\n${after.slice(after.slice(0, MAX_BROKEN).search(/\n|$/))}`;
 }

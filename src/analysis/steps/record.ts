@@ -2,10 +2,11 @@ import type { Step } from '../../domain/observation.ts';
 import { clip, hash, oneLine } from '../../domain/text.ts';
 import { DEFAULT_THRESHOLDS } from '../../domain/thresholds.ts';
 import { refrainOf } from './detectors/refrain.ts';
+import { unwrap } from './envelope.ts';
 import { failureOf } from './failure.ts';
 import { judge, TUNING } from './gain.ts';
 import { isEditTool } from './intent.ts';
-import { readable, withoutOmission } from './readable.ts';
+import { readable } from './readable.ts';
 import { Recall } from './recall.ts';
 import { type TestTally, taskMarksOf, testTallyOf } from './tallies.ts';
 import { traceTalk, traceWork } from './trace.ts';
@@ -27,11 +28,19 @@ function noteFailure(window: StepWindow, trace: Trace, step: Step, recall: Recal
   // Searches that find nothing all fail without a word, and are one error only if they are one search.
   trace.error = failure.line ? failure.id : trace.act;
   const unseen = recall.learn('error', failure.phrases.length > 0 ? failure.phrases : [trace.error]) > 0;
-  if (unseen && !window.traces.some(({ out, error }) => out === trace.out && error === trace.error)) {
+  const { size = failure.size, action } = window.errors.find(({ id }) => id === trace.error) ?? {};
+  // A list of errors that is being worked off holds no new line, but is shorter each time.
+  const shrank = failure.size < size && action === shorten(step.action);
+  if ((unseen || shrank) && !window.traces.some(({ out, error }) => out === trace.out && error === trace.error)) {
     trace.newError = true;
   }
   const others = window.errors.filter(({ id }) => id !== trace.error);
-  const latest = { id: trace.error, line: failure.line, action: shorten(step.action) };
+  const latest = {
+    id: trace.error,
+    line: failure.line,
+    action: shorten(step.action),
+    size: Math.min(size, failure.size),
+  };
   window.errors = [...others, latest].slice(-MAX_ERRORS);
 }
 
@@ -58,22 +67,25 @@ function noteTasks(window: StepWindow, action: string): void {
 
 /** Adds a step, already redacted, to the window. `progress`: it brought new information or made a new change. */
 export function recordStep(window: StepWindow, step: Step, at: number): { progress: boolean } {
-  const [say, action, output] = [readable(step.say), readable(step.action), withoutOmission(readable(step.output))];
-  if (!say && !action && !output) return { progress: false };
-  const talk = !action && !output;
+  const [say, action, shown] = [readable(step.say), readable(step.action), readable(step.output)];
+  if (!say && !action && !shown) return { progress: false };
+  const talk = !action && !shown;
+  const unwrapped = unwrap(action, shown);
+  const [output, failed] = [unwrapped.text, step.failed ?? unwrapped.failed];
+  const seen = step.output === undefined ? undefined : output;
   const recall = new Recall(window.recall);
-  const trace = talk ? traceTalk(say, at, recall) : traceWork(window, action, output, at, recall);
+  const trace = talk ? traceTalk(say, at, recall) : traceWork(window, action, seen, at, recall);
   const tally = isEditTool(action) ? undefined : testTallyOf(output);
   window.total++;
   // Tests that pass may well print the errors that they provoke.
-  const passed = tally?.failed === 0 && !step.failed && !/\b[1-9]\d{0,5} errors?\b/.test(tally.line);
-  if (!talk && !passed) noteFailure(window, trace, { action, output, failed: step.failed }, recall);
+  const passed = tally?.failed === 0 && !failed && !/\b[1-9]\d{0,5} errors?\b/.test(tally.line);
+  if (!talk && !passed) noteFailure(window, trace, { action, output, failed }, recall);
   const worse = tally !== undefined && noteTests(window, trace.act, action, tally);
   noteTasks(window, action);
   window.refrain = refrainOf(say);
   window.recall = recall.store();
   window.traces = [...window.traces, trace].slice(-MAX_TRACES);
-  const short = { say: shorten(say), action: shorten(action), output: shorten(output), failed: step.failed };
+  const short = { say: shorten(say), action: shorten(action), output: shorten(output), failed };
   window.recent = [...window.recent, short].slice(-MAX_RECENT);
   const gain = talk ? undefined : judge(window.traces, window.traces.length - 1, DEFAULT_THRESHOLDS, TUNING);
   if (gain === 'learned' || gain === 'changed') window.waitingSince = undefined;

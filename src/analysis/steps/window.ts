@@ -16,7 +16,8 @@ export interface Trace {
   newOut: number;
   /** The digest of the error that it met. */
   error?: number;
-
+  /** The output says something of its own, so two steps that share it have asked the same thing. */
+  telling?: true;
   /** Some line of that error had not been seen. */
   newError?: true;
   /** The action names a file not named lately. */
@@ -53,8 +54,8 @@ export interface StepWindow {
   recall: StoredRecall;
   /** The last few steps, shortened. */
   recent: Step[];
-  /** The latest distinct errors, each with the last action that met it. */
-  errors: { id: number; line: string; action?: string }[];
+  /** The latest distinct errors, each with the last action that met it and the fewest lines that it has come with. */
+  errors: { id: number; line: string; action?: string; size: number }[];
   /** The last action that was meant to change something, shortened. */
   lastChange?: string;
   /** When the first wait since the last progress was seen. */

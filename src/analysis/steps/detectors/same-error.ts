@@ -10,6 +10,10 @@ export function detectSameError({ stretch, thresholds, tuning, window }: Evidenc
   const traces = stretch.map(({ trace }) => trace);
   const last = traces.slice(-ATTEMPT_LENGTH).findLast(({ error }) => error !== undefined);
   if (!last) return undefined;
+  // A change that kept failing has been made another way.
+  const since = stretch.slice(traces.indexOf(last));
+  if (last.changes && since.some(({ gain, trace }) => gain === 'changed' && trace.changes === last.changes))
+    return undefined;
   // Only what came after the failing command last passed counts.
   const open = traces.slice(traces.findLastIndex(({ act, error }) => act === last.act && error === undefined) + 1);
   const failures = open.filter(({ error }) => error === last.error);

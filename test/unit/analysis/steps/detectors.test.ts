@@ -45,6 +45,18 @@ describe('a stuck agent', () => {
       times(3, () => [edit('a.json', '5000', '8000'), PASS, edit('a.json', '8000', '5000'), PASS]),
       { reason: expect.stringContaining('undoing'), subject: expect.stringContaining('Edit a.json') },
     ],
+    [
+      'one question in other words, with one answer',
+      times(5, (i) =>
+        run(
+          `grep -n timeout net.py | grep -v ${NAMES[i]}`,
+          '14: the timeout is thirty seconds unless the caller gives its own',
+        ),
+      ),
+      { count: 4 },
+    ],
+    ['a command that prints nothing', times(3, () => run('export MODE=test', '')), { confidence: 65 }],
+    ['a server restarted again and again', times(3, (i) => run('node a.js &', `[${i + 1}] ${4100 + i}`)), { count: 3 }],
     ['talk without action', times(4, () => say('I will now apply the fix to the cart.')), { count: 4 }],
     [
       'turns that run nothing before an unchanged screen',
@@ -73,6 +85,27 @@ describe('a stuck agent', () => {
     ['an error under a heading', times(3, () => run('go', 'Error:\nno module', true)), { result: 'Error: no module' }],
     ['a failure behind a pipe', times(3, () => run('migrate | tail', REFUSED, false)), { result: REFUSED }],
     ['an unknown tool', times(3, () => run('Frobnicate x=1', 'No such tool available: Frobnicate')), {}],
+    [
+      'an edit refused at length',
+      times(4, (i) => run(`edit 4:${5 + i}`, 'Your edit has a syntax error.\nIt would read:\n4: let\n5: }')),
+      { count: 4 },
+    ],
+    [
+      'different fixes, as a short traceback moves',
+      times(4, (i) => [fix(i), run('python a.py', `File "a.py", line ${9 + i}, in main\nKeyError: 'id'`)]),
+      { count: 4 },
+    ],
+    ...['Segmentation fault', 'usage: tool FILE', 'denied: access is closed', 'HTTP/1.1 403 Forbidden'].map((error) => [
+      error,
+      times(4, (i) => run(`tool --${NAMES[i]}`, error)),
+      { result: error },
+    ]),
+    [
+      'different fixes, as a quoted line moves',
+      times(4, (i) => [fix(i), run('cargo build', `error[E0502]: cannot borrow\n${20 + i} | items.push(x);`)]),
+      { count: 4 },
+    ],
+    ['a waiting tool that does not exist', times(3, () => run('wait_for job', 'Error: unknown tool wait_for')), {}],
     ['an edit that cannot apply', times(3, () => run('Edit a.js x y', 'String to replace is missing', true)), {}],
   ])('is in an error loop on %s', (_, steps, particulars) => {
     expect(play(steps).last).toMatchObject({ condition: 'error_loop', ...particulars });
@@ -84,6 +117,11 @@ describe('a stuck agent', () => {
       last: undefined,
       progress: [true, false, false, false, false, true],
     });
+  });
+
+  it('leaves an error loop when a change that kept failing is made another way', () => {
+    const refused = times(4, (i) => run(`Edit src/cart.js ${NAMES[i]}`, 'String to replace is missing', true));
+    expect(play([...refused, fix(0)])).toMatchObject({ firstAt: 3, last: undefined });
   });
 
   it('regresses as more tests fail run after run, until fewer do', () => {
@@ -128,6 +166,24 @@ describe('a working agent', () => {
     [
       'gets a new value after each fix',
       times(8, (i) => [fix(i), run('npm test', `${log(30)}\nReceived: ${i}\n1 failed`, true)]),
+    ],
+    [
+      'prints one more value each time on the way to one error',
+      times(6, (i) => [fix(i), run('node a.js', `${log(30)}\n${NAMES[i]} ${i}\n${REFUSED}`, true)]),
+    ],
+    ['tries values in one long command', times(8, (i) => run(`${QUERY} -m ${i}`, `${log(3).repeat(9)}\nscore ${i}`))],
+    ['tells each teammate', times(8, (i) => run(`send_dm ${NAMES[i]}`, 'Your message is queued for delivery'))],
+    [
+      'works off a list of errors',
+      times(7, (i) => [
+        fix(i),
+        run(
+          'tsc',
+          NAMES.slice(i)
+            .map((name) => `${name}.ts(4,1): error TS2304: No Row`)
+            .join('\n'),
+        ),
+      ]),
     ],
     ['fixes tests one by one', times(8, (i) => [fix(i), tests(9 - i, i)])],
     ['writes failing tests first', times(5, (i) => [fix(i), tests(i + 1, 10)])],
