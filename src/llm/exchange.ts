@@ -23,11 +23,14 @@ export interface Fault {
   retryAfterMs?: number;
 }
 
+/** The providers send these with a 400 or a 429, like a bad request or a limit that clears by itself. */
+const OUT_OF_CREDIT = /insufficient_quota|(?:spend|usage)_limit|credit[ _]balance|API usage limits/;
+
 const errorBodySchema = z.object({ error: z.object({ message: z.string() }) });
 
 function outcomeOf(status: number, body: string): Fault['outcome'] {
   if (status === 401 || status === 403 || body.includes('API_KEY_INVALID')) return 'auth';
-  if (status === 402 || /insufficient_quota|spend_limit|credit balance/.test(body)) return 'quota';
+  if (status === 402 || OUT_OF_CREDIT.test(body)) return 'quota';
   if (status === 429) return 'rate_limited';
   if (status === 503 || status === 529) return 'overloaded';
   return status >= 500 ? 'server_error' : 'rejected';

@@ -42,7 +42,7 @@ export interface Consultation {
 
 function usageOf(
   reply: ModelReply,
-  price: Provider['price'],
+  price: Provider['price'] | undefined,
 ): Pick<Consultation, 'inputTokens' | 'outputTokens' | 'costUsd'> {
   const counted = (tokens: number): number => (Number.isSafeInteger(tokens) && tokens > 0 ? tokens : 0);
   const [inputTokens, outputTokens] = [counted(reply.inputTokens), counted(reply.outputTokens)];

@@ -82,9 +82,12 @@ export function promptFor({ agent, situation, rules, draft }: Question): Prompt 
     messages: situation.messages
       .slice(-MESSAGES)
       .map(({ from, to, text }) => ({ from: cleaned(from), to: cleaned(to), text: cleaned(text) })),
-    steps: situation.steps
-      .slice(-LIST_ITEMS)
-      .map(({ say, action, output }) => ({ say: cleaned(say), action: cleaned(action), output: cleaned(output) })),
+    steps: situation.steps.slice(-LIST_ITEMS).map(({ say, action, output, failed }) => ({
+      say: cleaned(say),
+      action: cleaned(action),
+      output: cleaned(output),
+      failed,
+    })),
     lastWords: cleaned(situation.lastMessage, NOTE_CHARS),
     logLines: lastLines(situation.logLines),
     screen: screen && lastLines(screen),

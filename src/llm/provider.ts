@@ -26,8 +26,8 @@ export interface Provider {
   defaultModel: string;
   /** Given to the SDK, which would otherwise look in the environment. */
   baseUrl: string;
-  /** US dollars per million tokens of the default model, where known. */
-  price?: { input: number; output: number };
+  /** US dollars per million tokens of the default model. */
+  price: { input: number; output: number };
   /** One request, with no retries. The SDK is loaded on first use, so a tracker with no model never pays for it. */
   ask(request: ModelRequest): Promise<ModelReply>;
 }

@@ -33,6 +33,12 @@ export const MODEL_REPLIES = {
       {
         type: 'message',
         role: 'assistant',
+        phase: 'commentary',
+        content: [{ type: 'output_text', text: 'Let me see.' }],
+      },
+      {
+        type: 'message',
+        role: 'assistant',
         content: [ending === 'refusal' ? { type: 'refusal', refusal: text } : { type: 'output_text', text }],
       },
     ],

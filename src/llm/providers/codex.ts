@@ -28,7 +28,10 @@ async function ask(request: ModelRequest): Promise<ModelReply> {
     store: false,
     ...(request.brief && { reasoning: { effort: 'low' } }),
   });
-  const parts = response.output.flatMap((item) => (item.type === 'message' ? item.content : []));
+  // Remarks on the way to the answer come as messages too.
+  const parts = response.output.flatMap((item) =>
+    item.type === 'message' && item.phase !== 'commentary' ? item.content : [],
+  );
   const refused = parts.some((part) => part.type === 'refusal');
   return {
     ending: endingOf(response, refused),

@@ -62,6 +62,8 @@ describe.each([
     [{ outcome: 'rate_limited', retryAfterMs: 30_000 }, () => failure(429, 'Slow down', { 'retry-after': '30' })],
     [{ outcome: 'overloaded', detail: 'HTTP 529: Overloaded' }, () => failure(529, 'Overloaded')],
     [{ outcome: 'quota' }, () => failure(429, 'insufficient_quota')],
+    [{ outcome: 'quota' }, () => failure(429, 'credit_balance_exhausted')],
+    [{ outcome: 'quota' }, () => failure(400, 'You have reached your specified API usage limits.')],
     [{ outcome: 'auth', detail: 'HTTP 401: Wrong key [redacted]' }, () => failure(401, `Wrong key ${KEY}`)],
     [{ outcome: 'server_error' }, () => new Response('<html>Bad gateway</html>', { status: 502 })],
     [{ outcome: 'rejected' }, () => new Response(null, { status: 307, headers: { location: '/elsewhere' } })],
@@ -88,7 +90,8 @@ describe.each([
     expect(server.requests).toEqual([]);
   });
 
-  it('has no cost for a model whose price it does not know', async () => {
+  it('has a cost for its default model, and none for one whose price it does not know', async () => {
+    expect((await (await serve(() => reply(JSON.stringify(VERDICT)))).ask()).costUsd).toBeGreaterThan(0);
     const result = await (await serve(() => reply(JSON.stringify(VERDICT)), { model: 'another' })).ask();
     expect(result).toMatchObject({ outcome: 'ok', model: 'another', costUsd: undefined });
   });
