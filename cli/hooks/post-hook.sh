@@ -14,34 +14,36 @@ now=$(date +%s)
 newline='
 '
 
-# After a failure, events are dropped for a while rather than each waiting out its timeout.
-failed_at=
-[ -r "$files.failed" ] && read -r failed_at _ <"$files.failed"
-case $failed_at in '' | *[!0-9]*) failed_at=0 ;; esac
-if [ "$now" -ge "$failed_at" ] && [ "$now" -lt $((failed_at + PAUSE_SECONDS)) ]; then
-  cat >/dev/null
-  echo '{}'
-  exit 0
-fi
-
 token=$TRACKER_PUSH_TOKEN
 [ -z "$token" ] && [ -r "$files.token" ] && read -r token <"$files.token"
 token=${token:-$TRACKER_TOKEN}
 agent=${TRACKER_AGENT:-${AGENT_NAME:-$RELAY_AGENT_NAME}}
 
-set --
-case $url in http://127.0.0.1[:/]* | http://localhost[:/]*) set -- --noproxy '*' ;; esac
-
 # The headers go through a pipe, which keeps the token out of the process list.
-reply=$(
-  curl -q -s "$@" --globoff --max-time $TIMEOUT_SECONDS -H @/dev/fd/3 --data-binary @- \
-    -w '\n%{http_code} %{time_total}' "$url" 3<<HEADERS
+post() {
+  case $url in http://127.0.0.1[:/]* | http://localhost[:/]*) set -- "$@" --noproxy '*' ;; esac
+  curl -q -s "$@" --globoff --max-time $TIMEOUT_SECONDS -H @/dev/fd/3 --data-binary @- "$url" 3<<HEADERS
 Authorization: Bearer ${token%%"$newline"*}
 X-Agent-Name: ${agent%%"$newline"*}
 Content-Type: application/json
 Expect:
 HEADERS
-) || reply="${newline}000 0"
+}
+
+# For a while after a failure the agent does not wait. The event still goes, since a lost end of turn looks like a hang.
+# A 429 is quick and may be about another agent, which shares this file.
+failed_at= failed_with=
+[ -r "$files.failed" ] && read -r failed_at failed_with <"$files.failed"
+case $failed_at in '' | *[!0-9]*) failed_at=0 ;; esac
+if [ "$failed_with" != 429 ] && [ "$now" -ge "$failed_at" ] && [ "$now" -lt $((failed_at + PAUSE_SECONDS)) ]; then
+  payload=$(cat)
+  echo '{}'
+  exec </dev/null >/dev/null
+  printf %s "$payload" | post -H 'Prefer: return=minimal' &
+  exit 0
+fi
+
+reply=$(post -w '\n%{http_code} %{time_total}') || reply="${newline}000 0"
 cat >/dev/null
 outcome=${reply##*"$newline"}
 status=${outcome% *}

@@ -6,7 +6,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { hookCommand, writeScript, writeToken } from '../../cli/hooks/script.ts';
+import { makePatient } from '../support/hook-script.ts';
 import { startServer } from '../support/loopback.ts';
+import { until } from '../support/wait.ts';
 
 const REPLY = { decision: 'block', reason: 'Say "100%s" \\n $HOME' };
 let folder: string;
@@ -27,7 +29,7 @@ afterEach(async () => {
 async function hookAnsweredBy(handler) {
   server = await startServer(handler);
   const target = { url: server.url, relay: 'main', cli: 'claude' };
-  writeScript();
+  makePatient(writeScript());
   writeToken(target, 'stored');
   return async (env = {}, payload = '{"a":1}') => {
     const running = promisify(execFile)('sh', ['-c', hookCommand(target)], { env: { PATH: process.env.PATH, ...env } });
@@ -48,34 +50,53 @@ it('posts the payload with the token and the name, and prints the answer', async
   expect(headers).not.toHaveProperty('x-other');
 });
 
+const waitedFor = ({ headers }) => headers.prefer === undefined;
+const received = (count) => until(() => server.requests.length === count, `${count} requests`);
+
 it.each([
   ['fails', () => new Response('Oops', { status: 500 })],
   ['refuses the token', () => Response.json(REPLY, { status: 401 })],
-  ['limits the rate', () => Response.json({}, { status: 429 })],
-  ['hangs', () => new Promise(() => {})],
-])('stays quiet and backs off for a while when the tracker %s', async (_, handler) => {
+])('stays quiet, and for a while sends without waiting, when the tracker %s', async (_, handler) => {
   const fire = await hookAnsweredBy(handler);
-  expect([await fire(), await fire()]).toEqual([{}, {}]);
-  expect(server.requests).toHaveLength(1);
+  const payload = JSON.stringify({ text: '%s é\n'.repeat(100_000) });
+  expect(await fire()).toEqual({});
+  await received(1);
+  expect(await fire({}, payload)).toEqual({});
+  await received(2);
+  expect(server.requests[1]).toMatchObject({ body: payload, headers: { prefer: 'return=minimal' } });
   const mark = fs.readdirSync(join(folder, 'progress-tracker')).find((name) => name.endsWith('.failed'));
   fs.writeFileSync(join(folder, 'progress-tracker', mark), `${Math.floor(Date.now() / 1000) - 61} 500\n`);
   await fire();
-  expect(server.requests).toHaveLength(2);
+  await received(3);
+  expect(server.requests.map(waitedFor)).toEqual([true, false, true]);
 });
 
-it('backs off from a tracker that keeps answering slowly', async () => {
-  const fire = await hookAnsweredBy(() => sleep(1100, {}));
-  for (let i = 0; i < 4; i++) await fire();
-  expect(server.requests.length).toBeLessThanOrEqual(2);
+it('gives up on a tracker that hangs, and does not wait for it again', async () => {
+  const fire = await hookAnsweredBy(() => new Promise(() => {}));
+  const script = writeScript();
+  expect(await fire()).toEqual({});
+  makePatient(script);
+  expect(await fire()).toEqual({});
+  await until(() => server.requests.some((request) => !waitedFor(request)), 'the second event');
+});
+
+it('stops waiting for a tracker that keeps answering slowly', async () => {
+  const fire = await hookAnsweredBy(() => sleep(1100, REPLY));
+  await fire();
+  await fire();
+  expect(await fire()).toEqual({});
+  await received(3);
+  expect(waitedFor(server.requests[2])).toBe(false);
 });
 
 it.each([
   ['one event is too large', () => Response.json({}, { status: 413 })],
+  ['one agent is over a limit', () => Response.json({}, { status: 429 })],
   ['the answer is a web page', () => new Response('<html>')],
 ])('stays quiet and carries on when %s', async (_, handler) => {
   const fire = await hookAnsweredBy(handler);
   expect([await fire(), await fire()]).toEqual([{}, {}]);
-  expect(server.requests).toHaveLength(2);
+  expect(server.requests.map(waitedFor)).toEqual([true, true]);
 });
 
 it('blocks nothing when the script has been deleted', async () => {

@@ -7,6 +7,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { PACKAGE_ROOT } from '../../cli/package.ts';
 import { MESSAGE_MARK } from '../../src/domain/observation.ts';
 import { MAX_HEARTBEAT_BYTES, MAX_HOOK_BYTES } from '../../src/http/ingest/limits.ts';
+import { makePatient } from '../support/hook-script.ts';
 import { startTestTracker, type TestTracker } from '../support/tracker.ts';
 import { until } from '../support/wait.ts';
 
@@ -97,6 +98,7 @@ describe('hooks', () => {
     expect(fs.statSync(tokenFile).mode & 0o777).toBe(0o600);
     for (const token of [pushToken, tracker.token]) expect(stdout + settings).not.toContain(token);
 
+    makePatient(join(folder, 'post-hook.sh'));
     async function fire(name, fields) {
       // A busy machine can be slow enough to make the script back off.
       for (const mark of fs.globSync(join(folder, '*.failed'))) fs.rmSync(mark);
@@ -115,9 +117,11 @@ describe('hooks', () => {
     expect(await conditionOf('Looper')).toBe('loop');
   });
 
-  it('keeps a reminder back from a stop that follows a block', async () => {
-    const hook = async (name, fields) =>
-      (await post('main/hooks/codex?agent=Stopper', { hook_event_name: name, session_id: 'stop', ...fields })).json();
+  it('keeps a reminder back from a stop that follows a block, and from a reply that will not be read', async () => {
+    const hook = async (name, fields, headers) => {
+      const body = { hook_event_name: name, session_id: 'stop', ...fields };
+      return (await post('main/hooks/codex?agent=Stopper', body, headers)).json();
+    };
     await hook('UserPromptSubmit', { prompt: 'Fix the cart.' });
     const stop = { last_assistant_message: '.', stop_hook_active: true };
     await until(async () => {
@@ -125,6 +129,7 @@ describe('hooks', () => {
       return incidentOf('Stopper');
     }, 'an incident');
     expect(await hook('Stop', stop)).toEqual({});
+    expect(await hook('Stop', { ...stop, stop_hook_active: false }, { prefer: 'return=minimal' })).toEqual({});
     const reply = await hook('Stop', { ...stop, stop_hook_active: false });
     expect(reply).toEqual({ decision: 'block', reason: expect.stringContaining(MESSAGE_MARK) });
   });

@@ -69,7 +69,9 @@ export const ingestRoutes = new Hono<AppEnv>()
     if ('error' in hook) throw badRequest(hook.error);
     const { sessionId, cwd, events, carries } = hook;
     if (events.length === 0) return c.json({});
-    const { message } = await push(c, { agent: agentName(c), sessionId, cli, cwd, events, canReply: Boolean(carries) });
+    // The hook script says so when it will not wait for the reply, in which a reminder would be lost.
+    const canReply = carries !== undefined && c.req.header('Prefer') !== 'return=minimal';
+    const { message } = await push(c, { agent: agentName(c), sessionId, cli, cwd, events, canReply });
     return c.json(replyToHook(hook, message));
   })
   .onError((error, c) => {
