@@ -6,7 +6,7 @@ import { ConfigError, describeIssues } from '../../src/config/parse.ts';
 import { fillReferences } from '../../src/config/references.ts';
 import { type RelayConfig, relaySchema } from '../../src/config/schema.ts';
 import type { BrokerSetup } from './backends/broker.ts';
-import { readConnection, STATE_FOLDERS } from './backends/broker-files.ts';
+import { hasLiveBroker, STATE_FOLDERS } from './backends/broker-files.ts';
 import type { TmuxSetup } from './backends/tmux-panes.ts';
 import type { CliHomes } from './context/sessions.ts';
 
@@ -43,7 +43,7 @@ export function chooseBackends(folder: string, flags: BackendFlags): Pick<HostSe
   if (wantsTmux) return { tmux };
   const stateDirs = STATE_FOLDERS.map((name) => join(folder, name));
   const broker = { folder, stateDirs, required: false };
-  return stateDirs.some(readConnection) ? { broker } : { broker, tmux };
+  return stateDirs.some(hasLiveBroker) ? { broker } : { broker, tmux };
 }
 
 /** One folder for each project and choice of agents, so that several hosts can run side by side. */

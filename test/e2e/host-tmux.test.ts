@@ -1,8 +1,9 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { AGENT_SCRIPT, hasTmux, installAgentAs, launchesIn, startHost } from '../support/host.ts';
+import { startServer } from '../support/loopback.ts';
 import { scratchFolder } from '../support/program.ts';
 import { until } from '../support/wait.ts';
 
@@ -98,6 +99,18 @@ describe.skipIf(!hasTmux)('the host beside real tmux', () => {
     expect(await launched(3)).toEqual([home]);
     await host.agent('agent-a');
     expect([...host.seen.keys()]).toEqual(['agent-a']);
+  });
+
+  it('is not kept from tmux by the connection file of a broker that was killed', async () => {
+    const { home, project, tmux } = setUp();
+    const stateDir = join(project, '.agentworkforce/relay');
+    mkdirSync(stateDir, { recursive: true });
+    const gone = await startServer();
+    await gone.close();
+    writeFileSync(join(stateDir, 'connection.json'), JSON.stringify({ url: gone.url, pid: spawnSync('true').pid }));
+    tmux('new-session', '-d', '-s', 'Cleo', installAgentAs('claude', home));
+    const host = await startHost(project, home);
+    expect(await host.agent('Cleo')).toMatchObject({ cli: 'claude' });
   });
 
   it('takes any name as it is', async () => {

@@ -4,6 +4,7 @@ import type { SpawnRecipe } from '../../../src/config/schema.ts';
 import { redact } from '../../../src/domain/redact.ts';
 import { clip } from '../../../src/domain/text.ts';
 import { isFileName, listFolder, newestFirst, readJson } from '../system/files.ts';
+import { isAlive } from '../system/processes.ts';
 
 /** Where Agent Relay keeps its state in a project, in newer and in older versions. */
 export const STATE_FOLDERS = ['.agentworkforce/relay', '.agent-relay'];
@@ -14,7 +15,11 @@ const BROKER_NOTICE = /^\[agent-relay\][^\n]*(?:\n\n|$)/;
 
 const maybe = <Value>(schema: z.ZodType<Value>) => schema.optional().catch(undefined);
 
-const connectionSchema = z.object({ url: z.url({ protocol: /^https?$/ }), api_key: maybe(z.string()) });
+const connectionSchema = z.object({
+  url: z.url({ protocol: /^https?$/ }),
+  api_key: maybe(z.string()),
+  pid: maybe(z.int().positive()),
+});
 
 const launchSchema = z.object({
   pid: z.number(),
@@ -30,9 +35,15 @@ const launchSchema = z.object({
 });
 const stateSchema = z.object({ agents: z.record(z.string(), maybe(launchSchema)) });
 
-export function readConnection(stateDir: string): { url: string; apiKey?: string } | undefined {
+export function readConnection(stateDir: string): { url: string; apiKey?: string; pid?: number } | undefined {
   const connection = readJson(join(stateDir, 'connection.json'), connectionSchema);
-  return connection && { url: connection.url.replace(/\/+$/, ''), apiKey: connection.api_key };
+  return connection && { url: connection.url.replace(/\/+$/, ''), apiKey: connection.api_key, pid: connection.pid };
+}
+
+/** A broker that was killed leaves its connection file behind. */
+export function hasLiveBroker(stateDir: string): boolean {
+  const connection = readConnection(stateDir);
+  return connection !== undefined && (connection.pid === undefined || isAlive(connection.pid));
 }
 
 /** How each agent was launched, by the pid of the broker's wrapper around it. */

@@ -11,7 +11,7 @@ import type { Journal } from '../journal.ts';
 import type { Secrets } from '../secrets.ts';
 import { isInteractiveShell, type ProcessTable, workingFolder } from '../system/processes.ts';
 import type { Agent, Backend, Sighting, View } from './backend.ts';
-import { logPathOf, readConnection, readContinuityNote, readRecipes } from './broker-files.ts';
+import { hasLiveBroker, logPathOf, readConnection, readContinuityNote, readRecipes } from './broker-files.ts';
 import { TerminalLog } from './terminal-log.ts';
 
 /** Below the tracker's own default, so that it hears the cause and not just a timeout. */
@@ -42,7 +42,7 @@ export class BrokerBackend implements Backend {
   }
 
   get present(): boolean {
-    return this.#setup.stateDirs.some(readConnection);
+    return this.#setup.stateDirs.some(hasLiveBroker);
   }
 
   async list(known: Agent[], processes: ProcessTable): Promise<Sighting[]> {

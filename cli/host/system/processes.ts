@@ -87,6 +87,14 @@ export async function endProcesses(pid: number | undefined): Promise<void> {
   if (left.some((each) => each.pid === pid)) throw new Error(`Process ${pid} would not end`);
 }
 
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
+
 /** Only known on Linux. */
 export function openFiles(pid: number): string[] {
   return listFolder(`/proc/${pid}/fd`).map((link) => whileAlive(() => readlinkSync(link)));
