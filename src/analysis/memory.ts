@@ -117,6 +117,7 @@ export interface AgentMemory {
   filesChanged: string[];
   workspace?: Pick<Workspace, 'digest' | 'lastCommit' | 'progressStamp'>;
   taskStates: string[];
+  taskMovedAt?: number;
   trail?: Trail;
   continuityNote?: string;
 }

@@ -18,7 +18,8 @@ export const detectIdle: Detector = ({ memory, session, busy, clock, thresholds,
   if (beat?.operation && !hasPassed(beat.receivedAt, beat.operation.durationMs)) return undefined;
   const blank = memory.screen?.length === 0;
   // A blank screen is a program that is starting, or drawing itself again.
-  if (!hasPassed(since, Math.max(thresholds.idleThreshold, blank ? thresholds.restartGrace : 0))) return undefined;
+  const grace = blank ? Math.min(thresholds.restartGrace, 3 * thresholds.idleThreshold) : 0;
+  if (!hasPassed(since, Math.max(thresholds.idleThreshold, grace))) return undefined;
   const reason = `It has shown nothing new for ${formatDuration(elapsed(clock, since))}`;
   const visible = source !== undefined || memory.screen !== undefined || memory.output.digest !== undefined;
   return {

@@ -6,7 +6,7 @@ import { detectRepeatedError, detectRepeatedLine } from './log-repeats.ts';
 /** What cannot be seen is a suspicion, never grounds for an interrupt or a restart. */
 const HIDDEN_CONFIDENCE = 60;
 const POLLING =
-  /\b(?:still (?:running|building|going|pending|in progress)|wait(?:ing)?|poll(?:ing)?|not (?:done|ready|finished) yet)\b/i;
+  /\b(?:still (?!fail|miss|get|see|try|hit)\w+ing|in progress|under ?way|wait(?:ing)?|poll(?:ing)?|(?:not|\w+n't) (?:\w+ )?yet)\b/i;
 
 const detectInWindow: Detector = (evidence) => {
   const { steps, output, lastStepAt = 0, turn } = evidence.memory;
@@ -37,12 +37,13 @@ const detectInWindow: Detector = (evidence) => {
 /** Loops, error loops, regression and minimal replies, wherever they show. */
 export const detectRepetition: Detector = (evidence) => {
   const { name, memory, thresholds } = evidence;
+  const { lastProgressAt = 0, taskMovedAt = 0 } = memory;
   return (
     memory.output.refrain ??
     detectInWindow(evidence) ??
     detectRepeatedError(evidence) ??
     detectRepeatedLine(evidence) ??
     detectInMessages(name, memory.messages, evidence) ??
-    detectInTaskStates(memory.taskStates, thresholds)
+    (lastProgressAt > taskMovedAt ? undefined : detectInTaskStates(memory.taskStates, thresholds))
   );
 };

@@ -7,6 +7,8 @@ import { noteFiles } from './reports.ts';
 
 /** Takes in what hooks, transcripts and heartbeats have added, in the order that it happened. */
 export function takeSessionNews(memory: AgentMemory, news: SessionNews, sent: readonly SentMessage[]): void {
+  // So that the next prompt becomes the task.
+  if (news.cleared) memory.work = 'finished';
   for (const item of [...news.prompts, ...news.steps].sort((a, b) => a.at - b.at)) {
     if ('text' in item) {
       notePrompt(memory, item.text, item.at, sent);

@@ -68,12 +68,15 @@ function takeWorkspace(memory: AgentMemory, workspace: Workspace, now: number): 
   if (before && (changed || (progressStamp !== undefined && progressStamp !== before.progressStamp)))
     noteProgress(memory, now);
   if (digest !== before?.digest) noteFiles(memory, workspace.filesChanged);
+  // Going to and fro between two states is no regression while each leaves new work behind.
+  if (changed) memory.taskStates = memory.taskStates.slice(-1);
 
   const state = currentTask && keep(currentTask, LINE_CHARS);
   if (!state || state === memory.taskStates.at(-1)) return;
   if (before && !memory.taskStates.includes(state)) noteProgress(memory, now);
   if (!memory.task || memory.task === memory.taskStates.at(-1)) memory.task = state;
   memory.taskStates = [...memory.taskStates, state].slice(-MAX_TASK_STATES);
+  memory.taskMovedAt = now;
 }
 
 export function noteFiles(memory: AgentMemory, files: readonly string[]): void {

@@ -17,6 +17,8 @@ export interface PlainView {
   signs: Signs;
 }
 
+/** What a scripted agent prints to tell the broker that it may be given its task. */
+const BROKER_HANDSHAKE = '->pty:ready';
 const PROMPT = /^[\w-]{0,20}(?:>|>>>|❯|›)$/;
 const DRAFT = /^(?:[\w-]{0,19}\w)?(?:>|>>>|❯|›) (\S.*)/;
 /** A question that waits on its own line, perhaps with a default answer after it. */
@@ -47,7 +49,7 @@ function itemsOf(text: string, sent: readonly SentMessage[]): Item[] {
     if (piece.kind === 'ours') items.push({ kind: 'ours', text: piece.ref ?? '', ref: piece.ref });
     if (piece.kind !== 'text') continue;
     for (const line of piece.text.split('\n')) {
-      if (!line.trim() || RULE.test(line)) continue;
+      if (!line.trim() || RULE.test(line) || line.trim() === BROKER_HANDSHAKE) continue;
       items.push({ kind: relayed ? 'prompt' : 'line', text: line });
       relayed = false;
     }

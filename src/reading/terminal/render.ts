@@ -17,6 +17,7 @@ export class TerminalStream {
 
   constructor(size: TerminalSize) {
     this.#terminal = new xterm.Terminal({ ...bounded(size), scrollback: 0, allowProposedApi: true, logLevel: 'off' });
+    ignoreHugeCounts(this.#terminal);
   }
 
   write(bytes: string | Uint8Array): Promise<void> {
@@ -53,6 +54,11 @@ export async function renderScreen(bytes: string | Uint8Array, size: TerminalSiz
   } finally {
     stream.dispose();
   }
+}
+
+/** xterm takes these steps one at a time, so a dozen bytes with a count in the billions would hold it for an hour. */
+export function ignoreHugeCounts(terminal: Terminal): void {
+  for (const final of 'LMSTIZb') terminal.parser.registerCsiHandler({ final }, ([count]) => Number(count) > MAX_SIDE);
 }
 
 function bounded({ cols, rows }: TerminalSize): TerminalSize {

@@ -106,6 +106,19 @@ describe('an unknown program', () => {
     expect(agent.situation().logLines).toEqual(['read a.ts', 'edit b.ts']);
   });
 
+  it("does not take the broker's handshake for work", () => {
+    const agent = watch();
+    agent.see(terminal('->pty:ready\n> '));
+    expect(agent.situation()).toMatchObject({ lastActivity: undefined, logLines: [] });
+  });
+
+  it('is given three idle thresholds to draw on a blank screen', () => {
+    const agent = watch({ idleThreshold: 6 * SECOND });
+    agent.see(terminal(''));
+    expect(agent.see({}, 17 * SECOND).condition).toBe('working');
+    expect(agent.see({}, SECOND).condition).toBe('idle');
+  });
+
   it('has exited when it dies back to a shell, but not before it has started', () => {
     expect(watch().see(terminal('$ agent\nworking\nKilled\n$ ')).condition).toBe('exited');
     expect(watch().see(terminal('$ ')).condition).toBe('working');

@@ -43,7 +43,10 @@ function prepare(screen: string[]): string[] {
 
   let top = foot;
   while (/^(?:\s*┃|\S)/.test(rows[top - 1] ?? '')) top--;
-  const box = rows.slice(top, foot - 1).map((row) => row.replace('┃', ' ').trimEnd());
+  const inner = rows.slice(top, foot).map((row) => row.replace('┃', ' ').trimEnd());
+  // The box's last paragraph names the model, on more than one row if the screen is narrow.
+  const status = inner.findLastIndex((row, i) => row !== '' && !inner[i - 1]);
+  const box = inner.slice(0, -1).map((row, i) => (status > 0 && i >= status && row.startsWith(' ') ? '' : row));
   const written = box.findIndex((row) => row.startsWith(' '));
   const first = written < 0 ? Math.min(1, box.length - 1) : written;
   if (first >= 0) box[first] = (rows[top + first] ?? '').replace('┃', '❯');

@@ -107,6 +107,13 @@ describe('task states', () => {
   it('are a regression while they swing to and fro', () => {
     expect(analyse(swings).condition).toBe('regression');
   });
+
+  it('are none while each swing leaves new work, or once the agent has moved on', () => {
+    expect(analyse(times(8, (i) => state(i % 2 ? 'review' : 'implement', `tree ${i}`))).condition).toBe('working');
+    expect(analyse([...swings, ...reported(true)(times(3, (i) => run(`cat ${i}.js`, `let part${i}`)))]).condition).toBe(
+      'working',
+    );
+  });
 });
 
 describe('context and hangs', () => {
