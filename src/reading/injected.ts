@@ -27,12 +27,17 @@ const BLOCKS: [open: string, close: string][] = [
 const ROW_CHARS = 120;
 const BLOCK_CHARS = 1500;
 const RELAY_HEADER = /Relaymessagefrom([^[\]]{1,80})\[[^[\]]{1,120}\]:/g;
-const ANY_INJECTION = /\[ProgressTracker\]|\(ref[a-z]|system-reminder>|agent-relay|Relaymessagefrom|fleetcapabilities/;
+/** Most text holds none of these, however it is wrapped, and need not be squashed at all. */
+const ANY_INJECTION = new RegExp(
+  [MARK, '(ref', 'system-reminder>', 'agent-relay', 'Relaymessagefrom', 'fleetcapabilities']
+    .map((word) => [...word].map((letter) => letter.replace(/\W/, '\\$&')).join('\\s*'))
+    .join('|'),
+);
 
 /** Terminals wrap text anywhere and cut it off at the top, so the search ignores white space and allows half a block. */
 export function splitInjected(text: string, sent: readonly SentMessage[]): Piece[] {
+  if (!ANY_INJECTION.test(text)) return [{ kind: 'text', text }];
   const squashed = squash(text);
-  if (!ANY_INJECTION.test(squashed)) return [{ kind: 'text', text }];
   const spans = [...ourSpans(squashed, sent), ...blockSpans(squashed), ...headerSpans(squashed)];
   spans.sort((a, b) => a.start - b.start || b.end - a.end);
 

@@ -18,7 +18,7 @@ import {
   noteStep,
   resumeWork,
 } from './conversation.ts';
-import { appendLog, contentKey, keep, LINE_CHARS, learn, WORDS_CHARS } from './keep.ts';
+import { appendLog, contentKey, keep, LINE_CHARS, learn, unwrappedHash, WORDS_CHARS } from './keep.ts';
 import { unseenLap } from './saturation.ts';
 import { takeCall, takeCompaction, takeFoldedCalls } from './screen-calls.ts';
 
@@ -101,8 +101,8 @@ function ourRefs({ kind, text }: Entry, sent: readonly SentMessage[]): (string |
 /** The same however the entry is wrapped, and wherever the screen cuts it. */
 function keyOf(entry: Entry, sent: readonly SentMessage[]): number {
   const squash = (text: string): string => text.replace(/\s+/g, '');
-  if (entry.kind === 'say') return hash(squash(entry.text).slice(-60));
-  if (entry.kind !== 'prompt') return hash(squash(entry.text + entry.output));
+  if (entry.kind === 'say') return hash(squash(entry.text.slice(-WORDS_CHARS)).slice(-60));
+  if (entry.kind !== 'prompt') return unwrappedHash(entry.text + entry.output);
   return hash(`>${ourRefs(entry, sent).join()}${squash(ownWords(splitInjected(entry.text, sent))).slice(0, 50)}`);
 }
 

@@ -72,7 +72,7 @@ export function noteStep(memory: AgentMemory, { say, action, output, failed }: S
   if (recordStep(memory.steps, step, at).progress) noteProgress(memory, at);
   memory.lastStepAt = at;
   if (step.action) memory.activeAt = Math.max(memory.activeAt, at);
-  if (step.action) memory.lastActivity = keep(oneLine(step.action), LINE_CHARS);
+  if (step.action) memory.lastActivity = keep(oneLine(step.action.slice(0, 2 * LINE_CHARS)), LINE_CHARS);
   if (step.say) memory.lastWords = ending(step.say);
 }
 

@@ -1,5 +1,5 @@
 import { redact, redactLines } from '../../domain/redact.ts';
-import { clip, hash } from '../../domain/text.ts';
+import { clip } from '../../domain/text.ts';
 import type { AgentMemory } from '../memory.ts';
 import { maskVolatile } from '../steps/mask.ts';
 
@@ -28,7 +28,17 @@ export function appendLog(memory: AgentMemory, lines: readonly string[]): void {
 
 /** A digest that ignores wrapping and whatever changes by itself. */
 export function contentKey(text: string): number {
-  return hash(maskVolatile(text).replace(/\s+/g, ''));
+  return unwrappedHash(maskVolatile(text));
+}
+
+/** FNV-1a of all but the white space, which is many times faster to skip than to take out. */
+export function unwrappedHash(text: string): number {
+  let value = 0x811c9dc5;
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    if (code > 32) value = Math.imul(value ^ code, 0x01000193);
+  }
+  return value >>> 0;
 }
 
 /** Notes that the content has been seen, and says whether it is new. */

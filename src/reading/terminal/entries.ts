@@ -121,7 +121,7 @@ function readCall({ kind, head, rows, cut }: Block, profile: CliProfile): Entry 
     .filter((row) => row && !OUTPUT_CHROME.test(row))
     .join('\n');
   const wrapped = kind === 'call' ? rows.slice(1, Math.max(1, mark)) : [];
-  const action = [head, ...wrapped].join(' ').replace(/\s+/g, ' ').trim();
+  const action = [head, ...wrapped].join(' ').replace(/ {2,}/g, ' ').trim();
   return {
     kind,
     text: action.replace(FOLDED, ''),
