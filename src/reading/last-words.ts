@@ -9,7 +9,7 @@ const MARKED: Record<string, Closing> = { DONE: 'done', BLOCKED: 'asking', WAITI
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
 
 const LIST_ITEM = /^(?:[-•*]|\d{1,2}[.)]) [^?]*$/;
-const QUESTION = /\?["')*]{0,2}$/;
+const QUESTION = /\?[)*]{0,2}$/;
 
 const COMPLETION =
   /\b(?:done|complete[d]?|finished|fixed|implemented|resolved|merged|committed|pushed|all set|pass(?:es|ed|ing)?|green|succeed(?:s|ed)|successful(?:ly)?|(?:is|are) now|now works?|nothing (?:more|further|else|left))\b/i;
@@ -19,21 +19,25 @@ const CHANGE =
 
 const OFFER = anyOf(
   /\banything (?:else|more)\b|\b(?:happy|glad) to\b|\bfeel free\b/,
-  /\b(?:let me know|tell me|just ask|say so) if\b|\bif (?:needed|you(?:'d| would)? (?:like|want|prefer|need))\b/,
+  /\b(?:let me know|tell me|just ask|say so) if\b|^if (?:you (?:see|hit|run into|notice|find)|anything|it)\b|\bif (?:needed|you(?:'d| would)? (?:like|want|prefer|need))\b/,
 );
 /** After a report of work, this offers more. Leave to go on, or a choice, is needed whatever came before. */
 const OPTIONAL_EXTRA =
   /^(?:would you like|do you want|want me to|shall I|should I.*\b(?:also|too|as well)\b|need anything)(?!.*\b(?:or|go ahead|proceed|continue)\b)/i;
 
+/** After a claim to have finished, this is mere manners, unless the agent means to act on the answer. */
+const INVITATION = anyOf(
+  /\bplease (?:tell|provide|confirm|specify|share|send|give)\b/,
+  /^(?:send|give|tell|show) me\b|\b(?:let me know|tell me) (?:what|how|whether|where|when|your|the|to)\b/,
+);
 const REQUEST = anyOf(
-  /\bplease (?:tell|provide|confirm|choose|pick|specify|clarify|advise|share|send|give|approve|decide|let me know)\b/,
-  /^(?:(?:send|give|tell|show) me|(?:pick|choose) (?:one|a|which|between)|reply (?:with|yes))\b/,
-  /\b(?:let me know|tell me|I need to know) (?:which|what|how|whether|where|when|your|the|to)\b/,
+  /\bplease (?:choose|pick|clarify|advise|approve|decide)\b|\b(?:let me know|tell me) which\b|\bI need to know\b/,
+  /^(?:(?:pick|choose) (?:one|a|which|between)|reply (?:with|yes))\b/,
   // The agent's next step hangs on one of the reader's.
-  /^(?:please )?(?:just )?(?:confirm|say|send|paste|provide|share|grant|approve|set|add|run|log in)\b.*\b(?:and|then|so) I(?:'ll| will| can)\b/,
-  /\b(?:once|when|until|as soon as) (?:you(?:'ve| have)? \w+|I hear)\b.*\bI(?:'ll| will| can)\b|\bI(?:'ll| will| can)\b.*\b(?:once|until|as soon as) (?:you|I hear)\b/,
+  /^(?:please )?(?:just )?(?:confirm|say|send|paste|provide|share|grant|approve|set|add|run|log in|give|tell me|let me know)\b.*\b(?:and|then|so) I(?:'ll| will| can)\b/,
+  /\b(?:once|until|as soon as) (?:you(?:'ve| have)? \w+|I hear)\b.*\bI(?:'ll| will| can)\b|\bI(?:'ll| will| can)\b.*\b(?:once|until|as soon as) (?:you|I hear)\b/,
   /\bI(?: still|'ll)? need (?:you|your|a decision|access|approval|permission)\b|\bI need\b.*\b(?:from you|before I can)\b/,
-  /\bI(?: am|'m) (?:blocked|stuck)\b|\bblocked (?:on|by|until)\b/,
+  /\bI(?: am|'m) (?:blocked|stuck)\b|(?<!no longer |not )\bblocked (?:on|by|until)\b/,
   /\b(?:can't|cannot|unable to) (?:go (?:any )?(?:further|on)|continue|proceed|finish)\b/,
   /\b(?:wait(?:ing)? (?:for|on)|await(?:ing)?) (?:you\b|your|(?:user|human) |approval|confirmation|a decision)/,
 );
@@ -45,21 +49,21 @@ const WAIT = anyOf(
 
 /** The agent names a next step of its own. */
 const PROMISE = anyOf(
-  /\bI(?:(?:'ll| will)(?! leave| stop| be | not| mention)|(?:'m| am) (?:now )?(?:going|about) to| need to| still (?:need|have) to)\b/,
+  /\bI(?:(?:'ll| will)(?! leave| keep the| stop| be | not| mention)|(?:'m| am) (?:now )?(?:going|about) to| need to| still (?:need|have) to)\b/,
   /\b(?:next,? I|next up|moving on|my (?:plan|next step)|(?:is|are|comes?) next\b(?! to)|(?:I am|I'm|still) (?:now )?working)\b/,
 );
 /** These announce a step only as the last thing said. */
 const LEAD_IN = anyOf(
-  /\blet me(?! know)\b|\blet's(?! hope)\b|\bI should (?!note|mention|add that|point)/,
+  /\blet me(?! know)\b|\blet's(?! hope)\b|\bI should (?!note|mention|add that|point)|\bwe(?:'ll| will| need to) (?!need|be|have|want)/,
   /^(?:(?:now|then),? (?:(?!\w+thing)\w+ing|for|on to)|next(?! steps| time|,? you)|time to|on to|on it|will do)\b/,
   // "Running the tests", but not "Running the tests shows no failures".
-  /^(?:continuing|resuming|carrying on|proceeding|starting|running|checking|working|fixing|looking)\b(?!(?:(?! (?:if|whether|that|why|what) ).)* (?:is|are|was|were|g[ia]ves?|show(?:s|ed)|confirm(?:s|ed)|returns|passe[sd]|prints)\b)/,
+  /^(?:continuing|resuming|carrying on|proceeding|starting|running|checking|working|fixing|looking)\b(?! as | good| fine| well)(?!(?:(?! (?:if|whether|that|why|what) ).)* (?:is|are|was|were|g[ia]ves?|show(?:s|ed)|confirm(?:s|ed)|returns|passe[sd]|prints)\b)/,
 );
 const TRAILS_OFF = /(?::|\.\.\.|…)$/;
 const SHORTFALL = anyOf(
-  /(?<!\b(?:was|were|which) )\bstill (?:fail\w*|broken|to do|needs?|left|missing)\b/,
+  /(?<!\b(?:was|were|which|0|none|nothing)(?: is| are)? )\bstill (?:fail\w*|broken|to do|needs?|left|missing)\b/,
   /\bnot (?:yet )?(?:done|finished|complete|implemented)\b|\b(?:almost|nearly|partly|half) (?:done|finished|complete)\b/,
-  /\b(?:have|has|is|are|did)(?:n't| not) (?:yet )?(?:finish|done|complete|pass)|\bI have(?:n't| not) (?:yet\b|.{1,60} yet\b)/,
+  /\b(?:have|has|is|are|did)(?:n't| not) (?:yet )?(?:finish|done|complete|pass)|\bI have(?:n't| not) (?:yet\b|(?:run|started|written) .{1,60} yet\b)/,
   /\bremains? to be\b|^remaining(?: work| steps| tasks)?:(?! no)|(?<!\b(?:no|nothing) [\w ]{0,20})\b(?:left to do\b|remains?\.?$)/,
   /\b(?:step|part|phase) (\d+) of (?!\1\b)\d|\b\w+ of (?:the )?\w+ .{0,40}\bso far\b/,
 );
@@ -84,7 +88,8 @@ export function readClosing(words: string): Closing {
   const last = ending.at(-1) ?? '';
   const says = (pattern: RegExp): boolean => ending.some((sentence) => pattern.test(sentence));
 
-  if (says(REQUEST) || QUESTION.test(last) || (says(QUESTION) && !answersItself(ending, reportsWork))) return 'asking';
+  if (says(REQUEST) || (says(INVITATION) && !claimsEnd)) return 'asking';
+  if (QUESTION.test(last) || (says(QUESTION) && !answersItself(ending, reportsWork))) return 'asking';
   if (says(WAIT)) return 'paused';
   if (says(SHORTFALL) || PROMISE.test(last) || LEAD_IN.test(last) || TRAILS_OFF.test(sentences.at(-1) ?? ''))
     return 'unfinished';
@@ -92,9 +97,10 @@ export function readClosing(words: string): Closing {
   return claimsEnd ? 'done' : 'unclear';
 }
 
-/** In a report of work, a question with a statement after it is rhetorical, unless that hangs on the answer. */
+/** A question is rhetorical if the agent goes on to look into it, or to a report that does not hang on the answer. */
 function answersItself(ending: string[], reportsWork: boolean): boolean {
-  return reportsWork && !/^(?:if (?:so|not|yes)|otherwise)\b/i.test(ending.at(-1) ?? '');
+  const last = ending.at(-1) ?? '';
+  return /^let(?:'s| me(?! know))/i.test(last) || (reportsWork && !/^(?:if (?:so|not|yes)|otherwise)\b/i.test(last));
 }
 
 /** A line break ends a sentence only before a list item or a blank line; anywhere else it may be wrapping. */
