@@ -1,4 +1,4 @@
-import { isLateBeat, type SessionMemory } from '../analysis/session/index.ts';
+import { isLateBeat, type SessionMemory, type SessionStart } from '../analysis/session/index.ts';
 import { SECOND } from '../domain/duration.ts';
 import type { AgentEvent, Heartbeat, Observation } from '../domain/observation.ts';
 import { clip, hash, oneLine } from '../domain/text.ts';
@@ -71,7 +71,7 @@ function madeName(state: RelayState, push: Push): string {
   return named(startIn(push) && agentNamed(state, named(ID_CHARS)) ? 2 * ID_CHARS : ID_CHARS);
 }
 
-const startIn = ({ events }: Push) => events?.find((event) => event.kind === 'session_start');
+const startIn = ({ events }: Push): SessionStart | undefined => events?.find((event) => event.kind === 'session_start');
 const placeOf = ({ cli, cwd }: Push): number => hash(`${cli} ${cwd}`);
 const sessionOf = (state: RelayState, name: string): SessionMemory | undefined => state.memories.get(name)?.session;
 

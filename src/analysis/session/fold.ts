@@ -8,7 +8,7 @@ import { advanceThread, echoInThread } from './thread.ts';
 import { advanceTurn, followApi, followDialog } from './turn.ts';
 import type { SessionNews } from './types.ts';
 
-type SessionStart = Extract<AgentEvent, { kind: 'session_start' }>;
+export type SessionStart = Extract<AgentEvent, { kind: 'session_start' }>;
 
 function startSession(session: SessionMemory, event: SessionStart, at: number, news: SessionNews): void {
   const { sessionId: known, ended } = session;

@@ -1,4 +1,4 @@
-export { foldSession } from './fold.ts';
+export { foldSession, type SessionStart } from './fold.ts';
 export { isLateBeat } from './heartbeat.ts';
 export { newSession, restartSession, type SessionMemory } from './memory.ts';
 export type { Rest } from './rest.ts';

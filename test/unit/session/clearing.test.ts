@@ -51,6 +51,7 @@ describe('an agent known only by its hooks', () => {
     await timeline.until('3h11m');
     expect(conditions(timeline)).toEqual({ [name]: 'idle' });
     expect(timeline.steps).toContain('trigger idle');
+    expect(timeline.detail(name).task).toBe('Write the docs for orders');
   });
 
   it('is found again after it has changed folder, and is not mistaken for its neighbours', () => {
@@ -116,5 +117,19 @@ describe("a relay's own agent", () => {
     ann.extra = { events: createTranscriptReader('claude').read(JSON.stringify(line)) };
     await timeline.until('1h');
     expect([conditions(timeline), timeline.story]).toEqual([{ Ann: 'done' }, []]);
+  });
+
+  it("takes a new task when Codex's transcript is replaced by another", async () => {
+    const timeline = new Timeline();
+    const ann = timeline.add('Ann').stall();
+    const begin = (sessionId, text) => [
+      { kind: 'session_start', sessionId },
+      { kind: 'prompt', text },
+    ];
+    ann.extra = { events: begin('first', ann.task) };
+    await timeline.until('1m');
+    ann.extra = { events: begin('second', 'Write the docs for orders') };
+    await timeline.until('2m');
+    expect(timeline.detail('Ann').task).toBe('Write the docs for orders');
   });
 });
