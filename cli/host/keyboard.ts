@@ -11,6 +11,7 @@ import { Turns } from './turns.ts';
 
 /** An Enter that comes sooner after the text is taken for part of a paste. */
 const PASTE_PAUSE_MS = 600;
+const SMALLEST_SCREEN = { cols: 20, rows: 5 };
 
 const HAZARDS: Record<TypingHazard, string> = {
   dialog: 'a dialog is open, and any key could answer it',
@@ -78,6 +79,9 @@ export class Keyboard {
     if (!backend || agent.input !== 'terminal') throw refuse('it has no terminal');
     if (seen.personAttached) throw refuse(HAZARDS.person);
     if (!seen.screen) throw refuse(HAZARDS.unreadable);
+    if (seen.screen.cols < SMALLEST_SCREEN.cols || seen.screen.lines.length < SMALLEST_SCREEN.rows) {
+      throw refuse('its terminal is too small to show whether a dialog is open');
+    }
     const context = { clock: clockAt(Date.now()), thresholds: DEFAULT_THRESHOLDS, sent: [] };
     const { hazard } = perceive(undefined, seen, context).assessment;
     if (hazard && !allowed.includes(hazard)) throw refuse(HAZARDS[hazard]);

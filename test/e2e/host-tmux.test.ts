@@ -113,6 +113,14 @@ describe.skipIf(!hasTmux)('the host beside real tmux', () => {
     expect(await host.agent('Cleo')).toMatchObject({ cli: 'claude' });
   });
 
+  it('watches a pane too small to show a dialog, but does not type into it', async () => {
+    const { home, project, tmux } = setUp();
+    tmux('new-session', '-d', '-s', 'Cleo', '-x', '80', '-y', '3', installAgentAs('claude', home));
+    const host = await startHost(project, home);
+    await host.agent('Cleo');
+    await expect(host.client.type('Cleo', 'Hello')).rejects.toThrow('too small');
+  });
+
   it('takes any name as it is', async () => {
     const { home, project, tmux } = setUp();
     const names = ['__proto__', '../a b/%20é#{host};'];

@@ -120,7 +120,9 @@ export class BrokerBackend implements Backend {
     for (const agent of all) {
       // 9.1.6 goes on listing a dead agent until its screen is asked for.
       const isDoubtful = news.endings.has(agent.name) && hasTerminal(agent);
-      if (!isDoubtful || typeof (await api.screen(agent.name)) === 'object') listed.push(agent);
+      // One screen that cannot be read must not fail the whole list.
+      const screen = isDoubtful ? await api.screen(agent.name).catch(() => undefined) : undefined;
+      if (screen !== 'dead' && screen !== 'unknown') listed.push(agent);
     }
     return { listed, news };
   }

@@ -1,6 +1,6 @@
 import xterm, { type IBufferLine, type Terminal } from '@xterm/headless';
 import type { Screen } from '../../../src/domain/observation.ts';
-import type { TerminalSize } from '../../../src/reading/terminal/render.ts';
+import { ignoreHugeCounts, type TerminalSize } from '../../../src/reading/terminal/render.ts';
 import type { Journal } from '../journal.ts';
 import { recordLog } from '../log.ts';
 import { statFile } from '../system/files.ts';
@@ -93,6 +93,7 @@ export class TerminalLog {
     if (!this.#terminal) {
       const options = { ...size, scrollback: SLICE_BYTES, allowProposedApi: true, logLevel: 'off' } as const;
       this.#terminal = new xterm.Terminal(options);
+      ignoreHugeCounts(this.#terminal);
       await write(this.#terminal, redraw);
     }
     this.#terminal.resize(size.cols, size.rows);

@@ -39,7 +39,9 @@ export class Folders {
     if (folder.round !== this.#round) this.#reread(cwd, folder);
     await folder.waited;
     const own = folder.trails.find(({ agents }) => agents.includes(name)) ?? (shared ? undefined : folder.trails[0]);
-    return { trail: own?.trail, workspace: folder.workspace && { ...folder.workspace, shared } };
+    // The progress files name no agent, and one's task or progress must not pass for its neighbour's.
+    const unowned = shared && { progressStamp: undefined, currentTask: undefined };
+    return { trail: own?.trail, workspace: folder.workspace && { ...folder.workspace, shared, ...unowned } };
   }
 
   #reread(path: string, folder: Folder): void {

@@ -22,6 +22,7 @@ import { Roster } from '../../../cli/host/roster.ts';
 import { ProcessTable } from '../../../cli/host/system/processes.ts';
 import { MINUTE } from '../../../src/domain/duration.ts';
 import { scratchFolder } from '../../support/program.ts';
+import { until } from '../../support/wait.ts';
 
 function setUp() {
   const folder = realpathSync(scratchFolder());
@@ -135,6 +136,17 @@ describe('the workspace', () => {
     expect((await read()).digest).toBe(edited.digest);
     write('new dir/é "b".txt', 'six');
     expect(new Set([clean.digest, edited.digest, (await read()).digest]).size).toBe(3);
+  });
+
+  it('gives the progress files only to an agent that has the folder to itself', async () => {
+    const { folder, write } = setUp();
+    write('progress.json', { last_updated: 'noon' });
+    write('task-state.json', { current_task: 'Fix the parser' });
+    const folders = new Folders([]);
+    const read = (shared) =>
+      until(async () => (await folders.read({ name: 'Ann', cwd: folder }, shared)).workspace, 'git to answer');
+    expect(await read(false)).toMatchObject({ progressStamp: 'noon', currentTask: 'Fix the parser' });
+    expect(await read(true)).toMatchObject({ progressStamp: undefined, currentTask: undefined });
   });
 
   it('gives a trail to the agent that it names, or to one that has the folder to itself', async () => {

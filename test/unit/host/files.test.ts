@@ -120,6 +120,14 @@ describe('a raw terminal log', () => {
     expect(journal.recall('lastOutputAt', 'A')).toBe(1_700_000_000_000);
   });
 
+  it('does not scroll two billion times because an agent printed that count', async () => {
+    const path = join(scratchFolder(), 'a.log');
+    const journal = new Journal(':memory:');
+    writeFileSync(path, 'before\r\n\x1b[2000000000Safter');
+    await new TerminalLog(journal, 'A').read(path, false);
+    expect(lastLines(journal, 'A', 9)).toEqual(['before', 'after']);
+  });
+
   it('takes any bytes', async () => {
     const path = join(scratchFolder(), 'a.log');
     const journal = new Journal(':memory:');
