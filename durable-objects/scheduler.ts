@@ -111,6 +111,9 @@ export class Scheduler {
     const { settings, journal, budget } = this.#station;
     const { seen, poll } = await this.#access.poll(relay);
     const world = settings.worldOf(relay);
+    if ('error' in seen && seen.error !== journal.document.fleet.outage?.error) {
+      log('poll_failed', { relay: relay.id, error: seen.error }, 'warn');
+    }
     const period = (at = world.now): number => Math.floor(at / OWN_REFRESH_PERIOD);
     if (period(journal.document.fleet.lastTickAt) !== period()) this.#follow(settings.refresh());
     const change = (state: RelayState): Effects => {
@@ -125,7 +128,6 @@ export class Scheduler {
       journal.rewrite(world, (state) => tick(state, { error, polledAt: seen.polledAt }, world), budget.spent);
       log('tick_failed', { relay: relay.id, error }, 'error');
     }
-    if ('error' in seen) log('poll_failed', { relay: relay.id, error: seen.error }, 'warn');
   }
 
   #follow(work: Promise<void>): void {

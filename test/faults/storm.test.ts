@@ -1,13 +1,22 @@
 import { writeFileSync } from 'node:fs';
 import { beforeAll, expect, it } from 'vitest';
 import { REAL_AGENTS } from './support/real-broker.ts';
-import { type Run, runStorm } from './support/run.ts';
+import { AIMS, type Run, runStorm } from './support/run.ts';
 
 const SEED = Number(process.env.FAULTS_SEED ?? 1);
 const QUOTA =
   process.env.FAULTS === 'short'
-    ? { faults: 100, kills: 3, brokerRestarts: 1, reminders: 4, restarts: 3, alerts: 8 }
-    : { faults: 1000, kills: 25, brokerRestarts: 4, reminders: 40, restarts: 30, alerts: 100 };
+    ? { faults: 100, kindsEach: 1, clockJumps: 2, kills: 5, brokerRestarts: 1, reminders: 4, restarts: 3, alerts: 8 }
+    : {
+        faults: 1000,
+        kindsEach: 6,
+        clockJumps: 20,
+        kills: 25,
+        brokerRestarts: 4,
+        reminders: 40,
+        restarts: 30,
+        alerts: 100,
+      };
 
 let run: Run;
 
@@ -26,10 +35,7 @@ const alertOf = ({ id }) => id.split(':')[0];
 
 it('met enough faults, and had enough to do, for the rest to mean something', () => {
   for (const [name, least] of Object.entries(QUOTA)) expect(run.tally[name], name).toBeGreaterThanOrEqual(least);
-  expect(Object.keys(run.met)).toEqual(expect.arrayContaining(['relays', 'D1', 'Slack', 'webhook', 'model']));
-  expect(run.met.relays).toHaveProperty(['clock jump']);
-  expect(run.met['kill -9']).toHaveProperty(['between typing and Enter']);
-  expect(run.met['kill -9']).toHaveProperty(['between stop and start']);
+  expect(Object.keys(run.met['kill -9'])).toEqual(expect.arrayContaining(AIMS.slice(0, QUOTA.kills)));
 });
 
 it('left no relay unpolled', () => {
@@ -55,6 +61,9 @@ it('doubled no message and no restart', () => {
     expect(repeated(orders.flatMap(({ text }) => text ?? [])), `texts sent twice to ${name}`).toEqual([]);
     expect(repeated(received), `messages submitted twice to ${name}`).toEqual([]);
     expect(launches.length, `launches of ${name}`).toBeLessThanOrEqual(1);
+    const restarts = run.history.actions.filter(({ agent, type }) => agent === name && type === 'restart');
+    const done = restarts.filter(({ outcome }) => outcome !== 'skipped' && outcome !== 'failed');
+    expect(done.length, `restarts of ${name} that history says were made`).toBe(launches.length);
   }
   for (const name of REAL_AGENTS) {
     const done = run.history.actions.filter(({ agent, type, outcome }) => {

@@ -198,6 +198,15 @@ it("spends no more than the model's daily budget, and reminds all the same", asy
   expect(monitor.sentTo('model')).toHaveLength(2);
 });
 
+it('logs a failing poll once for each cause', async () => {
+  const monitor = await withStalledAgent();
+  for (const status of [503, 401]) {
+    monitor.replies.relay = () => new Response('', { status });
+    await monitor.pass(2 * MINUTE);
+  }
+  expect(monitor.logs.filter(({ event }) => event === 'poll_failed')).toHaveLength(2);
+});
+
 describe('cron', () => {
   it('deletes history that is past its retention', async () => {
     const monitor = await startMonitor(() => ({ retention: '7d' }));

@@ -12,12 +12,24 @@ export async function startRealBroker() {
   for (const name of REAL_AGENTS) await broker.spawn({ name, ...spawn });
   const { url, apiKey } = broker;
   // These agents work in real time, which a busy machine may not give them.
-  const agents = { '*': { task: TASK, spawn, idleThreshold: '10m' } };
+  const agents = {
+    '*': {
+      task: TASK,
+      spawn,
+      idleThreshold: '10m',
+      escalationThreshold: '20m',
+      responseTimeout: '20m',
+      restartGrace: '10m',
+    },
+  };
   return {
     broker,
     config: { id: 'real', url, apiKey, agents },
-    /** Whether the tracker sees every agent at work, with nothing left open. */
-    isSettled(relays: RelayStatus[]) {
+    /** Whether every agent is at work and the tracker sees it, with nothing left open. */
+    async isSettled(status: () => Promise<RelayStatus[]>) {
+      // The broker is asked first: the tracker may not have noticed the deaths yet.
+      if ((await broker.call('/api/spawned')).agents.length < REAL_AGENTS.length) return false;
+      const relays = await status();
       const relay = relays.find(({ id }) => id === 'real');
       const working = relay.agents.filter(({ status, lastActivity }) => status === 'working' && lastActivity);
       return relay.reachable && working.length === REAL_AGENTS.length && relay.incidents.length === 0;

@@ -35,7 +35,8 @@ export async function startSimulatedBroker(storm: Storm, id: string) {
     return refuse(503, 'worker_disappeared');
   }
 
-  function input(actor: Actor, data: string) {
+  function input(actor: Actor, bytes: string) {
+    const data = bytes.replace('\x1b[200~', '').replace('\x1b[201~', '');
     const key = KEYS[data[0]];
     actor.note(key ?? 'message', key ? undefined : data);
     if (key) return actor.press(key);
@@ -89,7 +90,7 @@ export async function startSimulatedMonitoring(storm: Storm, id: string) {
   function connections() {
     if (storm.raging && dice.chance(0.15)) {
       offset += dice.pick([-1, 1]) * dice.between(1, 12) * HOUR;
-      storm.count('relays', 'clock jump');
+      storm.count('clock', 'jump');
     }
     const running = team.actors.filter(({ process }) => process === 'running');
     return running.map((actor) => {

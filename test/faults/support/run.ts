@@ -14,12 +14,17 @@ import { Storm } from './storm.ts';
 /** The storm lasts until it has brought all this about, so a slow machine takes longer but proves no less. */
 export interface Quota {
   faults: number;
+  /** The fewest kinds of fault that any one of `TARGETS` has shown. */
+  kindsEach: number;
+  clockJumps: number;
   kills: number;
   brokerRestarts: number;
   reminders: number;
   restarts: number;
   alerts: number;
 }
+
+const TARGETS = ['relays', 'D1', 'Slack', 'webhook', 'model'];
 
 export const AIMS = [
   'between typing and Enter',
@@ -31,7 +36,7 @@ export const AIMS = [
   'at a random moment',
 ];
 
-/** These only catch a hang. The wait for polls is under a minute, so that cron cannot cover for a lost alarm. */
+/** These only catch a hang. The wait for polls is under a minute, so that the next cron cannot cover for a lost alarm. */
 const PATIENCE_MS = { storm: 15 * 60_000, polls: 50_000, aim: 20_000, settling: 6 * 60_000 };
 
 const SETTINGS = {
@@ -70,12 +75,15 @@ export async function runStorm(seed: number, quota: Quota) {
   const people = setInterval(() => teams.map((team) => team.tend(storm.raging)), 250);
   const unpolled: string[] = [];
   const dice = diceFor(seed, 'kills');
+  const startedAt = Date.now();
   let kills = 0;
   let brokerRestarts = 0;
 
   const ordered = (order: string) => actors().flatMap(({ orders }) => orders.filter((given) => given.order === order));
   const tally = (): Quota => ({
     faults: storm.total,
+    kindsEach: Math.min(...TARGETS.map((target) => Object.keys(storm.met[target] ?? {}).length)),
+    clockJumps: storm.met.clock?.jump ?? 0,
     kills,
     brokerRestarts: real ? brokerRestarts : quota.brokerRestarts,
     reminders: ordered('message').length,
@@ -92,7 +100,7 @@ export async function runStorm(seed: number, quota: Quota) {
   }
 
   async function restartBroker() {
-    if (!real || brokerRestarts >= quota.brokerRestarts || !real.isSettled(await serve.status())) return;
+    if (!real || brokerRestarts >= quota.brokerRestarts || !(await real.isSettled(() => serve.status()))) return;
     await real.broker.restart({ keepAddress: true });
     storm.count('real broker', 'restart');
     brokerRestarts++;
@@ -124,7 +132,7 @@ export async function runStorm(seed: number, quota: Quota) {
         outbox > 0 && `${id} has ${outbox} in its outbox`,
         ...incidents.map(({ agents, condition }) => `${id} has an open incident: ${agents} ${condition}`),
       ]),
-      real && !real.isSettled(statuses) && "the real broker's agents are not at work",
+      real && !(await real.isSettled(() => serve.status())) && "the real broker's agents are not at work",
     ].filter(Boolean);
   }
 
@@ -134,12 +142,13 @@ export async function runStorm(seed: number, quota: Quota) {
     await serve.start();
     const missedAim = () => AIMS.slice(0, quota.kills).find((aim) => !storm.met['kill -9']?.[aim]);
     const isShort = () => missedAim() || Object.entries(tally()).some(([name, count]) => count < quota[name]);
-    for (const deadline = Date.now() + PATIENCE_MS.storm; isShort() && Date.now() < deadline; ) {
+    while (isShort() && Date.now() < startedAt + PATIENCE_MS.storm) {
       await pollsResume();
       if (unpolled.length > 0) break;
       await restartBroker();
       await kill(missedAim() ?? AIMS[kills % AIMS.length]);
       await sleep(dice.between(0, 1000));
+      console.log(`${Math.round((Date.now() - startedAt) / 1000)} s: ${JSON.stringify(tally())}`);
       await serve.start();
     }
     storm.calm();

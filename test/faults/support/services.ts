@@ -38,7 +38,7 @@ export async function startServices(storm: Storm, onAlert: (agents: string[]) =>
   const model = await storm.serve(
     'model',
     'model',
-    () => 0.4,
+    () => 0.6,
     () => MODEL_REPLIES.claude(verdict),
   );
 

@@ -10,7 +10,7 @@ export type Kind = (typeof KINDS)[number];
 export const GARBAGE = [
   '',
   'null',
-  '[]',
+  '[7]',
   '{"agents":[{"name":',
   '{"agents":7}',
   '<html>Gateway</html>',

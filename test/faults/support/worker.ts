@@ -6,8 +6,9 @@ declare const DATABASE_WEATHER_URL: string;
 async function query(run: () => Promise<unknown>, garbled?: unknown) {
   const fault = await (await fetch(DATABASE_WEATHER_URL)).json();
   if (!fault.kind) return run();
-  if (fault.carriedOut) await run();
+  // A write that hangs lands after the tracker has given up on it, and perhaps after later ones.
   if (fault.kind === 'hang') await scheduler.wait(20_000);
+  if (fault.carriedOut) await run();
   if (fault.kind === 'garbage' && garbled) return garbled;
   if (fault.kind === '50 MB' && garbled) return { results: [{ body: 'x'.repeat(50 * 1024 * 1024) }] };
   throw new Error(`D1_ERROR: ${fault.kind === 'garbage' ? fault.garbage : 'Network connection lost.'}`);

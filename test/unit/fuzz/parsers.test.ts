@@ -40,7 +40,19 @@ describe('a duration', () => {
 
 describe('a terminal', () => {
   it('keeps its size through any escape sequences', async () => {
-    const count = fc.constantFrom('', '0', '1', '7', '999', '?1049', '?47', '2;5', '38;5;300', '8;500;500');
+    const count = fc.constantFrom(
+      '',
+      '0',
+      '1',
+      '7',
+      '999',
+      '2147483647',
+      '?1049',
+      '?47',
+      '2;5',
+      '38;5;300',
+      '8;500;500',
+    );
     const sequence = fc.tuple(count, fc.constantFrom(...'@ABCDGHJKLMPSTXbdhlmrt')).map(([n, end]) => `\x1b[${n}${end}`);
     const other = fc.constantFrom('\x1b', '\x1b]0;', '\x1bP', '\x1bc', '\x07', '\r\n', '\b', '\t', '日本', '\ud83d');
     const output = fc.array(fc.oneof(sequence, other, fc.string({ unit: 'binary' })), { maxLength: 40, size: 'max' });
