@@ -10,10 +10,11 @@ const MAX_CHECKS = 4;
 
 /** Starts, stops or restarts an agent. Taken up again at any phase, it leaves the agent neither dead nor doubled. */
 export async function changeLifecycle(bench: Workbench, job: LifecycleJob, action: ActionRecord): Promise<JobResult> {
+  // Outside the `try`: a read that fails refuses nothing, and is tried again.
+  const seen = job.kind !== 'stop' || job.phase ? await look(bench) : undefined;
   try {
-    if (job.kind !== 'stop') return await launch(bench, job, action, await look(bench));
-    if (job.phase && isAnotherRun(job, await look(bench)))
-      return { outcome: 'skipped', detail: 'it has been started again since' };
+    if (seen && job.kind !== 'stop') return await launch(bench, job, action, seen);
+    if (seen && isAnotherRun(job, seen)) return { outcome: 'skipped', detail: 'it has been started again since' };
     await bench.checkpoint('stopping');
     await bench.client.stop(bench.agent);
     return { outcome: 'done' };

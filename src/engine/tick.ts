@@ -7,13 +7,15 @@ import { resolveCase } from '../policy/incidents.ts';
 import { withdrawJobs } from '../policy/queue.ts';
 import { keepTime } from '../policy/reachability.ts';
 import { type Agent, type Fleet, newFleet } from '../policy/state.ts';
-import { troubleOf } from '../policy/trouble.ts';
+import { isPresent, troubleOf } from '../policy/trouble.ts';
 import type { Effects, Turn, World } from '../policy/turn.ts';
 import { absorb, enrol } from './absorb.ts';
 import { type RelayState, takeTurn } from './state.ts';
 
 /** An agent that has gone, with nothing open, stays on the list this long. */
 const FORGET_AFTER = DAY;
+/** Each `claude -p` is an agent of its own, so only this many that have ended are kept, to leave room for new ones. */
+const KEPT_ENDED_SESSIONS = 50;
 
 /** What a poll found. `polledAt` is when it began. */
 export type Seen = ({ agents: Observation[] } | { error: string }) & { polledAt?: number };
@@ -25,8 +27,9 @@ export function tick(state: RelayState, seen: Seen, world: World): Effects {
   return takeTurn(state, world, (turn) => {
     if ('agents' in seen) observeAll(turn, state, seen.agents, watchedBefore);
     decide(turn);
+    const surplus = new Set(endedSessions(state.fleet).slice(KEPT_ENDED_SESSIONS));
     for (const agent of state.fleet.agents) {
-      if (isForgettable(turn, agent)) forget(turn, state, agent);
+      if (surplus.has(agent) || isForgettable(turn, agent)) forget(turn, state, agent);
       else recordSpan(turn, agent, !agent.stopped && agent.readAt > 0);
     }
   });
@@ -48,7 +51,11 @@ function observeAll(turn: Turn, state: RelayState, observations: Observation[], 
     agent.listed = true;
     const stray = sessionId === undefined ? undefined : strays.get(sessionId);
     if (stray && stray !== agent && !stray.listed) adopt(turn, state, agent, stray);
-    absorb(turn, state, agent, observation);
+    // After a `/clear` a broker goes on listing the first session, and hooks know better.
+    const isOldNews = sessionId === agent.listedSessionId && observation.runId === agent.runId;
+    const lacksSession = agent.sessionId === undefined || agent.process !== 'running';
+    agent.listedSessionId = sessionId ?? agent.listedSessionId;
+    absorb(turn, state, agent, isOldNews && !lacksSession ? { ...observation, sessionId: undefined } : observation);
   }
   for (const agent of state.fleet.agents) {
     if (seen.has(agent)) continue;
@@ -64,8 +71,19 @@ function adopt(turn: Turn, state: RelayState, agent: Agent, stray: Agent): void 
   forget(turn, state, stray);
 }
 
+function hasSomethingOpen({ episode, probation, jobs }: Agent): boolean {
+  return episode !== undefined || probation !== undefined || jobs.some(({ notBefore }) => notBefore !== null);
+}
+
+/** The latest first. */
+function endedSessions({ agents }: Fleet): Agent[] {
+  return agents
+    .filter((agent) => !agent.listed && !isPresent(agent) && !troubleOf(agent) && !hasSomethingOpen(agent))
+    .sort((a, b) => b.assessment.since - a.assessment.since);
+}
+
 function isForgettable(turn: Turn, agent: Agent): boolean {
-  if (agent.episode || agent.probation || agent.jobs.some(({ notBefore }) => notBefore !== null)) return false;
+  if (hasSomethingOpen(agent)) return false;
   // It was asked to start, and never did.
   if (agent.stopped && agent.generation === 0 && agent.actions[0]?.type === 'start') return true;
   const over = agent.listed

@@ -26,7 +26,11 @@ export function reminderFor({ turn, agent, trouble }: Climb): string {
 export function remind(at: Climb, ladder: Ladder): Decision {
   const { turn, agent, trouble, episode, open } = at;
   const { analysis, particulars } = agent.assessment;
-  withdrawReminders(turn, agent, 'it was never collected');
+  withdrawReminders(
+    turn,
+    agent,
+    agent.can.type || agent.can.message ? 'the relay did not take it in time' : 'it was never collected',
+  );
   const interrupt = ladder.interrupts && !wasRemindedOf(agent, trouble) ? planInterrupt(at) : undefined;
   const message = { body: withWaysOut(takeWording(agent) ?? reminderFor(at)), about: trouble, interrupt };
   const action = queueMessage(turn, agent, { type: 'remind', reason: analysis.reason }, message);

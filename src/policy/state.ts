@@ -35,6 +35,8 @@ export interface Agent {
   /** Our own restarts, counted because some relays cannot tell one run from the next. */
   generation: number;
   sessionId?: string;
+  /** The one that the relay last gave. */
+  listedSessionId?: string;
   cli?: string;
   task?: string;
   lastActivity?: string;
