@@ -8,7 +8,7 @@ import { familyOf, type SpawnRequest } from './launch.ts';
 
 const MAX_SCREEN_SIDE = 1000;
 /** A smaller screen could hide a dialog. A broker started in a terminal of no size gives its agents 1 by 1. */
-const SMALLEST_SCREEN = { cols: 20, rows: 5 };
+export const SMALLEST_SCREEN = { cols: 20, rows: 5 };
 /** The broker keeps 1000 events, and each may hold a whole message. */
 const MAX_REPLAY_BYTES = 16 * 1024 * 1024;
 /** A connected broker waits up to 20 s for its hosted service before it answers these. */
