@@ -57,13 +57,15 @@ export function resolutionNews({ condition, resolution = 'recovered', since, res
 
 type AlertFacts = Pick<Alert, 'id' | 'event' | 'at' | 'incident' | 'relayName' | 'news' | 'handoff' | 'can'> & {
   situation?: Situation;
+  /** When the present condition began, if the incident opened with another. */
+  changedAt?: number;
 };
 
-export function composeAlert({ situation, ...facts }: AlertFacts): Alert {
+export function composeAlert({ situation, changedAt, ...facts }: AlertFacts): Alert {
   const { incident, at } = facts;
   return {
     ...facts,
-    title: titleOf(facts),
+    title: titleOf(facts, changedAt ?? incident.since),
     lastActivity: situation?.lastActivity,
     lastMessage: situation?.lastMessage ?? situation?.messages.at(-1)?.text,
     logLines: (situation?.logLines ?? []).filter((line) => line.trim()).slice(-LOG_LINES),
@@ -77,8 +79,8 @@ export function composeAlert({ situation, ...facts }: AlertFacts): Alert {
   };
 }
 
-function titleOf({ incident, relayName, at }: Pick<Alert, 'incident' | 'relayName' | 'at'>): string {
-  const { agents, condition, since, resolvedAt } = incident;
+function titleOf({ incident, relayName, at }: Pick<Alert, 'incident' | 'relayName' | 'at'>, since: number): string {
+  const { agents, condition, resolvedAt } = incident;
   const many = agents.length > 1;
   const subject = many ? `${agents.length} agents on ${relayName}` : (agents[0] ?? `Relay ${relayName}`);
   const lasted = (resolvedAt ?? at) - since;

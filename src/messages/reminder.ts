@@ -27,7 +27,9 @@ export function writeReminder(facts: ReminderFacts): string {
   const [task, ...progress] = whereItStands(situation);
   // A loop's last step is the one already named, and an error is named as a blocker only where it is news.
   const isAboutSteps = condition === 'loop' || condition === 'error_loop' || condition === 'hung';
-  const blocker = isAboutSteps ? undefined : (situation.failingTests ?? situation.errors.at(-1));
+  // To call what has just cleared a blocker invites the answer "BLOCKED:".
+  const isResume = condition === 'rate_limited' || condition === 'api_errors';
+  const blocker = isAboutSteps ? undefined : (situation.failingTests ?? (!isResume && situation.errors.at(-1)));
   return fit(
     [
       facts.again && 'Second reminder.',
@@ -42,7 +44,7 @@ export function writeReminder(facts: ReminderFacts): string {
   );
 }
 
-function opening({ condition, again, duration, particulars }: ReminderFacts): string {
+function opening({ condition, again, duration, particulars, situation }: ReminderFacts): string {
   const { subject, result, count } = particulars;
   const time = formatDuration(duration);
   const times = count ? ` ${count} times` : '';
@@ -64,8 +66,10 @@ function opening({ condition, again, duration, particulars }: ReminderFacts): st
       return `${subject ? quote(subject, 100) : 'Your last step'} has shown nothing new for ${time}. Do not wait on it: use a timeout, a non-interactive flag or a smaller step.`;
     case 'rate_limited':
       return 'The usage limit should have cleared by now. Resume where you stopped.';
-    case 'api_errors':
-      return 'Your last turn ended in an API failure, which may have passed. Resume where you stopped.';
+    case 'api_errors': {
+      const error = situation.errors.at(-1);
+      return `Your last turn ended in an API failure${error ? ` (${quote(error, 80)})` : ''}, which may have passed. Resume where you stopped.`;
+    }
     case 'minimal_replies':
       return 'Your last replies said almost nothing, so routine notices have stopped. Say in a few sentences where your work stands and what you will do next, then do it.';
     case 'silent':

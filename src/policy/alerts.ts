@@ -2,7 +2,7 @@ import type { AlertEvent } from '../domain/alert.ts';
 import { STATUS_OF } from '../domain/analysis.ts';
 import { MINUTE } from '../domain/duration.ts';
 import type { Incident } from '../domain/incident.ts';
-import { plural } from '../domain/text.ts';
+import { clip, plural } from '../domain/text.ts';
 import { composeAlert } from '../messages/alert.ts';
 import { gapAfter } from './ladders.ts';
 import { canBeMessaged } from './queue.ts';
@@ -26,6 +26,7 @@ export function sendAlert(turn: Turn, open: Case, event: AlertEvent, news: strin
       incident: structuredClone(incident),
       relayName: turn.relay.name ?? turn.relay.id,
       news,
+      changedAt: open.changedAt,
       situation: agent === undefined ? undefined : turn.situation(agent),
       handoff: open.handoff,
       can: only && { remind: acts && canBeMessaged(only), restart: acts && only.can.start },
@@ -50,12 +51,19 @@ export function flushAlerts(turn: Turn): void {
     if (open.news.length > 0) {
       sendNews(turn, open);
     } else if (turn.now >= repeatAt(turn, open)) {
-      sendAlert(turn, open, 'repeat', 'Still unresolved, and nobody has acknowledged it.');
+      sendAlert(turn, open, 'repeat', `Still unresolved, and nobody has acknowledged it.${whoIsLeft(turn, incident)}`);
       open.alertedAt = turn.now;
       open.repeats++;
     }
     wakeBy(turn, repeatAt(turn, open));
   }
+}
+
+/** An incident goes on listing the agents that have got over it. */
+function whoIsLeft({ fleet }: Turn, { id, agents }: Incident): string {
+  const left = fleet.agents.filter(({ episode }) => episode?.incidentId === id).map(({ name }) => name);
+  if (left.length === 0 || left.length === agents.length) return '';
+  return ` It now affects ${left.length} of the ${agents.length}: ${clip(left.join(', '), 200)}.`;
 }
 
 function repeatAt(turn: Turn, { incident, alertedAt, repeats }: Case): number {

@@ -4,7 +4,7 @@ import { caseById, openCase, raiseSeverity, resolveCase, saveIncident } from './
 import { learnFrom } from './lessons.ts';
 import { withdrawReminders } from './queue.ts';
 import type { Agent, Case, Episode } from './state.ts';
-import { progressedSince, troubleSince } from './trouble.ts';
+import { isHindrance, progressedSince, troubleSince } from './trouble.ts';
 import type { Turn } from './turn.ts';
 
 /** Reminders have had their chance once this many incidents on one task, in one run, have gone before. */
@@ -21,7 +21,7 @@ export function enterEpisode(turn: Turn, agent: Agent, trouble: Condition, share
     particulars: {},
     troubleAt: turn.now,
     nudges: [],
-    skipsReminders: agent.ledger.incidentsThisRun >= INCIDENTS_WITH_REMINDERS && STATUS_OF[trouble] !== 'blocked',
+    skipsReminders: agent.ledger.incidentsThisRun >= INCIDENTS_WITH_REMINDERS && !isHindrance(trouble),
     escalatedFor: [],
     heldBack: [],
   };
@@ -33,6 +33,7 @@ export function enterEpisode(turn: Turn, agent: Agent, trouble: Condition, share
   agent.episode = episode;
   Object.assign(episode, { condition: trouble, particulars: agent.assessment.particulars, troubleAt: turn.now });
   episode.recoveringSince = undefined;
+  if (isHindrance(trouble)) episode.hinderedAt = turn.now;
   if (current && current !== open) {
     Object.assign(episode, { incidentId: open.incident.id, escalatedFor: [] });
     if (!hasMembers(turn, current)) resolveCase(turn, current, 'merged');
@@ -79,6 +80,9 @@ function caseFor(turn: Turn, agent: Agent, trouble: Condition, shared: boolean, 
   }
   Object.assign(current.incident, { ...facts, since: current.incident.since, agent: agent.name, agents: [agent.name] });
   current.shared = shared;
+  if (!unchanged) current.changedAt = facts.since;
+  // Nobody has heard of the earlier trouble, so a limit that follows it need wake nobody.
+  if (current.incident.escalatedAt === undefined) current.incident.severity = severityOf(trouble, 1);
   raiseSeverity(turn, current, severityOf(trouble, 1));
   saveIncident(turn, current, true);
   return current;
@@ -103,7 +107,7 @@ function severityOf(condition: Condition, agents: number): Severity {
 function countTrouble({ health, ledger }: Agent, trouble: Condition, isNew: boolean): void {
   const status = STATUS_OF[trouble];
   if (status === 'blocked') return;
-  if (isNew) ledger.incidentsThisRun++;
+  if (isNew && !isHindrance(trouble)) ledger.incidentsThisRun++;
   if (trouble === 'loop') health.loop++;
   else if (status === 'error_loop' || trouble === 'critical_error' || trouble === 'exited') health.error++;
   else health.stuck++;

@@ -1,3 +1,4 @@
+import { STATUS_OF } from '../domain/analysis.ts';
 import { describeCondition } from '../messages/conditions.ts';
 import { noteTried, raiseSeverity, tellPerson } from './incidents.ts';
 import type { Ladder } from './ladders.ts';
@@ -41,11 +42,19 @@ export function escalate(at: Climb, ladder: Ladder, obstacle: string | undefined
     whatCameOfReminders(at),
     expectsRestart && obstacle && `As things stand it will not be restarted: ${obstacle}.`,
   ];
-  tellPerson(turn, open, overdue ? 'The limit has not cleared when it should have.' : news.filter(Boolean).join(' '));
+  tellPerson(turn, open, overdue ? whyStillLimited(at) : news.filter(Boolean).join(' '));
   return { name: 'escalate', text: 'Alerting a person.' };
 }
 
-function whatCameOfReminders({ turn, agent, episode: { skipsReminders, nudges } }: Climb): string | undefined {
+function whyStillLimited({ agent, episode }: Climb): string {
+  const resumed = episode.nudges.some(({ about, fate }) => about === 'rate_limited' && fate === 'sent');
+  return resumed || agent.assessment.particulars.selfRecovering
+    ? 'The limit has not cleared when it should have.'
+    : 'The limit should have cleared, but the tracker could not resume the work: tell the agent to go on.';
+}
+
+function whatCameOfReminders({ turn, agent, trouble, episode: { skipsReminders, nudges } }: Climb): string | undefined {
+  if (STATUS_OF[trouble] === 'blocked') return undefined;
   if (skipsReminders) return 'This keeps happening on one task, so reminders were skipped.';
   const earlier = nudges.filter(({ at, fate }) => at < turn.now || fate !== 'queued');
   const [first] = earlier;

@@ -14,11 +14,12 @@ import { type Turn, thresholdsOf, wakeBy } from './turn.ts';
 const MAX_NOTICES = 4;
 const MAX_NEWS = 5;
 
-/** Keeps a teammate's escalation for the lead's next notice. */
-export function tellLead(turn: Turn, about: Agent, news: string): void {
+/** Keeps a teammate's latest escalation for the lead's next notice. */
+export function tellLead(turn: Turn, about: Agent, text: string): void {
   const { lead } = turn.fleet;
-  if (turn.relay.lead === undefined || isLead(turn, about) || lead.news.includes(news)) return;
-  lead.news = [...lead.news, news].slice(-MAX_NEWS);
+  if (turn.relay.lead === undefined || isLead(turn, about)) return;
+  const others = lead.news.filter(({ agent }) => agent !== about.name);
+  lead.news = [...others, { agent: about.name, text }].slice(-MAX_NEWS);
 }
 
 /** Tells the lead who is out of work or in trouble: seldom, more firmly each time, and in the end a person instead. */
@@ -82,7 +83,7 @@ function whyOutOfReach(turn: Turn, lead: Agent | undefined): string {
 }
 
 function notify(turn: Turn, lead: Agent, spell: Spell, { mates, spare }: Team): void {
-  const { news } = turn.fleet.lead;
+  const news = turn.fleet.lead.news.map(({ text }) => text);
   const told = new Set(spell.told);
   const teammates = spare.map(({ name, assessment: { since } }) => ({
     name,

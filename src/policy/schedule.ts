@@ -95,7 +95,8 @@ function remindersFailAt(at: Standing): number {
   if ((errorsPastLimit(at) ?? 0) > (last?.count ?? Infinity)) return ripeAt;
   const lastChance = thresholds.responseTimeout - escalationGap(thresholds);
   if (progress.skipsReminders && !last) return after(at, ripeAt, lastChance);
-  const timedOut = after(at, firstReminderAt(at), thresholds.responseTimeout);
+  // It could not act on a reminder while it was held up.
+  const timedOut = after(at, Math.max(firstReminderAt(at), progress.hinderedAt ?? 0), thresholds.responseTimeout);
   return last ? Math.max(timedOut, after(at, last.at, lastChance)) : timedOut;
 }
 

@@ -37,11 +37,11 @@ export function followSpell(turn: Turn, { lead, mates, spare }: Team): Spell | u
   const known = mates.filter(({ name }) => announced.has(name));
   const putToWork = known.some((agent) => isBackAtWork(turn, agent));
   const waiting = new Set(known.filter((agent) => isPresent(agent) && !isBackAtWork(turn, agent)));
-  const troubled = mates.some(({ episode }) => episode !== undefined);
-  if (!troubled) watch.news = [];
+  const troubled = new Set(mates.flatMap(({ episode, name }) => (episode ? [name] : [])));
+  watch.news = watch.news.filter(({ agent }) => troubled.has(agent));
 
   const { spell } = watch;
-  if (spell && (putToWork || known.some(({ stopped }) => stopped) || (waiting.size === 0 && !troubled))) {
+  if (spell && (putToWork || known.some(({ stopped }) => stopped) || waiting.size + troubled.size === 0)) {
     const open = teamCase(turn);
     // Whoever the lead knowingly left without work is let be. Anyone else is still news.
     const told = new Set([...spell.told, ...(open?.incident.agents ?? [])]);

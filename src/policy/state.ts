@@ -85,6 +85,8 @@ export interface Episode {
   particulars: Particulars;
   /** The last tick that saw the trouble. Only progress after it counts as recovery. */
   troubleAt: number;
+  /** The last tick that saw it held up by something outside it. */
+  hinderedAt?: number;
   nudges: Nudge[];
   skipsReminders: boolean;
   escalatedFor: Condition[];
@@ -132,6 +134,8 @@ export interface Case {
   incident: Incident;
   /** Other agents in the same condition join it. */
   shared: boolean;
+  /** When its present condition began, if it opened with another. */
+  changedAt?: number;
   /** Waiting to go out, merged into one alert. */
   news: string[];
   alertedAt?: number;
@@ -146,7 +150,7 @@ export interface LeadWatch {
   /** The teammates out of work that a digest has covered, or is about to. */
   announced: string[];
   /** Teammates' escalations that the lead has yet to hear of. */
-  news: string[];
+  news: { agent: string; text: string }[];
   spell?: Spell;
 }
 

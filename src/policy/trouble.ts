@@ -1,4 +1,4 @@
-import type { Assessment, Condition } from '../domain/analysis.ts';
+import { type Assessment, type Condition, STATUS_OF } from '../domain/analysis.ts';
 import type { Agent } from './state.ts';
 import { thresholdsOf, type World } from './turn.ts';
 
@@ -22,6 +22,11 @@ export function troubleIn({ analysis, work, busy }: Assessment): Condition | und
 
 export function troubleOf(agent: Agent): Condition | undefined {
   return agent.stopped ? undefined : troubleIn(agent.assessment);
+}
+
+/** A dialog, a limit or a failing provider says nothing of how the agent works, and is not held against it. */
+export function isHindrance(trouble: Condition): boolean {
+  return STATUS_OF[trouble] === 'blocked' || trouble === 'api_errors';
 }
 
 export function troubleSince({ assessment }: Agent): number {

@@ -79,6 +79,80 @@ describe('trouble that changes in the middle of an incident', () => {
   });
 });
 
+describe('what holds an agent up is not held against it', () => {
+  const LIMIT = "You've hit your session limit · resets 11am (UTC)";
+
+  it('it is resumed after every API failure of a long task, and still reminded when it stalls', async () => {
+    const time = new Timeline({ pollInterval: '1m' });
+    const alice = time.add('Alice').work();
+    alice.onMessage = (agent) => agent.work();
+    for (const at of ['10m', '20m', '30m']) {
+      await time.until(at);
+      alice.fail('API Error: 529 Overloaded.');
+    }
+    await time.until('40m');
+    alice.stall();
+    expect((await time.until('50m')).steps).toEqual(Array(4).fill('remind Alice'));
+    expect(alice.received[0]).toContain('529 Overloaded');
+    expect(alice.received[0]).not.toContain('blocker');
+  });
+
+  it('an hour at a dialog does not use up the time that a reminder has to work', async () => {
+    const time = new Timeline({ autoRestart: true, alertRepeat: [] });
+    const alice = time.add('Alice').stall();
+    alice.onMessage = (agent) => agent.askPermission();
+    await time.until('1h');
+    answerDialog(alice).stall().onMessage = (agent) => agent.rest();
+    await time.until('69m');
+    expect([alice.received.length, alice.launches.length]).toEqual([2, 0]);
+    expect(time.alerts.map(({ title }) => title)).toEqual([
+      'Alice has been waiting for permission for 1m',
+      'Alice has been idle for 5m',
+    ]);
+    expect(time.alerts[0].news).not.toContain('reminder');
+    await time.until('71m');
+    expect(alice.launches).toHaveLength(1);
+  });
+
+  it('a limit that a reminder runs into wakes nobody', async () => {
+    const time = new Timeline({ pollInterval: '1m' });
+    const alice = time.add('Alice').stall();
+    alice.onMessage = (agent) => agent.fail(LIMIT);
+    await time.until('1h');
+    alice.onMessage = (agent) => agent.work();
+    await time.until('130m');
+    expect(time.alerts.map(({ event, incident }) => `${event} ${incident.severity}`)).toEqual([
+      'trigger info',
+      'resolve info',
+    ]);
+    expect(alice.received[1]).not.toContain('blocker');
+  });
+
+  it('a person is asked to resume one whose reminders were spent before the limit', async () => {
+    const time = new Timeline({ pollInterval: '1m', alertRepeat: [] });
+    const alice = time.add('Alice').stall();
+    await time.until('11m');
+    alice.prompt('go on').fail(LIMIT);
+    await time.until('130m');
+    expect([alice.received.length, time.alerts.at(-1).news]).toEqual([2, expect.stringContaining('could not resume')]);
+  });
+});
+
+it('neither the lead nor a person is told that an agent is still in trouble which it has got over', async () => {
+  const time = new Timeline({ pollInterval: '1m' }, { lead: 'Lead' });
+  const [lead, alice] = ['Lead', 'Alice', 'Bob'].map((name) =>
+    time.add(name).advance().fail('Invalid API key · Please run /login'),
+  );
+  await time.until('10m');
+  alice.prompt('go on').work();
+  await time.until('20m');
+  lead.prompt('go on').stall();
+  await time.until('31m');
+  expect(lead.received).toEqual([expect.stringContaining('Bob is signed out')]);
+  expect(lead.received[0]).not.toContain('Alice');
+  expect(time.alerts.at(-1).news).toContain('1 of the 3: Bob.');
+});
+
 describe('what was queued is dropped', () => {
   const queuedBehindOutage = async () => {
     const time = new Timeline({ autoRestart: true, alertRepeat: [] });
