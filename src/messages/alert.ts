@@ -84,7 +84,7 @@ function titleOf({ incident, relayName, at }: Pick<Alert, 'incident' | 'relayNam
   const many = agents.length > 1;
   const subject = many ? `${agents.length} agents on ${relayName}` : (agents[0] ?? `Relay ${relayName}`);
   const lasted = (resolvedAt ?? at) - since;
-  const state = stateOf(condition);
+  const state = condition === 'exited' && resolvedAt !== undefined ? 'down' : stateOf(condition);
   if (resolvedAt !== undefined) return `${subject} ${many ? 'were' : 'was'} ${state} for ${formatDuration(lasted)}`;
   if (lasted < 1000 || condition === 'manual') return `${subject} ${many ? 'are' : 'is'} ${state}`;
   if (condition === 'exited') return `${subject} exited ${formatDuration(lasted)} ago`;

@@ -1,4 +1,5 @@
 import { CONFIDENT } from '../domain/analysis.ts';
+import { DAY, HOUR } from '../domain/duration.ts';
 import { escalate } from './escalate.ts';
 import { awaitOpinion } from './opinion.ts';
 import { addAction, mayHearAt } from './queue.ts';
@@ -42,7 +43,9 @@ function followReset({ turn, agent, episode }: Climb): void {
   const { resetAt } = agent.assessment.particulars;
   const fixed = episode.resetAt;
   const resumed = fixed !== undefined && episode.nudges.some((nudge) => nudge.at >= fixed);
-  const isNew = resumed && agent.assessment.since > fixed && (resetAt ?? 0) > turn.now;
+  // The same banner again reads as that time tomorrow, give or take a change of the clocks.
+  const differs = Math.abs((resetAt ?? 0) - (fixed ?? 0) - DAY) > HOUR;
+  const isNew = resumed && (agent.assessment.since > fixed || differs) && (resetAt ?? 0) > turn.now;
   if (fixed === undefined || isNew) episode.resetAt = resetAt;
   episode.limitSince ??= agent.assessment.since;
 }

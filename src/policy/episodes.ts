@@ -29,11 +29,12 @@ export function enterEpisode(turn: Turn, agent: Agent, trouble: Condition, share
   if (before && asksAgain(agent, before, trouble)) {
     before.escalatedFor = before.escalatedFor.filter((condition) => condition !== trouble);
     before.askedAgainAt = turn.now;
+    if (open.incident.agent !== null && before.condition === trouble) open.changedAt = turn.now;
   }
   agent.episode = episode;
   Object.assign(episode, { condition: trouble, particulars: agent.assessment.particulars, troubleAt: turn.now });
   episode.recoveringSince = undefined;
-  if (isHindrance(trouble)) episode.hinderedAt = turn.now;
+  if (isHindrance(trouble)) episode.hindrance = { condition: trouble, at: turn.now };
   if (current && current !== open) {
     Object.assign(episode, { incidentId: open.incident.id, escalatedFor: [] });
     if (!hasMembers(turn, current)) resolveCase(turn, current, 'merged');

@@ -14,7 +14,7 @@ import { adviceFor } from './lessons.ts';
 import { addAction, type Intent, mayHearAt, queueMessage, withdrawJobs, writeMessage } from './queue.ts';
 import type { Census } from './shared-cause.ts';
 import type { Agent, Case } from './state.ts';
-import { troubleOf } from './trouble.ts';
+import { progressedSince, troubleOf } from './trouble.ts';
 import { recordEvent, type Turn, thresholdsOf } from './turn.ts';
 
 const KEPT_RECOVERIES = 5;
@@ -31,6 +31,7 @@ export function restartObstacle(turn: Turn, agent: Agent, trouble: Condition, ce
   if (!agent.can.start) return 'there is no way to start it again';
   if (agent.task === undefined) return 'its task is not known';
   if (STATUS_OF[trouble] === 'blocked') return 'it is blocked, which a restart cannot help';
+  if (trouble === 'exited' && wasLockedOut(agent)) return 'it was signed out or out of credit when it ended';
   if (work === 'finished' && trouble !== 'minimal_replies') return 'its work is finished';
   if (hazard === 'person' || hazard === 'draft') return 'a person is at its terminal';
   if (agent.opinion?.inForce) return 'only the model thinks it is stuck';
@@ -42,6 +43,12 @@ export function restartObstacle(turn: Turn, agent: Agent, trouble: Condition, ce
   const lastHour = turn.fleet.restartTimes.filter((at) => at > turn.now - HOUR);
   if (lastHour.length >= turn.config.restartsPerHour) return "the relay's restarts for this hour are used up";
   return undefined;
+}
+
+/** Such an exit is no crash, and each new process would try the bad credentials again. */
+function wasLockedOut({ episode, assessment }: Agent): boolean {
+  const { condition, at = 0 } = episode?.hindrance ?? {};
+  return (condition === 'auth' || condition === 'quota') && !progressedSince(assessment, at);
 }
 
 /** A conversation is resumed once. If that did not help, the conversation may be the trouble. */

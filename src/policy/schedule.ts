@@ -96,7 +96,7 @@ function remindersFailAt(at: Standing): number {
   const lastChance = thresholds.responseTimeout - escalationGap(thresholds);
   if (progress.skipsReminders && !last) return after(at, ripeAt, lastChance);
   // It could not act on a reminder while it was held up.
-  const timedOut = after(at, Math.max(firstReminderAt(at), progress.hinderedAt ?? 0), thresholds.responseTimeout);
+  const timedOut = after(at, Math.max(firstReminderAt(at), progress.hindrance?.at ?? 0), thresholds.responseTimeout);
   return last ? Math.max(timedOut, after(at, last.at, lastChance)) : timedOut;
 }
 

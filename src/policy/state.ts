@@ -85,8 +85,8 @@ export interface Episode {
   particulars: Particulars;
   /** The last tick that saw the trouble. Only progress after it counts as recovery. */
   troubleAt: number;
-  /** The last tick that saw it held up by something outside it. */
-  hinderedAt?: number;
+  /** The last tick that saw it held up by something outside it, and by what. */
+  hindrance?: { condition: Condition; at: number };
   nudges: Nudge[];
   skipsReminders: boolean;
   escalatedFor: Condition[];
@@ -134,7 +134,7 @@ export interface Case {
   incident: Incident;
   /** Other agents in the same condition join it. */
   shared: boolean;
-  /** When its present condition began, if it opened with another. */
+  /** When its present condition or question began, if it opened with another. */
   changedAt?: number;
   /** Waiting to go out, merged into one alert. */
   news: string[];

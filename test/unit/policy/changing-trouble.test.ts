@@ -48,6 +48,7 @@ describe('trouble that changes in the middle of an incident', () => {
       '36m 30s repeat permission_prompt',
     ]);
     expect(time.alerts[2].incident.evidence.join()).toContain('git push --force');
+    expect(time.alerts[2].title).toBe('Alice has been waiting for permission for 1m');
   });
 
   it('dialogs that a person answers one after another are not', async () => {
@@ -126,6 +127,15 @@ describe('what holds an agent up is not held against it', () => {
       'resolve info',
     ]);
     expect(alice.received[1]).not.toContain('blocker');
+  });
+
+  it.each([
+    ['another limit is waited out too', 'Weekly limit reached · resets 1pm (UTC)', ['4h remind Alice']],
+    ['the same limit goes to a person', LIMIT, ['2h 5m update rate_limited']],
+  ])('a resume that meets %s', async (_, banner, then) => {
+    const time = new Timeline({ pollInterval: '1m', alertRepeat: [] });
+    time.add('Alice').advance().fail(LIMIT).onMessage = (agent) => agent.fail(banner);
+    expect((await time.until('4h2m')).story).toEqual(['1m trigger rate_limited', '2h remind Alice', ...then]);
   });
 
   it('a person is asked to resume one whose reminders were spent before the limit', async () => {

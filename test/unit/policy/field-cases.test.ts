@@ -148,6 +148,15 @@ describe('false alarms and harm', () => {
     expect(time.alerts[0].incident.agents).toHaveLength(3);
   });
 
+  it('an exit that follows a bad token is not taken for a crash', async () => {
+    const { time, alice } = timeline();
+    alice.fail('Please run /login · API Error: 401 OAuth token has expired.');
+    await time.until('1m');
+    alice.process = 'exited';
+    await time.until('1h');
+    expect([alice.launches, time.alerts.at(-1).news]).toEqual([[], expect.stringContaining('signed out')]);
+  });
+
   it('the handoff and the last output are on record before the stop', async () => {
     const { time, alice } = timeline();
     alice.loop().onMessage = ignores;

@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { CONFIDENT } from '../../../src/domain/analysis.ts';
 import { MESSAGE_LENGTH } from '../../../src/messages/envelope.ts';
 import { RelayError } from '../../../src/relays/client.ts';
 import { Crash, ms, START, Timeline } from '../../support/timeline/timeline.ts';
 
+const { PROPERTY_SEED = 20260105, PROPERTY_RUNS = 25 } = process.env;
 const SECRET = 'sk-ant-api03-Zq8rT2mXw4vB7nK1pL9sD3fG6hJ0aCeY5uI';
 const NAMES = ['Lead', 'Alice', '__proto__', 'Carol'];
 
@@ -40,9 +42,13 @@ async function run(time, events) {
   const agents = NAMES.map((name) => time.add(name).work());
   let trap = null;
   time.intercept = (request, when, agent) => {
-    const job = time.state.fleet.agents
-      .find(({ name }) => name === agent.name)
-      .jobs.find(({ notBefore }) => notBefore !== null);
+    const { jobs, assessment } = time.state.fleet.agents.find(({ name }) => name === agent.name);
+    const job = jobs.find(({ notBefore }) => notBefore !== null);
+    if ((job.kind === 'restart' || job.interruptId) && time.actions.get(job.actionId)?.at === time.now) {
+      const { confidence, condition, status } = assessment.analysis;
+      if (confidence < CONFIDENT) faults.push('interrupted or restarted on weak evidence');
+      if (condition === 'done' || status === 'blocked') faults.push(`interrupted or restarted when ${condition}`);
+    }
     if (request !== 'look' && !time.actions.has(job.actionId)) faults.push('acted before storing');
     if (request === 'stop' && when === 'before' && job.attempts === 0 && !agent.stopTried) {
       if (agent.process === 'running' && (agent.dialog || agent.person)) faults.push('restarted a blocked agent');
@@ -119,6 +125,6 @@ it('keeps its promises whatever agents, relays and crashes do', async () => {
     const kept = [time.alerts, actions, [...time.contexts.values()], time.state.fleet, [...time.state.memories]];
     expect(JSON.stringify(kept)).not.toContain(SECRET.slice(12));
   });
-  await fc.assert(property, { seed: 20260105, numRuns: Number(process.env.PROPERTY_RUNS ?? 25) });
+  await fc.assert(property, { seed: Number(PROPERTY_SEED), numRuns: Number(PROPERTY_RUNS) });
   expect([...seen].sort()).toEqual(['escalate', 'interrupt', 'notice', 'remind', 'restart']);
 });
