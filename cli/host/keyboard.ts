@@ -3,6 +3,7 @@ import { perceive } from '../../src/analysis/perceive.ts';
 import type { TypingHazard } from '../../src/domain/analysis.ts';
 import { clockAt } from '../../src/domain/clock.ts';
 import { DEFAULT_THRESHOLDS } from '../../src/domain/thresholds.ts';
+import { SMALLEST_SCREEN } from '../../src/relays/broker/api.ts';
 import type { Key } from '../../src/relays/client.ts';
 import type { Agent, Backend } from './backends/backend.ts';
 import type { Fleet } from './fleet.ts';
@@ -11,7 +12,6 @@ import { Turns } from './turns.ts';
 
 /** An Enter that comes sooner after the text is taken for part of a paste. */
 const PASTE_PAUSE_MS = 600;
-const SMALLEST_SCREEN = { cols: 20, rows: 5 };
 
 const HAZARDS: Record<TypingHazard, string> = {
   dialog: 'a dialog is open, and any key could answer it',
