@@ -5,6 +5,8 @@ import type { Storm } from './storm.ts';
 import { type Actor, TASK, Team } from './team.ts';
 
 const KEYS = { '\r': 'enter', '\x1b': 'escape', '\x15': 'clear' };
+/** More than could be a mere reply to a reminder, so that one read shows an agent to be back at work. */
+const LINES_PER_STEP = 3;
 
 /** Orders are rare beside reads, and matter more. */
 const oddsFor = ({ method }: Received) => (method === 'GET' ? 0.035 : 0.2);
@@ -103,7 +105,8 @@ export async function startSimulatedMonitoring(storm: Storm, id: string) {
     actor.step();
     const { log } = runOf(actor);
     const word = (count: number) => count.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit]);
-    if (actor.stage !== 'troubled') write(actor, `Edited src/${word(log.length * 7919 + 4000)}.ts`);
+    const edit = () => write(actor, `Edited src/${word(log.length * 7919 + 4000)}.ts`);
+    if (actor.stage !== 'troubled') for (let line = 0; line < LINES_PER_STEP; line++) edit();
     else if (actor.plot === 'looping') write(actor, 'Error: connect ECONNREFUSED db:5432');
     return new Response(`${log.slice(-30).join('\n')}\n`);
   }
