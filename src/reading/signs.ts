@@ -34,6 +34,8 @@ export interface Signs {
   /** The spinner's own count of tokens, and of time in this turn. */
   tokens?: number;
   turnMs?: number;
+  /** A change in `tokens` means that a step has ended. */
+  countsPerStep?: boolean;
   contextPercentLeft?: number;
   compacting?: boolean;
   /** The CLI's welcome text is still on screen, so nothing has scrolled off. */

@@ -1,6 +1,19 @@
+import { recentSteps } from '../steps/index.ts';
 import { FAILURE_REASONS } from './api-failure.ts';
 import type { Detector } from './evidence.ts';
+import { HIDDEN, HIDDEN_CONFIDENCE } from './hidden-steps.ts';
 import { detectRepetition } from './repetition.ts';
+
+/** Where a repeated call's results are hidden, nothing speaks against the guard. */
+const detectHiddenRepeat: Detector = ({ memory: { output, steps } }) => {
+  const subject = output.hidden?.action;
+  const [before, last] = recentSteps(steps)
+    .filter(({ action }) => action)
+    .slice(-2);
+  if (!subject || !last || last.action !== before?.action) return undefined;
+  const reason = 'It keeps making the same call';
+  return { condition: 'loop', confidence: HIDDEN_CONFIDENCE, reason, evidence: [subject, HIDDEN], subject };
+};
 
 /** A menu or a question that only a person may answer. */
 export const detectDialog: Detector = (evidence) => {
@@ -15,7 +28,9 @@ export const detectDialog: Detector = (evidence) => {
 
   // A CLI's loop guard also stops healthy polling, so the steps must bear it out. The call that it stopped is one more.
   const loopThreshold = Math.max(2, evidence.thresholds.loopThreshold - 1);
-  const loop = detectRepetition({ ...evidence, thresholds: { ...evidence.thresholds, loopThreshold } });
+  const loop =
+    detectRepetition({ ...evidence, thresholds: { ...evidence.thresholds, loopThreshold } }) ??
+    detectHiddenRepeat(evidence);
   const stopped = "The CLI's own loop guard is waiting for an answer";
   return loop
     ? { ...loop, evidence: [...loop.evidence, stopped] }

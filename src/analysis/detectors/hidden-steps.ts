@@ -4,6 +4,8 @@ import { quietSince } from '../memory.ts';
 import type { Detector } from './evidence.ts';
 
 export const HIDDEN = 'The screen hides what its steps do or print. Hooks would show them';
+/** What cannot be seen is a suspicion, never grounds for an interrupt or a restart. */
+export const HIDDEN_CONFIDENCE = 60;
 
 /** Busy and moving, with nothing new to see. A loop and healthy polling look the same on such a screen. */
 export const detectHiddenSteps: Detector = ({ memory, session, clock, thresholds, hasPassed }) => {

@@ -1,10 +1,8 @@
 import { detectInMessages, detectInSteps, detectInTaskStates } from '../steps/index.ts';
 import type { Detector } from './evidence.ts';
-import { HIDDEN } from './hidden-steps.ts';
+import { HIDDEN, HIDDEN_CONFIDENCE } from './hidden-steps.ts';
 import { detectRepeatedError, detectRepeatedLine } from './log-repeats.ts';
 
-/** What cannot be seen is a suspicion, never grounds for an interrupt or a restart. */
-const HIDDEN_CONFIDENCE = 60;
 const POLLING =
   /\b(?:still (?!fail|miss|get|see|try|hit)\w+ing|in progress|under ?way|wait(?:ing)?|poll(?:ing)?|(?:not|\w+n't) (?:\w+ )?yet)\b/i;
 

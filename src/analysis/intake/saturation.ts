@@ -16,9 +16,13 @@ export function unseenLap(memory: AgentMemory, keys: number[], signs: Signs, tai
   const body = keys.slice(1);
   const length = lapLength(body);
   const laps = length > 0 ? Math.floor(keys.length / length) : 0;
-  if (!signs.busy || !before.busy || signs.failure || signs.showsWelcome || laps < 2) return 0;
-  if (signs.tokens !== undefined) return before.tokens !== undefined && before.tokens !== signs.tokens ? length : 0;
-  if (signs.command) return 0;
+  if (!signs.busy || !before.busy || signs.failure || signs.showsWelcome) return 0;
+  if (signs.tokens !== undefined) {
+    if (before.tokens === undefined || before.tokens === signs.tokens) return 0;
+    // On a screen too small for two laps, a step that ended and changed nothing was the one in view.
+    return laps >= 2 ? length : Number(signs.countsPerStep === true && !signs.command && tail === lastTail);
+  }
+  if (signs.command || laps < 2) return 0;
   const moved = before.command !== undefined || tail !== lastTail;
   return moved || (laps >= 3 && now - (memory.lastStepAt ?? now) >= LAP_MS) ? length : 0;
 }

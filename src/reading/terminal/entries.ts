@@ -128,7 +128,10 @@ function readCall({ kind, head, rows, cut }: Block, profile: CliProfile): Entry 
     output,
     cut,
     running: rows.some((row) => profile.running.test(row)),
-    failed: FAILED.test(action) || FAILED_OUTPUT.test(output) || undefined,
+    failed:
+      FAILED.test(action) ||
+      (output ? FAILED_OUTPUT.test(output) : profile.showsResult?.test(rows[0] ?? '')) ||
+      undefined,
     folded: Number(FOLDED.exec(action)?.[1]) || undefined,
   };
 }

@@ -37,7 +37,9 @@ export function findInputBox(rows: readonly string[], profile: CliProfile): Inpu
   const gap = below.findLastIndex((text, i) => !text && Boolean(below[i + 1]));
   const end = rule >= 0 ? rule : Math.max(0, gap);
   const footer = below.slice(end).filter(Boolean);
-  const isMenu = /^\d{1,2}\. /.test(first.slice(col)) && rule < 0;
+  const number = /^(\d{1,2})\. /.exec(first.slice(col))?.[1];
+  // A draft may start with "1." too, but a menu has a second choice.
+  const isMenu = number !== undefined && rule < 0 && (number !== '1' || below.some((text) => /^\s*2\. /.test(text)));
   const isHistory = below.some((text) => profile.heads.some(([, head]) => head.test(text) && /^\S/.test(text)));
   const hasHints = below.some((text) => KEY_HINT.test(text) || /^\s*[●❯›] \d{1,2}\. /.test(text));
   if (isMenu || isHistory || hasHints || footer.length > MAX_FOOTER_ROWS) return undefined;

@@ -42,8 +42,12 @@ export interface CliProfile {
   outputMark?: RegExp;
   /** In the rows of a call that is still running. */
   running: RegExp;
+  /** The first row of a call that always shows something when it succeeds. */
+  showsResult?: RegExp;
   /** The kind of first row that stays at the top of the screen while what is under it scrolls. */
   pins?: 'prompt' | 'call';
+  /** Its token count moves once a step, not while a reply streams. */
+  countsPerStep?: boolean;
   /** Tokens of the context window that the CLI keeps back for a reply, and still counts as unused. */
   reservedTokens?: number;
 }

@@ -69,6 +69,7 @@ function readFrame(
     draft: draftIn(box, screen, profile, sent),
     failure: busy ? retryIn([spinner, footer], last, profile) : bannerIn(entries, hints, box.footer),
     ...(busy && readSpinner(spinner || footer)),
+    countsPerStep: profile.countsPerStep,
     contextPercentLeft: contextLeftIn(footer, profile.reservedTokens),
     compacting: busy && (/^\S? ?(?:Compacting|Compressing) (?:con|chat)/.test(spinner) || last?.text === 'Compaction'),
     command: busy ? openCommand(entries, spinner) : undefined,

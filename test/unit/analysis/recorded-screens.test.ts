@@ -44,6 +44,25 @@ describe('what a real screen tells', () => {
     ).toMatch(/cart\.js.*never rounded.*~\/shop\$[ ─]*$/s);
   });
 
+  it.each([
+    ['rises', [16, 17, 18], 'loop'],
+    ['rises once, as the step ends', [16, 17, 17, 17], 'working'],
+  ])('counts the one call on a small opencode screen again when its token count %s', (_, counts, condition) => {
+    const agent = watch();
+    const { screen } = recorded('opencode/one-call-60x20');
+    const at = (count) => ({
+      screen: { ...screen, lines: screen.lines.map((row) => row.replace('21.0K', `${count}.0K`)) },
+    });
+    expect(counts.map((count) => agent.see(at(count), 5000).condition).at(-1)).toBe(condition);
+  });
+
+  it("believes Gemini's loop guard about a repeated call whose results are hidden, but not about varied ones", () => {
+    const { screen } = recorded('gemini/same-call-72x28');
+    const lines = screen.lines.map((row, at) => row.replace("'batch'", `'word${at}'`));
+    expect(watch().see({ screen: { ...screen, lines: screen.lines.slice(5) } }).condition).toBe('loop');
+    expect(watch().see({ screen: { ...screen, lines } }).condition).toBe('permission_prompt');
+  });
+
   it('takes the task from the prompt', () => {
     const agent = watch();
     agent.see(recorded('claude/stopped-mid-task'));

@@ -28,6 +28,8 @@ export const opencode: CliProfile = {
     ['say', /^● (.*)/],
   ],
   running: /^[~⠀-⣿] /,
+  showsResult: /^← Edit /,
+  countsPerStep: true,
   reservedTokens: 32_000,
 };
 
