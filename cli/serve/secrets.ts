@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { referencesIn } from '../../src/config/parse.ts';
+import { makeStateFolder } from './state-folder.ts';
 
 const TRACKER_VARIABLES = ['TRACKER_TOKEN', 'TRACKER_READ_TOKEN', 'TRACKER_ENCRYPTION_KEY', 'SLACK_SIGNING_SECRET'];
 
@@ -14,9 +15,7 @@ export function variablesFor(configText: string, environment: NodeJS.ProcessEnv)
 
 /** The secret stored in the state folder under this name, made the first time it is asked for. */
 export function storedSecret(stateDir: string, name: string): string {
-  const isNewFolder = mkdirSync(stateDir, { recursive: true, mode: 0o700 }) !== undefined;
-  // The folder is often inside someone's repository.
-  if (isNewFolder) writeFileSync(join(stateDir, '.gitignore'), '*\n');
+  makeStateFolder(stateDir);
   const path = join(stateDir, name);
   const stored = existsSync(path) ? readFileSync(path, 'utf8').trim() : '';
   if (stored) return stored;

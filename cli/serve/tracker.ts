@@ -6,7 +6,7 @@ import { bundleWorker } from './bundle.ts';
 import { migrate } from './migrate.ts';
 import { freePort, LOOPBACK } from './port.ts';
 import { endWorkerdWithThisProcess } from './reaper.ts';
-import { lockState } from './state-lock.ts';
+import { lockState } from './state-folder.ts';
 
 /** The same as in wrangler.toml. */
 export const COMPATIBILITY_DATE = '2026-12-01';

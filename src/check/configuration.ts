@@ -1,16 +1,18 @@
 import type { Config } from '../config/schema.ts';
 import { thresholdsFor } from '../config/thresholds.ts';
 import { formatDuration } from '../domain/duration.ts';
+import { escalationGap } from '../policy/ladders.ts';
 import type { Fetcher } from '../relays/client.ts';
 import { type Check, type CheckReport, passed, reportOf, warning } from './report.ts';
 import { type Secrets, tryChannels, tryModel, tryRelay } from './services.ts';
 
 export const NO_RELAYS = warning('relays', 'there are none: list them in "relayServers", or add them through the API');
 
-/** Says what the top-level thresholds come to, since a restart's time is the sum of two of them. */
+/** Says what the top-level thresholds come to, since the time of an alert or a restart follows from several. */
 export function describeLadder(config: Config): Check {
-  const { mode, idleThreshold, escalationThreshold, responseTimeout, autoRestart } = thresholdsFor(config);
-  const alerted = `a person is alerted at ${formatDuration(escalationThreshold)}`;
+  const thresholds = thresholdsFor(config);
+  const { mode, idleThreshold, responseTimeout, autoRestart } = thresholds;
+  const alerted = `a person is alerted at ${formatDuration(idleThreshold + escalationGap(thresholds))}`;
   if (mode === 'observe') return passed('configuration', `observe mode: an idle agent is not touched, and ${alerted}`);
   const restart = autoRestart
     ? `it is restarted at ${formatDuration(idleThreshold + responseTimeout)}`

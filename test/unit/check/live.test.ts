@@ -1,7 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { describeLadder } from '../../../src/check/configuration.ts';
 import { checkDeployment, LATEST_MIGRATION } from '../../../src/check/deployment.ts';
 import { judgeDeliveries, judgeRelay } from '../../../src/check/live.ts';
+import { parseConfig } from '../../../src/config/parse.ts';
+import { Timeline } from '../../support/timeline/timeline.ts';
 
 const NOW = 10_000_000;
 const healthy = {
@@ -50,6 +53,17 @@ test('a deployment with an unset secret and an empty database is told of both', 
       { subject: 'configuration', status: 'failed', detail: expect.stringContaining('PING is not set') },
     ],
   });
+});
+
+test.each([
+  [{}, '10m'],
+  [{ idleThreshold: '15m' }, '25m'],
+  [{ escalationThreshold: '1h' }, '15m'],
+])('with %j, the check gives the time at which the ladder alerts: %s', async (settings, time) => {
+  const timeline = new Timeline(settings);
+  timeline.add('Alice').stall();
+  expect((await timeline.until('30m')).story).toContain(`${time} trigger idle`);
+  expect(describeLadder(parseConfig(JSON.stringify(settings), {})).detail).toContain(`alerted at ${time},`);
 });
 
 test('the check knows the latest migration', () => {

@@ -1,10 +1,11 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { isSupported } from '../../../bin/find-node.js';
 import { openLogFile } from '../../../cli/serve/log-file.ts';
-import { variablesFor } from '../../../cli/serve/secrets.ts';
+import { storedSecret, variablesFor } from '../../../cli/serve/secrets.ts';
+import { lockState } from '../../../cli/serve/state-folder.ts';
 import { COMPATIBILITY_DATE } from '../../../cli/serve/tracker.ts';
 
 test("the Worker gets its own secrets and the configuration's references, and nothing else", () => {
@@ -19,6 +20,18 @@ test('a full log moves aside', () => {
   const append = openLogFile(path, 8);
   for (const line of ['one', 'two', 'three']) append(line);
   expect([readFileSync(`${path}.1`, 'utf8'), readFileSync(path, 'utf8')]).toEqual(['one\ntwo\n', 'three\n']);
+});
+
+test.each([
+  ['a secret', (folder) => storedSecret(folder, 'token')],
+  ['the lock', (folder) => lockState(folder)()],
+])('a state folder made for %s is hidden from git, and one that was there is left alone', (_, use) => {
+  const project = mkdtempSync(join(tmpdir(), 'tracker-state-'));
+  onTestFinished(() => rmSync(project, { recursive: true }));
+  use(join(project, 'state'));
+  use(project);
+  expect(readFileSync(join(project, 'state', '.gitignore'), 'utf8')).toBe('*\n');
+  expect(existsSync(join(project, '.gitignore'))).toBe(false);
 });
 
 test('the local runtime has the compatibility date of a deploy', () => {
