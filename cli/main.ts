@@ -25,8 +25,12 @@ Run "progress-tracker <command> --help" for a command's options.`;
 async function dispatch([name, ...args]: string[]): Promise<number> {
   if (name === undefined) throw new UsageError(HELP);
   if (name === 'help' && args[0]) return dispatch([args[0], '--help']);
-  if (['help', '--help', '-h', '--version', '-v'].includes(name)) {
-    console.log(name.includes('v') ? packageManifest().version : HELP);
+  if (['help', '--help', '-h'].includes(name)) {
+    console.log(HELP);
+    return 0;
+  }
+  if (['--version', '-v'].includes(name)) {
+    console.log(packageManifest().version);
     return 0;
   }
   const command = COMMANDS.get(name);

@@ -14,6 +14,13 @@ export function parsePort(text: string): number {
   throw new UsageError(`--port expects a number from 0 to 65535, got "${text}"`);
 }
 
+/** An environment variable that is to be sent in an HTTP header. Undefined when it is unset or blank. */
+export function tokenFromEnvironment(name: string): string | undefined {
+  const token = process.env[name]?.trim() || undefined;
+  if (token && /[^ -~]/.test(token)) throw new UsageError(`${name} must be one line of ASCII text.`);
+  return token;
+}
+
 /** Prints a failure that the user can mend without its stack, and gives the exit code. */
 export function reportFailure(error: unknown, command: string): number {
   const { code, message, syscall } = Object(error) as NodeJS.ErrnoException;

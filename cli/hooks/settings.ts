@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { AgentCli } from '../../src/reading/events/build.ts';
+import { cliHomesOf } from '../cli-homes.ts';
 
-export interface HookGroup {
+interface HookGroup {
   hooks: Record<string, unknown>[];
 }
 
@@ -54,8 +55,5 @@ export function hookSettings(cli: AgentCli, command: string): HookSettings {
 
 /** The user's own settings file, wherever the CLI has been told to keep it. */
 export function settingsPath(cli: AgentCli): string {
-  const { CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME } = process.env;
-  if (cli === 'claude') return join(CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'settings.json');
-  if (cli === 'codex') return join(CODEX_HOME || join(homedir(), '.codex'), 'hooks.json');
-  return join(GEMINI_CLI_HOME || homedir(), '.gemini', 'settings.json');
+  return join(cliHomesOf(homedir(), process.env)[cli], cli === 'codex' ? 'hooks.json' : 'settings.json');
 }

@@ -1,6 +1,6 @@
 import { errorMessage } from '../../src/domain/text.ts';
 import { fieldsOf, stringOf } from '../../src/reading/events/json.ts';
-import { UsageError } from '../usage.ts';
+import { tokenFromEnvironment, UsageError } from '../usage.ts';
 import { hookUrl, relayUrl, type Target } from './script.ts';
 
 const TIMEOUT_MS = 10_000;
@@ -27,16 +27,10 @@ async function ask(url: string, token: string, body?: object): Promise<Answer> {
   throw new UsageError(`${url} answered ${response.status}. ${reason}\nNothing was changed.`);
 }
 
-function tokenIn(name: string): string | undefined {
-  const token = process.env[name]?.trim() || undefined;
-  if (token && /[^ -~]/.test(token)) throw new UsageError(`${name} must be one line of ASCII text.`);
-  return token;
-}
-
 /** The relay's push token, tried against the tracker. `TRACKER_TOKEN` only fetches it, and is never stored. */
 export async function findPushToken(target: Target): Promise<{ token?: string; warning?: string }> {
-  const token = tokenIn('TRACKER_PUSH_TOKEN');
-  const admin = tokenIn('TRACKER_TOKEN');
+  const token = tokenFromEnvironment('TRACKER_PUSH_TOKEN');
+  const admin = tokenFromEnvironment('TRACKER_TOKEN');
   const warningOf = (answer: Answer): string | undefined =>
     'unreachable' in answer ? `The tracker at ${target.url} could not be reached: ${answer.unreachable}` : undefined;
   // An event that no CLI has registers no agent.

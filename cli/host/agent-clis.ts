@@ -1,9 +1,11 @@
 import { basename } from 'node:path';
 import type { SpawnRecipe } from '../../src/config/schema.ts';
+import type { AgentCli } from '../../src/reading/events/build.ts';
 import { familyOf } from '../../src/relays/broker/launch.ts';
 import type { Process } from './system/processes.ts';
 
-export type AgentCli = 'claude' | 'codex' | 'gemini' | 'opencode';
+/** opencode is known by its screen alone: neither its hooks nor its transcripts are read. */
+type KnownCli = AgentCli | 'opencode';
 
 const PROGRAM = /^(claude|codex|gemini|opencode)(?:\.[cm]?js|\.exe)?$/;
 const PACKAGE = /\/node_modules\/@(?:anthropic-ai|openai|google)\/(claude|codex|gemini)(?:-code|-cli)?\//;
@@ -14,12 +16,12 @@ const TAKES_TEXT =
   /^(?:--(?:append-)?system-prompt(?:-file)?|--settings|--agents|--model|-m|--name|-n|--config|--cd|-C)$/;
 const TAKES_TEXTS = /^--(?:(?:dis)?allowed-?tools|tools|add-dir|mcp-config|plugin-dir|image)$/i;
 
-export function agentCliOf(program: string): AgentCli | undefined {
-  return (PROGRAM.exec(basename(program)) ?? PACKAGE.exec(program))?.[1] as AgentCli | undefined;
+export function agentCliOf(program: string): KnownCli | undefined {
+  return (PROGRAM.exec(basename(program)) ?? PACKAGE.exec(program))?.[1] as KnownCli | undefined;
 }
 
 /** The first of these processes that is an agent CLI, with its command line less any interpreter. */
-export function agentCliIn(processes: Process[]): { cli: AgentCli; process: Process; argv: string[] } | undefined {
+export function agentCliIn(processes: Process[]): { cli: KnownCli; process: Process; argv: string[] } | undefined {
   for (const process of processes) {
     const { argv } = process.command();
     const isScript = INTERPRETER.test(basename(argv[0] ?? ''));

@@ -2,10 +2,10 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { oneLine, plural } from '../../src/domain/text.ts';
+import { cliHomesOf } from '../cli-homes.ts';
 import { findConfig, parseSource } from '../config-file.ts';
 import { stopRequested } from '../signals.ts';
-import { parsePort, UsageError } from '../usage.ts';
-import { cliHomesOf } from './context/sessions.ts';
+import { parsePort, tokenFromEnvironment, UsageError } from '../usage.ts';
 import { connectUrl, type DialOptions, dial } from './dial.ts';
 import { type Host, startHost } from './host.ts';
 import { listen } from './listen.ts';
@@ -57,7 +57,7 @@ export async function run(args: string[]): Promise<number> {
   const port = link && flags.port === undefined ? undefined : parsePort(flags.port ?? DEFAULT_PORT);
   const stopping = new AbortController();
   const stopped = stopRequested().then(() => stopping.abort());
-  const givenToken = variable('HOST_TOKEN');
+  const givenToken = tokenFromEnvironment('HOST_TOKEN');
   const host = startHost(settingsOf(flags), givenToken);
   for (const name of SECRET_VARIABLES) host.fleet.secrets.add(process.env[name]?.trim());
 
@@ -103,12 +103,12 @@ function settingsOf(flags: Flags): HostSettings {
 function linkOf(tracker: string, relay: string | undefined): Pick<DialOptions, 'url' | 'tokens' | 'headers'> {
   const url = connectUrl(tracker, relay);
   const tokens = ['HOST_TOKEN', 'TRACKER_TOKEN'].flatMap((name): DialOptions['tokens'] => {
-    const token = variable(name);
+    const token = tokenFromEnvironment(name);
     return token ? [[name, token]] : [];
   });
   if (tokens.length === 0)
     throw new UsageError("--connect needs HOST_TOKEN set to the relay's apiKey, or TRACKER_TOKEN.");
-  const [id, secret] = [variable('CF_ACCESS_CLIENT_ID'), variable('CF_ACCESS_CLIENT_SECRET')];
+  const [id, secret] = [tokenFromEnvironment('CF_ACCESS_CLIENT_ID'), tokenFromEnvironment('CF_ACCESS_CLIENT_SECRET')];
   return { url, tokens, headers: id && secret ? { 'CF-Access-Client-Id': id, 'CF-Access-Client-Secret': secret } : {} };
 }
 
@@ -121,12 +121,6 @@ async function introduce({ fleet }: Host): Promise<void> {
   if (running.length === 0) return say(`No agents yet. Watching for them in: ${places}.`);
   const names = running.slice(0, 20).map((agent) => agent.name);
   say(`Watching ${plural(running.length, 'agent')}: ${names.join(', ')}${names.length < running.length ? ', …' : ''}`);
-}
-
-function variable(name: string): string | undefined {
-  const value = process.env[name]?.trim();
-  if (value && /[^ -~]/.test(value)) throw new UsageError(`${name} has characters that an HTTP header cannot carry.`);
-  return value || undefined;
 }
 
 function say(text: string): void {

@@ -1,5 +1,5 @@
 import type { Screen } from '../../src/domain/observation.ts';
-import { redact, redactLines } from '../../src/domain/redact.ts';
+import { hideKnown, redact, redactLines } from '../../src/domain/redact.ts';
 
 /** Anything shorter would blank out ordinary words. */
 const MIN_SECRET_CHARS = 8;
@@ -15,7 +15,7 @@ export class Secrets {
   }
 
   hide(text: string): string {
-    return [...this.#known].reduce((hidden, secret) => hidden.replaceAll(secret, '[redacted]'), text);
+    return hideKnown(text, [...this.#known]);
   }
 
   /** Hides these and any other secrets, also one that wraps from row to row. Every row keeps its place. */

@@ -5,10 +5,10 @@ import { readDocument } from '../../src/config/document.ts';
 import { ConfigError, describeIssues } from '../../src/config/parse.ts';
 import { fillReferences } from '../../src/config/references.ts';
 import { type RelayConfig, relaySchema } from '../../src/config/schema.ts';
+import type { CliHomes } from '../cli-homes.ts';
 import type { BrokerSetup } from './backends/broker.ts';
 import { hasLiveBroker, STATE_FOLDERS } from './backends/broker-files.ts';
 import type { TmuxSetup } from './backends/tmux-panes.ts';
-import type { CliHomes } from './context/sessions.ts';
 
 export interface HostSettings {
   /** The project. */

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { parseConfig } from '../../src/config/parse.ts';
+import { plural } from '../../src/domain/text.ts';
 import { findConfig, parseSource } from '../config-file.ts';
 import { stopRequested } from '../signals.ts';
 import { parsePort } from '../usage.ts';
@@ -58,10 +59,9 @@ export async function run(args: string[]): Promise<number> {
     },
   });
 
-  const relays = `${relayServers.length} relay${relayServers.length === 1 ? '' : 's'}`;
   const banner = [
     `Progress Tracker is listening on ${tracker.url}`,
-    `  Configuration: ${source.name} (${relays})`,
+    `  Configuration: ${source.name} (${plural(relayServers.length, 'relay')})`,
     `  State: ${values.state}`,
     logPath && `  Log: ${logPath}`,
     !given.TRACKER_TOKEN && `  Token: ${token}`,

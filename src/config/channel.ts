@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type Severity, severitySchema } from '../domain/incident.ts';
-import { exactUrlSchema, urlSchema } from './url.ts';
+import { exactUrlSchema, HEADER_NAME, urlSchema } from './url.ts';
 
 const MAX_EMAIL_RECIPIENTS = 50;
 
@@ -23,7 +23,7 @@ const fieldsSchema = z.strictObject({
   webhookSecret: text.optional(),
   headers: z
     .record(
-      z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'expected a header name'),
+      z.string().regex(HEADER_NAME, 'expected a header name'),
       text.regex(/^[ -~]*$/, 'expected one line of ASCII text'),
     )
     .default({}),
@@ -49,7 +49,7 @@ export type PagerDutySettings = Settings<'pagerduty', 'pagerdutyRoutingKey' | 'p
 type AnySettings = SlackApiSettings | SlackWebhookSettings | WebhookSettings | EmailSettings | PagerDutySettings;
 
 export type EnabledChannel = { enabled: true; name?: string; relays?: string[]; minSeverity: Severity } & AnySettings;
-export type ChannelConfig = EnabledChannel | { enabled: false };
+type ChannelConfig = EnabledChannel | { enabled: false };
 
 interface Problem {
   key: keyof Fields;

@@ -1,7 +1,7 @@
 import type { Problem } from './error.ts';
 import type { Config, RelayConfig } from './schema.ts';
+import { HEADER_NAME } from './url.ts';
 
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t\x20-\x7e]*$/;
 const NOT_A_HEADER_VALUE = 'expected plain ASCII on one line, since it is sent in an HTTP header';
 

@@ -6,7 +6,7 @@ import type { Config } from './schema.ts';
 const parsed = new WeakMap<Env, { text: string; config: Config }>();
 
 /** `TRACKER_CONFIG` if it is set, and otherwise the file that was deployed. */
-export function configText(env: Env): string {
+function configText(env: Env): string {
   // A variable of Cloudflare's JSON type arrives already parsed.
   const override: unknown = env.TRACKER_CONFIG;
   if (!override) return bundledConfig;

@@ -5,7 +5,7 @@ import { channelSchema } from './channel.ts';
 import { durationSchema } from './duration.ts';
 import { exactUrlSchema, urlSchema } from './url.ts';
 
-const count = (min: number, max: number) => z.number().int().min(min).max(max);
+const count = (min: number, max: number): z.ZodNumber => z.number().int().min(min).max(max);
 const text = z.string().min(1);
 
 /** Unset here means inherited: agent, then relay, then the top level, then the default. */

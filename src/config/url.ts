@@ -1,5 +1,7 @@
 import * as z from 'zod';
 
+export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+
 /** An http or https address, kept as written. */
 export const exactUrlSchema = z
   .string()

@@ -2,11 +2,11 @@ import * as z from 'zod';
 import { conditionSchema, statusSchema } from './analysis.ts';
 import { type Incident, type IncidentContext, ladderStepSchema } from './incident.ts';
 
-export const actionTypeSchema = z.enum([...ladderStepSchema.options, 'notice', 'start', 'stop']);
+const actionTypeSchema = z.enum([...ladderStepSchema.options, 'notice', 'start', 'stop']);
 export type ActionType = z.infer<typeof actionTypeSchema>;
 
 /** `sent` left the tracker; `delivered` was seen to arrive; `answered` drew a reply. `done` ends any other action. */
-export const actionOutcomeSchema = z.enum(['queued', 'sent', 'delivered', 'answered', 'done', 'skipped', 'failed']);
+const actionOutcomeSchema = z.enum(['queued', 'sent', 'delivered', 'answered', 'done', 'skipped', 'failed']);
 export type ActionOutcome = z.infer<typeof actionOutcomeSchema>;
 
 export const actionRecordSchema = z
@@ -76,7 +76,7 @@ export const eventRecordSchema = z
   .meta({ id: 'Event' });
 export type EventRecord = z.infer<typeof eventRecordSchema>;
 
-export interface ModelCallRecord {
+interface ModelCallRecord {
   id: string;
   relay: string;
   agent: string;

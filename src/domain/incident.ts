@@ -11,7 +11,7 @@ export type IncidentCondition = z.infer<typeof incidentConditionSchema>;
 
 export const incidentStateSchema = z.enum(['open', 'escalated', 'acknowledged', 'resolved']);
 
-export const resolutionSchema = z.enum(['recovered', 'finished', 'stopped', 'merged', 'closed', 'removed']);
+const resolutionSchema = z.enum(['recovered', 'finished', 'stopped', 'merged', 'closed', 'removed']);
 export type Resolution = z.infer<typeof resolutionSchema>;
 
 export const ladderStepSchema = z.enum(['remind', 'interrupt', 'escalate', 'restart']);

@@ -11,7 +11,7 @@ export const stepSchema = z.object({
 export type Step = z.infer<typeof stepSchema>;
 
 /** A rendered terminal. */
-export const screenSchema = z.object({
+const screenSchema = z.object({
   cols: z.number().int(),
   /** One entry a row, without trailing blanks. */
   lines: z.array(z.string()),
@@ -23,17 +23,21 @@ export const screenSchema = z.object({
 });
 export type Screen = z.infer<typeof screenSchema>;
 
-const eventOf = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
-  z.object({
-    kind: z.literal(kind),
-    /** On the tracker's clock. Absent means "at this observation". */
-    at: z.number().optional(),
-    /** Set on a subagent's events, whose steps are kept apart from its parent's. */
-    subagent: z.string().optional(),
-    /** Set on a hook's events: a transcript may report the same ones again, later. */
-    fromHook: z.boolean().optional(),
-    ...shape,
-  });
+const EVENT_FIELDS = {
+  /** On the tracker's clock. Absent means "at this observation". */
+  at: z.number().optional(),
+  /** Set on a subagent's events, whose steps are kept apart from its parent's. */
+  subagent: z.string().optional(),
+  /** Set on a hook's events: a transcript may report the same ones again, later. */
+  fromHook: z.boolean().optional(),
+};
+
+function eventOf<Kind extends string, Shape extends z.ZodRawShape>(
+  kind: Kind,
+  shape: Shape,
+): z.ZodObject<{ kind: z.ZodLiteral<Kind> } & typeof EVENT_FIELDS & Shape> {
+  return z.object({ kind: z.literal(kind), ...EVENT_FIELDS, ...shape });
+}
 
 /** What hooks and transcripts are read into, whatever the CLI. */
 export const agentEventSchema = z.discriminatedUnion('kind', [
@@ -74,7 +78,7 @@ export const trailSchema = z.object({
 });
 export type Trail = z.infer<typeof trailSchema>;
 
-export const workspaceSchema = z.object({
+const workspaceSchema = z.object({
   /** Changes whenever a file or the commit does. */
   digest: z.string(),
   filesChanged: z.array(z.string()),
@@ -88,7 +92,7 @@ export const workspaceSchema = z.object({
 });
 export type Workspace = z.infer<typeof workspaceSchema>;
 
-export const heartbeatSchema = z.object({
+const heartbeatSchema = z.object({
   /** When the tracker received it. The agent's own clock is never trusted. */
   receivedAt: z.number(),
   sessionId: z.string().optional(),

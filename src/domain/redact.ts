@@ -162,3 +162,8 @@ export function redactLines(lines: readonly string[]): string[] {
     return redact(cleaned);
   });
 }
+
+/** Takes out secrets that are known by value, and so need have no telltale shape. */
+export function hideKnown(text: string, secrets: readonly string[]): string {
+  return secrets.reduce((hidden, secret) => hidden.replaceAll(secret, REDACTED), text);
+}

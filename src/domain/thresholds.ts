@@ -42,3 +42,6 @@ export const DEFAULT_THRESHOLDS: Thresholds = {
   restartMaxAttempts: 3,
   restartGrace: 2 * MINUTE,
 };
+
+/** A heartbeat may be this share of its limit late before it counts as stale. */
+export const HEARTBEAT_GRACE_SHARE = 1 / 5;

@@ -5,10 +5,10 @@ import { abilitiesSchema } from './observation.ts';
 import { situationSchema } from './situation.ts';
 
 /** What the tracker will do next if nothing changes. */
-export const planSchema = z.object({ step: ladderStepSchema, at: z.number() }).meta({ id: 'Plan' });
+const planSchema = z.object({ step: ladderStepSchema, at: z.number() }).meta({ id: 'Plan' });
 export type Plan = z.infer<typeof planSchema>;
 
-export const agentSummarySchema = z
+const agentSummarySchema = z
   .object({
     name: z.string(),
     status: statusSchema,
@@ -32,7 +32,7 @@ export const agentSummarySchema = z
   .meta({ id: 'AgentSummary' });
 export type AgentSummary = z.infer<typeof agentSummarySchema>;
 
-export const recoverySchema = z
+const recoverySchema = z
   .object({
     id: z.string(),
     at: z.number(),
@@ -47,7 +47,7 @@ export const recoverySchema = z
   .meta({ id: 'Recovery' });
 export type Recovery = z.infer<typeof recoverySchema>;
 
-export const healthSchema = z
+const healthSchema = z
   .object({ stuck: z.number(), error: z.number(), loop: z.number(), recoveryAttempts: z.number() })
   .meta({ id: 'Health' });
 export type Health = z.infer<typeof healthSchema>;
@@ -71,7 +71,7 @@ export const agentDetailSchema = agentSummarySchema
   .meta({ id: 'AgentDetail' });
 export type AgentDetail = z.infer<typeof agentDetailSchema>;
 
-export const channelFaultSchema = z
+const channelFaultSchema = z
   .object({ channel: z.string(), error: z.string(), permanent: z.boolean(), at: z.number() })
   .meta({ id: 'ChannelFault' });
 export type ChannelFault = z.infer<typeof channelFaultSchema>;

@@ -5,8 +5,6 @@ import { findRelay, pushTokenOf } from '../operations/relays.ts';
 import { tokensMatch } from '../operations/secrets.ts';
 import { errorResponse } from './errors.ts';
 
-export { tokensMatch };
-
 export type Role = 'admin' | 'read';
 
 /** Characters in the name that someone gives for the record. */

@@ -1,25 +1,31 @@
 import type { Context, MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
+import { errorMessage } from '../domain/text.ts';
 import { OperationError } from '../operations/operations.ts';
 import { RefusalError } from './errors.ts';
 
 const MAX_BODY_BYTES = 64 * 1024;
 
-export const capBody: MiddlewareHandler = bodyLimit({
-  maxSize: MAX_BODY_BYTES,
-  onError() {
-    throw new RefusalError(413, 'too_large', `The body is over ${MAX_BODY_BYTES / 1024} KiB.`);
-  },
-});
+export function capBodyAt(maxSize: number): MiddlewareHandler {
+  return bodyLimit({
+    maxSize,
+    onError() {
+      throw new RefusalError(413, 'too_large', `The body is over ${maxSize / 1024} KiB.`);
+    },
+  });
+}
+
+export const capBody = capBodyAt(MAX_BODY_BYTES);
 
 /** Whatever the content type says, since `curl -d` calls JSON a form. No body is an empty object. */
 export async function jsonBody(c: Context): Promise<unknown> {
   const text = (await c.req.text()).trim();
   try {
     return text === '' ? {} : JSON.parse(text);
-  } catch {
+  } catch (error) {
     // The parser's own message quotes the body, which may hold a key.
-    throw new OperationError('bad_request', 'The body is not valid JSON.');
+    const where = /at position \d+/.exec(errorMessage(error))?.[0];
+    throw new OperationError('bad_request', `The body is not valid JSON${where ? ` (${where})` : ''}.`);
   }
 }
 

@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { within } from '../deadline.ts';
 import { HOUR, SECOND } from '../domain/duration.ts';
+import { parseJson } from '../domain/json.ts';
 import { errorMessage } from '../domain/text.ts';
 import type { Fetcher } from '../relays/client.ts';
+import { readCapped } from '../relays/reply.ts';
 import type { ModelRequest } from './provider.ts';
 
 const MAX_REPLY_BYTES = 256 * 1024;
@@ -36,16 +38,8 @@ function outcomeOf(status: number, body: string): Fault['outcome'] {
   return status >= 500 ? 'server_error' : 'rejected';
 }
 
-function messageIn(body: string): string | undefined {
-  try {
-    return errorBodySchema.parse(JSON.parse(body)).error.message;
-  } catch {
-    return undefined;
-  }
-}
-
 function faultOf({ status, headers }: Response, body: string): Fault {
-  const message = messageIn(body);
+  const message = errorBodySchema.safeParse(parseJson(body)).data?.error.message;
   // Gemini gives the wait in the body.
   const seconds = Number(headers.get('retry-after') ?? /"retryDelay": ?"([\d.]{1,20})s"/.exec(body)?.[1]);
   return {
@@ -55,36 +49,25 @@ function faultOf({ status, headers }: Response, body: string): Fault {
   };
 }
 
-async function readCapped(response: Response): Promise<string | undefined> {
-  const decoder = new TextDecoder();
-  let text = '';
-  let bytes = 0;
-  for await (const chunk of response.body ?? []) {
-    bytes += chunk.length;
-    if (bytes > MAX_REPLY_BYTES) return undefined;
-    text += decoder.decode(chunk, { stream: true });
-  }
-  return text + decoder.decode();
-}
-
 /** One request for an SDK to make. Its deadline, its size limit and the names of its faults are the same for all. */
 export class Exchange {
   /** Why the request failed, whatever the SDK made of it. */
   fault?: Fault;
-  private readonly fetcher: Fetcher;
-  private readonly abort = new AbortController();
+  readonly #fetcher: Fetcher;
+  readonly #abort = new AbortController();
 
   constructor(fetcher: Fetcher) {
-    this.fetcher = fetcher;
+    this.#fetcher = fetcher;
   }
 
   readonly fetch: ModelRequest['fetch'] = async (input, init) => {
-    const { fetcher, abort } = this;
+    // Called unbound: workerd's own fetch refuses any other `this`.
+    const fetcher = this.#fetcher;
     const url = input instanceof Request ? input.url : String(input);
     try {
       // A redirect would carry the key to another host.
-      const response = await fetcher(url, { ...init, redirect: 'manual', signal: abort.signal });
-      const body = await readCapped(response);
+      const response = await fetcher(url, { ...init, redirect: 'manual', signal: this.#abort.signal });
+      const body = await readCapped(response, MAX_REPLY_BYTES);
       if (body === undefined)
         this.fault ??= { outcome: 'too_large', detail: `the reply is over ${MAX_REPLY_BYTES} bytes` };
       else if (!response.ok) this.fault ??= faultOf(response, body);
@@ -99,7 +82,7 @@ export class Exchange {
   async finish<T>(work: Promise<T>, timeoutMs: number): Promise<T> {
     const [settled] = await within(timeoutMs, 'The model', Promise.allSettled([work])).catch((error: unknown) => {
       this.fault ??= { outcome: 'timeout', detail: errorMessage(error) };
-      this.abort.abort();
+      this.#abort.abort();
       throw error;
     });
     if (settled.status === 'rejected') throw settled.reason;

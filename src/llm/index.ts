@@ -1,6 +1,6 @@
 import type { LlmConfig } from '../config/schema.ts';
 import type { Analysis } from '../domain/analysis.ts';
-import { redact } from '../domain/redact.ts';
+import { hideKnown, redact } from '../domain/redact.ts';
 import { EMPTY_SITUATION } from '../domain/situation.ts';
 import { clip, errorMessage, oneLine } from '../domain/text.ts';
 import type { Fetcher } from '../relays/client.ts';
@@ -67,7 +67,7 @@ export async function consult(config: LlmConfig, question: Question, fetcher: Fe
     return { ...paid, outcome: 'ok', ...readVerdict(reply.text, question.draft) };
   } catch (error) {
     const fault = exchange.fault ?? { outcome: 'bad_reply', detail: `the reply is unreadable: ${errorMessage(error)}` };
-    return { ...call, ...fault, detail: clip(oneLine(redact(fault.detail.replaceAll(apiKey, '[redacted]'))), 300) };
+    return { ...call, ...fault, detail: clip(oneLine(redact(hideKnown(fault.detail, [apiKey]))), 300) };
   }
 }
 

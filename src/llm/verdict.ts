@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { type Analysis, analysisSchema, conditionSchema, STATUS_OF } from '../domain/analysis.ts';
+import { parseJson } from '../domain/json.ts';
 import { redact } from '../domain/redact.ts';
 import { clip, oneLine } from '../domain/text.ts';
 
@@ -44,16 +45,8 @@ function reminderFrom(written: string, draft: string): string | undefined {
   return [...quoted, ...bare].every((part) => draft.includes(part)) ? text : undefined;
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text.trim().replace(/^```(?:json)?|```$/g, ''));
-  } catch {
-    return undefined;
-  }
-}
-
 export function readVerdict(text: string, draft: string | undefined): Reading {
-  const json = parseJson(text);
+  const json = parseJson(text.trim().replace(/^```(?:json)?|```$/g, ''));
   if (json === undefined) return { outcome: 'bad_json', detail: 'the answer is not JSON' };
   const parsed = verdictSchema.safeParse(json);
   if (!parsed.success) {

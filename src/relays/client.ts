@@ -22,8 +22,11 @@ export interface Poll {
   cursor?: unknown;
 }
 
-/** `clear` wipes the input box's current line. */
+/** `clear` is Ctrl-U, `ROWS_CLEARED` times. */
 export type Key = 'enter' | 'escape' | 'clear';
+
+/** In Claude Code one Ctrl-U wipes one row of the box, and a hundred at once are taken for a paste and ignored. */
+export const ROWS_CLEARED = 20;
 
 export interface Launch {
   /** The handoff, or a note for the resumed conversation. Absent: the agent's own task. */
@@ -62,4 +65,9 @@ export class RelayError extends Error {
     this.name = 'RelayError';
     this.fault = fault;
   }
+}
+
+/** A 404 does not say whether the route or the thing named in it is missing. */
+export function isMissingRoute(error: unknown): error is RelayError & { fault: 'unsupported' | 'not_found' } {
+  return error instanceof RelayError && (error.fault === 'unsupported' || error.fault === 'not_found');
 }

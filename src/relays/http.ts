@@ -1,13 +1,15 @@
 import type * as z from 'zod';
 import { SECOND } from '../domain/duration.ts';
-import { redact } from '../domain/redact.ts';
+import { parseJson } from '../domain/json.ts';
+import { segment } from '../domain/paths.ts';
+import { hideKnown, redact } from '../domain/redact.ts';
 import { clip, errorMessage, oneLine } from '../domain/text.ts';
 import { type Fetcher, RelayError, type RelayFault } from './client.ts';
-import { faultIn, parseJson, type Reply } from './reply.ts';
+import { faultIn, type Reply, readCapped } from './reply.ts';
 
 /** A Worker may hold six connections open; a seventh would wait, and its timeout would run meanwhile. */
 export const MAX_IN_FLIGHT = 6;
-export const MAX_REPLY_BYTES = 2 * 1024 * 1024;
+const MAX_REPLY_BYTES = 2 * 1024 * 1024;
 const MAX_ERROR_CHARS = 400;
 /** Anything shorter would blank out ordinary words. */
 const MIN_SECRET_CHARS = 6;
@@ -106,7 +108,10 @@ export class RelayHttp {
       redirect: 'manual',
       signal,
     });
-    const text = await readCapped(response, request.maxBytes ?? MAX_REPLY_BYTES, route);
+    const { maxBytes = MAX_REPLY_BYTES } = request;
+    const text = await readCapped(response, maxBytes);
+    if (text === undefined)
+      throw new RelayError('bad_reply', `The relay's reply to ${route} is over ${maxBytes} bytes`);
     return { route, status: response.status, headers: response.headers, text };
   }
 
@@ -114,8 +119,9 @@ export class RelayHttp {
     const secrets = Object.values(this.#endpoint.headers)
       .flatMap((value) => value.split(/\s+/))
       .filter((word) => word.length >= MIN_SECRET_CHARS && word !== 'Bearer');
-    const hidden = secrets.reduce((text, secret) => text.replaceAll(secret, '[redacted]'), message);
-    const start = hidden.slice(0, 10 * MAX_ERROR_CHARS).replace(/\/\/[^\s/@]+@/g, '//');
+    const start = hideKnown(message, secrets)
+      .slice(0, 10 * MAX_ERROR_CHARS)
+      .replace(/\/\/[^\s/@]+@/g, '//');
     return new RelayError(fault, clip(oneLine(redact(start)), MAX_ERROR_CHARS));
   }
 }
@@ -140,19 +146,7 @@ export async function readEach<T>(items: T[], timeoutMs: number, read: (item: T)
 export function pathSegment(name: string): string {
   // A URL parser folds these into the path, however they are escaped.
   if (/^\.{0,2}$/.test(name)) throw new RelayError('not_found', `An agent named "${name}" cannot be addressed`);
-  return encodeURIComponent(name.toWellFormed());
-}
-
-async function readCapped(response: Response, maxBytes: number, route: string): Promise<string> {
-  const decoder = new TextDecoder();
-  let text = '';
-  let size = 0;
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    size += chunk.byteLength;
-    if (size > maxBytes) throw new RelayError('bad_reply', `The relay's reply to ${route} is over ${maxBytes} bytes`);
-    text += decoder.decode(chunk, { stream: true });
-  }
-  return text + decoder.decode();
+  return segment(name);
 }
 
 /** Node hides the reason in `cause`; workerd gives a reference in place of one when a name does not resolve. */

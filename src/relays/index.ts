@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { RelayConfig } from '../config/schema.ts';
 import { createBrokerClient } from './broker/index.ts';
-import { type Poll, type PollRequest, type RelayClient, RelayError } from './client.ts';
+import { isMissingRoute, type Poll, type PollRequest, type RelayClient, RelayError } from './client.ts';
 import type { ClientOptions } from './http.ts';
 import { createMonitoringClient } from './monitoring/index.ts';
 
@@ -37,11 +37,11 @@ function createDetectingClient(relay: RelayConfig, options: ClientOptions): Rela
     try {
       return await pollAs(first, request);
     } catch (error) {
-      if (isOutage(error) || (known && !isWrongKind(error))) throw error;
+      if (isOutage(error) || (known && !isMissingRoute(error))) throw error;
       const other = first === 'agent-relay' ? 'monitoring' : 'agent-relay';
       return await pollAs(other, { ...request, budget: request.budget - 1 }).catch((second: unknown) => {
-        if (!isWrongKind(second)) throw second;
-        if (!isWrongKind(error)) throw error;
+        if (!isMissingRoute(second)) throw second;
+        if (!isMissingRoute(error)) throw error;
         throw new RelayError(
           'unsupported',
           `The address serves neither an Agent Relay broker nor the monitoring API. ${error.message}`,
@@ -71,8 +71,4 @@ function createDetectingClient(relay: RelayConfig, options: ClientOptions): Rela
 
 function isOutage(error: unknown): boolean {
   return !(error instanceof RelayError) || error.fault === 'network' || error.fault === 'timeout';
-}
-
-function isWrongKind(error: unknown): error is RelayError {
-  return error instanceof RelayError && (error.fault === 'unsupported' || error.fault === 'not_found');
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { maybe, parseJson } from '../domain/json.ts';
 import type { RelayFault } from './client.ts';
 
 export interface Reply {
@@ -11,20 +12,22 @@ export interface Reply {
 
 /** Relays word their errors in several shapes. */
 const complaintSchema = z.object({
-  success: z.boolean().optional().catch(undefined),
-  message: z.string().optional().catch(undefined),
-  error: z
-    .union([z.string(), z.object({ message: z.string() }).transform((error) => error.message)])
-    .optional()
-    .catch(undefined),
+  success: maybe(z.boolean()),
+  message: maybe(z.string()),
+  error: maybe(z.union([z.string(), z.object({ message: z.string() }).transform((error) => error.message)])),
 });
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
+/** Undefined when the body is over `maxBytes`, in which case the rest is not read. */
+export async function readCapped(response: Response, maxBytes: number): Promise<string | undefined> {
+  const decoder = new TextDecoder();
+  let text = '';
+  let size = 0;
+  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+    size += chunk.byteLength;
+    if (size > maxBytes) return undefined;
+    text += decoder.decode(chunk, { stream: true });
   }
+  return text + decoder.decode();
 }
 
 /** Why a reply is not a success, if it is not. */

@@ -1,4 +1,4 @@
-import { cliHomesOf } from '../../cli/host/context/sessions.ts';
+import { cliHomesOf } from '../../cli/cli-homes.ts';
 import { startHost } from '../../cli/host/host.ts';
 import { startServer } from './loopback.ts';
 import { busy, startScriptedRelay } from './scripted-relay.ts';

@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
 import * as z from 'zod';
 import type { SpawnRecipe } from '../../../src/config/schema.ts';
+import { maybe } from '../../../src/domain/json.ts';
 import { redact } from '../../../src/domain/redact.ts';
 import { clip } from '../../../src/domain/text.ts';
 import { isFileName, listFolder, newestFirst, readJson } from '../system/files.ts';
@@ -12,8 +13,6 @@ export const STATE_FOLDERS = ['.agentworkforce/relay', '.agent-relay'];
 const MAX_NOTE_CHARS = 2000;
 /** The paragraph that a local-only broker puts before each task, and will put there again. */
 const BROKER_NOTICE = /^\[agent-relay\][^\n]*(?:\n\n|$)/;
-
-const maybe = <Value>(schema: z.ZodType<Value>) => schema.optional().catch(undefined);
 
 const connectionSchema = z.object({
   url: z.url({ protocol: /^https?$/ }),

@@ -28,7 +28,7 @@ interface Saved {
 }
 
 /** Leaves out an escape sequence or a character of which only the first bytes have been written. */
-export function wholeSequences(bytes: Buffer): number {
+function wholeSequences(bytes: Buffer): number {
   return bytes.length - (UNFINISHED.exec(bytes.subarray(-MAX_ESCAPE_BYTES).toString('latin1'))?.[0].length ?? 0);
 }
 

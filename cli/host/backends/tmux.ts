@@ -4,7 +4,7 @@ import { MINUTE, SECOND } from '../../../src/domain/duration.ts';
 import { errorMessage } from '../../../src/domain/text.ts';
 import { renderScreen } from '../../../src/reading/terminal/render.ts';
 import { commandLineFor } from '../../../src/relays/broker/launch.ts';
-import type { Key, Launch } from '../../../src/relays/client.ts';
+import { type Key, type Launch, ROWS_CLEARED } from '../../../src/relays/client.ts';
 import type { Journal } from '../journal.ts';
 import { liveLines, recordLog } from '../log.ts';
 import { endProcesses, ProcessTable } from '../system/processes.ts';
@@ -19,8 +19,11 @@ import { isAgentPane, isShellPane, nameOf, sightingOf, type TmuxSetup } from './
 const PERSON_LINGERS_MS = 5 * MINUTE;
 /** tmux refuses a command line of 16 kB. A handoff that would pass this is typed afterwards. */
 const MAX_COMMAND_BYTES = 14_000;
-/** In Claude Code one Ctrl-U wipes only one row of a wrapped line. */
-const KEY_NAMES: Record<Key, string[]> = { enter: ['Enter'], escape: ['Escape'], clear: Array(20).fill('C-u') };
+const KEY_NAMES: Record<Key, string[]> = {
+  enter: ['Enter'],
+  escape: ['Escape'],
+  clear: Array(ROWS_CLEARED).fill('C-u'),
+};
 const PANE_STATE = '#{pane_width} #{pane_height} #{cursor_x} #{cursor_y} #{||:#{pane_in_mode},#{pane_synchronized}}';
 
 /** Where an agent was last seen. It keeps its name when its window is renamed. */

@@ -2,10 +2,11 @@ import { appendFileSync, mkdirSync, renameSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { formatDuration, MINUTE, SECOND } from '../../../src/domain/duration.ts';
+import { maybe } from '../../../src/domain/json.ts';
 import type { Heartbeat } from '../../../src/domain/observation.ts';
 import { redact } from '../../../src/domain/redact.ts';
 import { clip, oneLine } from '../../../src/domain/text.ts';
-import { DEFAULT_THRESHOLDS } from '../../../src/domain/thresholds.ts';
+import { DEFAULT_THRESHOLDS, HEARTBEAT_GRACE_SHARE } from '../../../src/domain/thresholds.ts';
 import { readHeartbeat } from '../../../src/reading/heartbeat.ts';
 import type { Agent } from '../backends/backend.ts';
 import type { Journal } from '../journal.ts';
@@ -17,17 +18,16 @@ const STALE_LOCKS = '.cache/stale-locks';
 const MAX_NAME_CHARS = 100;
 /** With an interval but no stale limit, this many missed beats are the limit. */
 const MISSED_BEATS = 5;
-const GRACE = 1.2;
 /** After a gap this long between reads the machine has slept, and its agents with it. */
 const SLEEP_GAP_MS = MINUTE;
 
-const seconds = z.number().positive().max(1e7).optional().catch(undefined);
+const seconds = maybe(z.number().positive().max(1e7));
 const settingsSchema = z.object({
-  heartbeatFile: z.string().min(1).optional().catch(undefined),
+  heartbeatFile: maybe(z.string().min(1)),
   heartbeatIntervalSeconds: seconds,
   heartbeatStaleSeconds: seconds,
 });
-const agentConfigSchema = settingsSchema.extend({ recovery: settingsSchema.optional().catch(undefined) });
+const agentConfigSchema = settingsSchema.extend({ recovery: maybe(settingsSchema) });
 
 /** The last that was read of one lock file. */
 interface Lock {
@@ -125,7 +125,7 @@ export class Locks {
       heartbeat.staleMs ?? DEFAULT_THRESHOLDS.heartbeatStale,
       heartbeat.operation?.durationMs ?? 0,
     );
-    const isStale = now - Math.max(heartbeat.receivedAt, this.#awakeSince) > limit * GRACE;
+    const isStale = now - Math.max(heartbeat.receivedAt, this.#awakeSince) > limit * (1 + HEARTBEAT_GRACE_SHARE);
     if (heartbeat.status !== 'active' || !isStale || relative(folder, path).startsWith('../')) return false;
 
     const at = new Date(now).toISOString();

@@ -1,8 +1,8 @@
 import { basename, join } from 'node:path';
 import * as z from 'zod';
 import { SECOND } from '../../../src/domain/duration.ts';
+import { parseJson } from '../../../src/domain/json.ts';
 import { type AgentCli, isAgentCli } from '../../../src/reading/events/build.ts';
-import { parseJson } from '../../../src/relays/reply.ts';
 import { agentCliOf } from '../agent-clis.ts';
 import type { Agent } from '../backends/backend.ts';
 import { isFileName, listFolder, newestFirst, readJson, readRange, statFile } from '../system/files.ts';
@@ -11,9 +11,6 @@ import { openFiles } from '../system/processes.ts';
 const MAX_HEADER_BYTES = 256 * 1024;
 /** How far off a process's start time can be. */
 export const START_SLACK_MS = 2 * SECOND;
-
-/** Each CLI's own folder, such as `~/.claude`. */
-export type CliHomes = Record<AgentCli, string>;
 
 export interface Session {
   id: string;
@@ -27,14 +24,6 @@ interface Search {
   pids: number[];
   /** No other agent runs this CLI in this folder, so a transcript begun there since it started is its own. */
   alone: boolean;
-}
-
-export function cliHomesOf(home: string, env: NodeJS.ProcessEnv): CliHomes {
-  return {
-    claude: env.CLAUDE_CONFIG_DIR || join(home, '.claude'),
-    codex: env.CODEX_HOME || join(home, '.codex'),
-    gemini: join(env.GEMINI_CLI_HOME || home, '.gemini'),
-  };
 }
 
 /** The agent's CLI, if it is one whose transcripts can be read. */

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import { maybe } from '../../../src/domain/json.ts';
 import type { Trail } from '../../../src/domain/observation.ts';
 import { redact } from '../../../src/domain/redact.ts';
 import { clip } from '../../../src/domain/text.ts';
@@ -12,7 +13,7 @@ const NEXT_STEP = /\b(?:next|todo|remaining|still to do)\b/i;
 
 const listOf = <Item>(item: z.ZodType<Item>): z.ZodType<Item[]> =>
   z
-    .array(item.optional().catch(undefined))
+    .array(maybe(item))
     .catch([])
     .transform((items) => items.filter((each) => each !== undefined));
 

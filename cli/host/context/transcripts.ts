@@ -1,12 +1,13 @@
 import type { AgentCli } from '../../../src/reading/events/build.ts';
 import { createTranscriptReader, type TranscriptReader } from '../../../src/reading/transcripts/index.ts';
+import type { CliHomes } from '../../cli-homes.ts';
 import type { Agent } from '../backends/backend.ts';
 import type { Journal } from '../journal.ts';
 import type { Roster } from '../roster.ts';
 import { readRange, statFile } from '../system/files.ts';
 import type { ProcessTable } from '../system/processes.ts';
 import { FIRST_READ_BYTES, type Position, readTail, wholeLines } from '../system/tail.ts';
-import { type CliHomes, findSession, START_SLACK_MS, transcriptCliOf } from './sessions.ts';
+import { findSession, START_SLACK_MS, transcriptCliOf } from './sessions.ts';
 
 interface Bookmark {
   position: Position;

@@ -2,11 +2,11 @@ import { dueAt, elapsed } from '../../domain/clock.ts';
 import { formatDuration } from '../../domain/duration.ts';
 import type { Heartbeat } from '../../domain/observation.ts';
 import { hash } from '../../domain/text.ts';
+import { HEARTBEAT_GRACE_SHARE } from '../../domain/thresholds.ts';
 import { remember, type SessionMemory } from './memory.ts';
 import type { SessionContext, SessionDetector, SessionNews } from './types.ts';
 
 const MAX_RETIRED_SESSIONS = 16;
-const GRACE_SHARE = 1 / 5;
 
 /** Whether the beat is from a session that a newer one has replaced. */
 export function isLateBeat({ retiredSessions }: SessionMemory, { sessionId }: Heartbeat): boolean {
@@ -32,7 +32,7 @@ export function silentAt({ heartbeat, ended }: SessionMemory, context: SessionCo
   if (heartbeat?.status !== 'active' || (ended && ended.at >= heartbeat.receivedAt)) return undefined;
   const { clock, thresholds, lastProgressAt = 0 } = context;
   const stale = heartbeat.staleMs ?? thresholds.heartbeatStale;
-  const grace = stale * GRACE_SHARE;
+  const grace = stale * HEARTBEAT_GRACE_SHARE;
   return Math.max(
     dueAt(clock, Math.max(heartbeat.receivedAt, lastProgressAt), stale + grace),
     dueAt(clock, heartbeat.receivedAt, (heartbeat.operation?.durationMs ?? 0) + grace),

@@ -15,7 +15,7 @@ export interface Thread {
   lastEventAt: number;
 }
 
-export interface Subagent extends Thread {
+interface Subagent extends Thread {
   id: string;
   window: StepWindow;
 }

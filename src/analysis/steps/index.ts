@@ -10,7 +10,7 @@ import { detectSameError } from './detectors/same-error.ts';
 import { detectTalk } from './detectors/talk.ts';
 import { detectEndlessWait, isWaiting } from './detectors/waiting.ts';
 import { TUNING, type Tuning } from './gain.ts';
-import { type DetectionContext, type Evidence, stretchOf } from './stretch.ts';
+import { type DetectionContext, type StepEvidence, stretchOf } from './stretch.ts';
 import type { StepWindow } from './window.ts';
 
 export { detectInTaskStates } from './detectors/oscillation.ts';
@@ -20,7 +20,7 @@ export { recordStep } from './record.ts';
 export type { DetectionContext } from './stretch.ts';
 export { newStepWindow, type StepWindow } from './window.ts';
 
-type Detector = (evidence: Evidence) => Finding | undefined;
+type Detector = (evidence: StepEvidence) => Finding | undefined;
 
 /** In each list the first to fire wins, so the more specific come first. */
 const ALWAYS: Detector[] = [detectRefrain, detectMinimalReplies, detectFailingMore, detectReopened, detectTalk];

@@ -39,21 +39,21 @@ function probe(bits: Uint8Array, key: number, set: boolean): boolean {
 }
 
 export class Recall {
-  private readonly stored: StoredRecall;
-  private readonly newer: Uint8Array;
-  private readonly older: Uint8Array;
-  private added: number;
+  readonly #stored: StoredRecall;
+  readonly #newer: Uint8Array;
+  readonly #older: Uint8Array;
+  #added: number;
 
   constructor(stored: StoredRecall) {
-    this.stored = stored;
-    this.newer = encoder.encode(stored.newer || EMPTY);
-    this.older = encoder.encode(stored.older);
-    this.added = stored.added;
+    this.#stored = stored;
+    this.#newer = encoder.encode(stored.newer || EMPTY);
+    this.#older = encoder.encode(stored.older);
+    this.#added = stored.added;
   }
 
   /** Remembers the keys, and says how many had not been seen, as this kind or as `alsoAs`. */
   learn(kind: Kind, keys: readonly number[], alsoAs?: Kind): number {
-    const { newer, older } = this;
+    const [newer, older] = [this.#newer, this.#older];
     const salt = SALTS[kind];
     const otherSalt = alsoAs && SALTS[alsoAs];
     const missing: number[] = [];
@@ -64,14 +64,14 @@ export class Recall {
       if (!probe(older, key ^ salt, false)) unseen++;
       if (missing.length < MAX_ADDED) missing.push(key ^ salt);
     }
-    for (const key of missing) if (!probe(newer, key, true)) this.added++;
+    for (const key of missing) if (!probe(newer, key, true)) this.#added++;
     return unseen;
   }
 
   store(): StoredRecall {
-    if (this.added === this.stored.added) return this.stored;
-    const newer = decoder.decode(this.newer);
-    if (this.added >= GENERATION_CAPACITY) return { newer: '', older: newer, added: 0 };
-    return { newer, older: this.stored.older, added: this.added };
+    if (this.#added === this.#stored.added) return this.#stored;
+    const newer = decoder.decode(this.#newer);
+    if (this.#added >= GENERATION_CAPACITY) return { newer: '', older: newer, added: 0 };
+    return { newer, older: this.#stored.older, added: this.#added };
   }
 }

@@ -1,6 +1,6 @@
 import type { Finding } from '../../domain/analysis.ts';
 import type { Step } from '../../domain/observation.ts';
-import type { Evidence } from './stretch.ts';
+import type { StepEvidence } from './stretch.ts';
 import type { Trace } from './window.ts';
 
 /** The confidence of a finding whose outputs could not be seen. */
@@ -22,7 +22,7 @@ export function isHidden(steps: Trace[]): boolean {
 
 /** A `loop` finding about `steps`, which quotes the latest of them. */
 export function loopFinding(
-  { window }: Evidence,
+  { window }: StepEvidence,
   steps: Trace[],
   { reason, count, confidence }: Pick<Finding, 'reason' | 'count' | 'confidence'>,
 ): Finding {

@@ -14,7 +14,7 @@ export interface Judged {
 }
 
 /** What every detector over steps is given. */
-export interface Evidence extends DetectionContext {
+export interface StepEvidence extends DetectionContext {
   window: StepWindow;
   tuning: Tuning;
   /** The last step that taught the agent something, and all after it. Talk is left out, so it cannot hide a loop. */

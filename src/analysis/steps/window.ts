@@ -40,7 +40,7 @@ export interface TestRun {
   step: number;
 }
 
-export interface TaskItem {
+interface TaskItem {
   id: number;
   done: boolean;
   reopened: number;

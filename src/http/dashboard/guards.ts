@@ -1,6 +1,7 @@
 import type { Context, MiddlewareHandler } from 'hono';
 import { withQuery } from '../../domain/paths.ts';
-import { type AppEnv, tokensMatch } from '../auth.ts';
+import { tokensMatch } from '../../operations/secrets.ts';
+import type { AppEnv } from '../auth.ts';
 import { formBody } from '../body.ts';
 import { RefusalError } from '../errors.ts';
 import { pathOf } from './render.tsx';

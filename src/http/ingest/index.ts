@@ -1,37 +1,23 @@
-import { type Context, Hono, type MiddlewareHandler } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
-import { errorMessage } from '../../domain/text.ts';
+import { type Context, Hono } from 'hono';
 import { monitorOf, type Push } from '../../operations/monitor.ts';
 import { OperationError } from '../../operations/operations.ts';
 import { AGENT_CLIS, isAgentCli } from '../../reading/events/build.ts';
 import { readHeartbeat } from '../../reading/heartbeat.ts';
 import { readHook, replyToHook } from '../../reading/hooks/index.ts';
 import { type AppEnv, requirePush } from '../auth.ts';
+import { capBodyAt, jsonBody } from '../body.ts';
 import { errorResponse, failureOf } from '../errors.ts';
 import { MAX_HEARTBEAT_BYTES, MAX_HOOK_BYTES, MAX_NAME_CHARS, RETRY_AFTER_SECONDS } from './limits.ts';
 
 export { describeIngest } from './describe.ts';
 
-function capBody(maxSize: number): MiddlewareHandler {
-  const message = `The body is larger than the ${maxSize} bytes that this route takes.`;
-  return bodyLimit({ maxSize, onError: (c) => errorResponse(c, 413, 'too_large', message) });
-}
-
 function badRequest(message: string): OperationError {
   return new OperationError('bad_request', message);
 }
 
-/** Whatever the content type says: `curl -d` calls everything a form. */
-async function jsonBody(c: Context): Promise<unknown> {
-  const text = await c.req.text();
-  if (text.trim() === '') throw badRequest('The body is empty. Send a JSON object.');
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    // The parser's own message quotes the body, which may hold a secret.
-    const where = /at position \d+/.exec(errorMessage(error))?.[0];
-    throw badRequest(`The body is not valid JSON${where ? ` (${where})` : ''}.`);
-  }
+async function pushedBody(c: Context): Promise<unknown> {
+  if ((await c.req.text()).trim() === '') throw badRequest('The body is empty. Send a JSON object.');
+  return jsonBody(c);
 }
 
 function agentName(c: Context, inBody?: string): string | undefined {
@@ -52,8 +38,8 @@ async function push(c: Context<AppEnv>, pushed: Push): Promise<{ agent: string; 
 }
 
 export const ingestRoutes = new Hono<AppEnv>()
-  .post('/api/relays/:relay/heartbeat', requirePush, capBody(MAX_HEARTBEAT_BYTES), async (c) => {
-    const read = readHeartbeat(await jsonBody(c), Date.now());
+  .post('/api/relays/:relay/heartbeat', requirePush, capBodyAt(MAX_HEARTBEAT_BYTES), async (c) => {
+    const read = readHeartbeat(await pushedBody(c), Date.now());
     if ('error' in read) throw badRequest(read.error);
     const { heartbeat } = read;
     const named = agentName(c, read.agent);
@@ -62,10 +48,10 @@ export const ingestRoutes = new Hono<AppEnv>()
     const { agent, message } = await push(c, { agent: named, sessionId, heartbeat, canReply: true });
     return c.json({ ok: true, agent, reminder: message });
   })
-  .post('/api/relays/:relay/hooks/:cli', requirePush, capBody(MAX_HOOK_BYTES), async (c) => {
+  .post('/api/relays/:relay/hooks/:cli', requirePush, capBodyAt(MAX_HOOK_BYTES), async (c) => {
     const cli = c.req.param('cli');
     if (!isAgentCli(cli)) throw new OperationError('not_found', `Hooks are read for ${AGENT_CLIS.join(', ')}.`);
-    const hook = readHook(cli, await jsonBody(c));
+    const hook = readHook(cli, await pushedBody(c));
     if ('error' in hook) throw badRequest(hook.error);
     const { sessionId, cwd, events, carries } = hook;
     if (events.length === 0) return c.json({});

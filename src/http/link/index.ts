@@ -2,7 +2,8 @@ import { type Context, Hono } from 'hono';
 import type { RelayConfig } from '../../config/schema.ts';
 import { monitorOf } from '../../operations/monitor.ts';
 import { listRelays } from '../../operations/relays.ts';
-import { type AppEnv, bearerToken, requireConfiguredToken, roleOf, tokensMatch } from '../auth.ts';
+import { tokensMatch } from '../../operations/secrets.ts';
+import { type AppEnv, bearerToken, roleOf } from '../auth.ts';
 import { errorResponse } from '../errors.ts';
 
 const EXAMPLE = '{"id": "laptop"}';
@@ -46,6 +47,4 @@ async function connect(c: Context<AppEnv>): Promise<Response> {
   return monitorOf(c.env, relay.id).fetch(c.req.raw);
 }
 
-export const linkRoutes = new Hono<AppEnv>()
-  .get('/api/connect', requireConfiguredToken, connect)
-  .get('/api/relays/:relay/connect', requireConfiguredToken, connect);
+export const linkRoutes = new Hono<AppEnv>().get('/api/connect', connect).get('/api/relays/:relay/connect', connect);

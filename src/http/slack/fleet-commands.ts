@@ -8,10 +8,10 @@ import { iconOf } from '../../notify/slack/card.ts';
 import type { IncidentQuery } from '../../operations/operations.ts';
 import { channelWarnings } from '../channel-warnings.ts';
 import { agentIcon } from './agent-commands.ts';
-import { ambiguous, findOnlyAgent, findRelay, joinWords, matchAgent, matchRelay, spell, unseenAgent } from './names.ts';
+import { ambiguous, findOnlyAgent, findRelay, matchAgent, matchRelay, spell, unseenAgent } from './names.ts';
 import { acknowledgedText, listing, MAX_NAME_CHARS, MAX_PHRASE_CHARS, say, subjectOf } from './replies.ts';
 import { Rejection, requireKnown, type SlackRequest } from './request.ts';
-import type { Word } from './words.ts';
+import { joinWords, type Word } from './words.ts';
 
 const HISTORY_LENGTH = 10;
 

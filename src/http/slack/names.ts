@@ -2,7 +2,7 @@ import { closest, distance } from 'fastest-levenshtein';
 import { clip } from '../../domain/text.ts';
 import type { RelayStatus } from '../../domain/views.ts';
 import { Rejection } from './request.ts';
-import type { Word } from './words.ts';
+import { joinWords, type Word } from './words.ts';
 
 /** A name of more words than this needs quotes. */
 const MAX_NAME_WORDS = 6;
@@ -100,10 +100,6 @@ export function nearest(typed: string, choices: string[]): string | undefined {
   if (choices.length === 0) return undefined;
   const best = closest(text, choices.map(fold));
   return distance(text, best) <= Math.max(2, text.length / 3) ? best : undefined;
-}
-
-export function joinWords(words: Word[]): string {
-  return words.map((word) => word.text).join(' ');
 }
 
 export function ambiguous(typed: string, choices: string[]): Rejection {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { exactUrlSchema } from '../../config/url.ts';
+import { parseJson } from '../../domain/json.ts';
 
 const id = z.string().min(1);
 
@@ -25,9 +26,5 @@ export function readForm(body: Uint8Array): Record<string, string> {
 
 /** An interaction is a form whose one field holds JSON. */
 export function readInteraction(form: Record<string, string>): z.infer<typeof interactionSchema> | undefined {
-  try {
-    return interactionSchema.parse(JSON.parse(form.payload ?? ''));
-  } catch {
-    return undefined;
-  }
+  return interactionSchema.safeParse(parseJson(form.payload ?? '')).data;
 }

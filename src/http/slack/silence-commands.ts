@@ -4,10 +4,10 @@ import type { RelayStatus } from '../../domain/views.ts';
 import { literal, type SlackMessage } from '../../notify/slack/blocks.ts';
 import { SNOOZE_DURATION } from '../../notify/slack/buttons.ts';
 import type { SilenceRequest } from '../../operations/operations.ts';
-import { findAgent, findRelay, joinWords, matchAgent, matchRelay, type Named } from './names.ts';
+import { findAgent, findRelay, matchAgent, matchRelay, type Named } from './names.ts';
 import { listing, MAX_PHRASE_CHARS, say, silencedText, silenceText } from './replies.ts';
 import { Rejection, requireWriteAccess, type SlackRequest } from './request.ts';
-import { textOf, type Word } from './words.ts';
+import { joinWords, textOf, type Word } from './words.ts';
 
 type Matchers = Pick<SilenceRequest, 'relay' | 'agent' | 'condition'>;
 

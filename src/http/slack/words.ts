@@ -31,3 +31,7 @@ export function splitWords(command: string): Word[] {
 export function textOf([first, second]: Word[]): string | undefined {
   return second ? first?.onward : first?.text;
 }
+
+export function joinWords(words: Word[]): string {
+  return words.map((word) => word.text).join(' ');
+}

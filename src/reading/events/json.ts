@@ -1,3 +1,5 @@
+export { parseJson } from '../../domain/json.ts';
+
 /** The CLIs' formats drift between versions, so a field of the wrong type reads as absent. */
 export type Fields = Record<string, unknown>;
 
@@ -32,14 +34,6 @@ export function textOf(content: unknown): string {
   return itemsOf(Array.isArray(content) ? content : [content])
     .flatMap((block) => stringOf(block.text) ?? [])
     .join('\n');
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** JSON with sorted keys, since two reports of one call order them differently. Deep nesting is left out. */

@@ -1,5 +1,6 @@
+import { parseJson } from '../../domain/json.ts';
 import type { Outcome } from './build.ts';
-import { fieldsOf, isFields, numberOf, parseJson, stableJson, stringOf, textOf } from './json.ts';
+import { fieldsOf, isFields, numberOf, stableJson, stringOf, textOf } from './json.ts';
 
 /** The text that Claude Code gives its model. Without a flag, its opening words tell a failure. */
 export function claudeOutcome(content: unknown, isError?: boolean): Outcome {

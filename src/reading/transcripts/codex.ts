@@ -1,3 +1,4 @@
+import { parseJson } from '../../domain/json.ts';
 import type { AgentEvent } from '../../domain/observation.ts';
 import {
   apiErrorEvent,
@@ -9,7 +10,7 @@ import {
   sayEvents,
   turnEndEvent,
 } from '../events/build.ts';
-import { type Fields, fieldsOf, numberOf, parseJson, stringOf, textOf } from '../events/json.ts';
+import { type Fields, fieldsOf, numberOf, stringOf, textOf } from '../events/json.ts';
 import { codexOutcome } from '../events/outcomes.ts';
 import { commandOf, type ToolCall, toolCall } from '../events/tools.ts';
 import { RecentMap } from './recent-map.ts';

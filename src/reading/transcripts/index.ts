@@ -1,6 +1,7 @@
+import { parseJson } from '../../domain/json.ts';
 import type { AgentEvent } from '../../domain/observation.ts';
 import type { AgentCli } from '../events/build.ts';
-import { isFields, parseJson, timeOf } from '../events/json.ts';
+import { isFields, timeOf } from '../events/json.ts';
 import { ClaudeTranscript } from './claude.ts';
 import { CodexTranscript } from './codex.ts';
 import { GeminiTranscript } from './gemini.ts';

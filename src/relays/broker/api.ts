@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { SECOND } from '../../domain/duration.ts';
+import { maybe } from '../../domain/json.ts';
 import type { Screen } from '../../domain/observation.ts';
 import { renderScreen } from '../../reading/terminal/render.ts';
-import { type Key, RelayError } from '../client.ts';
+import { type Key, RelayError, ROWS_CLEARED } from '../client.ts';
 import { type ClientOptions, pathSegment, RelayHttp } from '../http.ts';
 import { familyOf, type SpawnRequest } from './launch.ts';
 
@@ -14,14 +15,9 @@ const MAX_REPLAY_BYTES = 16 * 1024 * 1024;
 /** A connected broker waits up to 20 s for its hosted service before it answers these. */
 const HOSTED_TIMEOUT_MS = 25 * SECOND;
 /** In connected mode a sender that names one of the broker's agents would post as that agent. */
-export const SENDER = 'progress-tracker';
+const SENDER = 'progress-tracker';
 
-/** In Claude Code one Ctrl-U wipes one row of the box, and a hundred at once are taken for a paste and ignored. */
-const ROWS_CLEARED = 20;
 const KEYS: Record<Key, string> = { enter: '\r', escape: '\x1b', clear: '\x15'.repeat(ROWS_CLEARED) };
-
-/** A field that is null, missing or of another type on some version of the broker. */
-const maybe = <T>(schema: z.ZodType<T>) => schema.optional().catch(undefined);
 
 const agentSchema = z.object({
   name: z.string().min(1),

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { RelayMessage } from '../../domain/observation.ts';
 import { redact } from '../../domain/redact.ts';
 import { clip, hash } from '../../domain/text.ts';
-import { RelayError } from '../client.ts';
+import { isMissingRoute } from '../client.ts';
 import type { BrokerApi, BrokerEvent } from './api.ts';
 
 const MAX_ENDINGS = 200;
@@ -18,7 +18,7 @@ const cursorSchema = z.object({
   /** How agents that have not been started since came to an end, oldest first. */
   endings: z.array(z.tuple([z.string(), z.enum(['exited', 'released'])])),
 });
-export type BrokerCursor = z.infer<typeof cursorSchema>;
+type BrokerCursor = z.infer<typeof cursorSchema>;
 
 export interface News {
   events: BrokerEvent[];
@@ -78,7 +78,7 @@ async function replay(api: BrokerApi, seq: number): Promise<BrokerEvent[]> {
   try {
     return await api.eventsAfter(seq);
   } catch (error) {
-    if (error instanceof RelayError && (error.fault === 'unsupported' || error.fault === 'not_found')) return [];
+    if (isMissingRoute(error)) return [];
     throw error;
   }
 }

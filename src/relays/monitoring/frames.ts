@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { parseJson } from '../reply.ts';
+import { parseJson } from '../../domain/json.ts';
 
 /** The runtime answers a ping by itself, so the Durable Object sleeps through it. */
 export const PING = 'ping';

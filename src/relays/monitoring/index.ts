@@ -2,22 +2,23 @@ import * as z from 'zod';
 import type { RelayConfig } from '../../config/schema.ts';
 import { agentConfigFor } from '../../config/thresholds.ts';
 import { SECOND } from '../../domain/duration.ts';
+import { parseJson } from '../../domain/json.ts';
 import { type Observation, observationSchema } from '../../domain/observation.ts';
 import { clip } from '../../domain/text.ts';
-import { type Key, type Launch, type Poll, type PollRequest, type RelayClient, RelayError } from '../client.ts';
+import {
+  isMissingRoute,
+  type Key,
+  type Launch,
+  type Poll,
+  type PollRequest,
+  type RelayClient,
+  RelayError,
+} from '../client.ts';
 import { type ClientOptions, pathSegment, RelayHttp } from '../http.ts';
-import { parseJson } from '../reply.ts';
 import { withoutOldExits } from './exits.ts';
 import { observeAll, observeOne } from './observe.ts';
 import { MAX_POLL_BYTES, MAX_TASK_CHARS, outcomeSchema, pollReplySchema } from './protocol.ts';
-import {
-  BASE_PATH,
-  isMissingRoute,
-  type Listing,
-  listConnections,
-  type Spelling,
-  spellingSchema,
-} from './spellings.ts';
+import { BASE_PATH, type Listing, listConnections, type Spelling, spellingSchema } from './spellings.ts';
 
 /** The address of a relay that is reached through a host's link. */
 const LINK_URL = 'http://host';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { RelayError } from '../client.ts';
+import { isMissingRoute, RelayError } from '../client.ts';
 import type { RelayHttp } from '../http.ts';
 import { HOST_PROTOCOL } from './protocol.ts';
 
@@ -56,10 +56,6 @@ export async function listConnections(http: RelayHttp, known: Spelling | undefin
       throw isPage || isMissingRoute(next) ? error : next;
     });
   }
-}
-
-export function isMissingRoute(error: unknown): boolean {
-  return error instanceof RelayError && (error.fault === 'unsupported' || error.fault === 'not_found');
 }
 
 async function listIn(http: RelayHttp, spelling: 'current' | 'older', requests: number): Promise<Listing> {

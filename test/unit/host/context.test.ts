@@ -12,9 +12,9 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { cliHomesOf } from '../../../cli/cli-homes.ts';
 import { Folders } from '../../../cli/host/context/folders.ts';
 import { Locks } from '../../../cli/host/context/locks.ts';
-import { cliHomesOf } from '../../../cli/host/context/sessions.ts';
 import { Transcripts } from '../../../cli/host/context/transcripts.ts';
 import { readWorkspace } from '../../../cli/host/context/workspace.ts';
 import { Journal } from '../../../cli/host/journal.ts';

@@ -1,10 +1,10 @@
 import type { Finding } from '../../../domain/analysis.ts';
 import { periodOf } from '../period.ts';
 import { confidenceOf, isHidden, loopFinding } from '../report.ts';
-import type { Evidence } from '../stretch.ts';
+import type { StepEvidence } from '../stretch.ts';
 
 /** One step, or a cycle of steps, repeated exactly and with the same results. */
-export function detectCycle(evidence: Evidence): Finding | undefined {
+export function detectCycle(evidence: StepEvidence): Finding | undefined {
   const { window, thresholds } = evidence;
   const worked = window.traces.filter(({ said }) => !said);
   const keys = worked.map(({ act, out }) => `${act} ${out}`);

@@ -1,9 +1,9 @@
 import type { Finding } from '../../../domain/analysis.ts';
 import { confidenceOf, loopFinding } from '../report.ts';
-import type { Evidence } from '../stretch.ts';
+import type { StepEvidence } from '../stretch.ts';
 
 /** Two changes to one file, made in turn. Each can be made again only because the other undid it. */
-export function detectEditAndRevert(evidence: Evidence): Finding | undefined {
+export function detectEditAndRevert(evidence: StepEvidence): Finding | undefined {
   const { stretch, thresholds, window } = evidence;
   const edits = stretch
     .map(({ trace }) => trace)

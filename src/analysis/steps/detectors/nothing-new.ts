@@ -1,6 +1,6 @@
 import type { Finding } from '../../../domain/analysis.ts';
 import { confidenceOf, isHidden, loopFinding } from '../report.ts';
-import { type Evidence, sinceChange } from '../stretch.ts';
+import { type StepEvidence, sinceChange } from '../stretch.ts';
 import type { Trace } from '../window.ts';
 
 /** How often the most repeated action or result occurs. Going over old ground once is not a loop. */
@@ -15,7 +15,7 @@ function mostRepeats(traces: Trace[]): number {
 }
 
 /** Near repeats and endless rechecking: steps in no fixed order, none of which brings anything new. */
-export function detectNothingNew(evidence: Evidence): Finding | undefined {
+export function detectNothingNew(evidence: StepEvidence): Finding | undefined {
   const { stretch, thresholds, tuning, window } = evidence;
   const steps = sinceChange(stretch);
   const latest = steps.slice(-thresholds.loopWindow);

@@ -3,7 +3,7 @@ import { clip, oneLine } from '../../../domain/text.ts';
 import type { Thresholds } from '../../../domain/thresholds.ts';
 import { periodOf } from '../period.ts';
 import { confidenceOf } from '../report.ts';
-import type { Evidence } from '../stretch.ts';
+import type { StepEvidence } from '../stretch.ts';
 
 const TAIL_LENGTH = 4000;
 /** The most sentences that may go round together. */
@@ -51,6 +51,6 @@ export function detectInText(text: string, thresholds: Thresholds): Finding | un
   return findingOf(refrainOf(text), thresholds);
 }
 
-export function detectRefrain({ window, thresholds }: Evidence): Finding | undefined {
+export function detectRefrain({ window, thresholds }: StepEvidence): Finding | undefined {
   return findingOf(window.refrain, thresholds);
 }

@@ -1,6 +1,6 @@
 import type { Finding } from '../../../domain/analysis.ts';
 import { confidenceOf } from '../report.ts';
-import type { Evidence } from '../stretch.ts';
+import type { StepEvidence } from '../stretch.ts';
 import type { TestRun } from '../window.ts';
 
 /** A setback stays current for this many steps, after which the agent is taken to be dealing with it. */
@@ -16,7 +16,7 @@ function isWorse(run: TestRun, before: TestRun): boolean {
 }
 
 /** More tests fail in each run of one command. */
-export function detectFailingMore({ window, thresholds }: Evidence): Finding | undefined {
+export function detectFailingMore({ window, thresholds }: StepEvidence): Finding | undefined {
   const last = window.testRuns.at(-1);
   if (!last || window.total - last.step > CURRENT_STEPS) return undefined;
   const runs = window.testRuns.filter(({ act }) => act === last.act);
@@ -35,7 +35,7 @@ export function detectFailingMore({ window, thresholds }: Evidence): Finding | u
 }
 
 /** An item on the agent's to-do list is marked done and opened again, more than once. */
-export function detectReopened({ window, thresholds }: Evidence): Finding | undefined {
+export function detectReopened({ window, thresholds }: StepEvidence): Finding | undefined {
   const reopened = window.lastReopened;
   if (!reopened || window.total - reopened.step > CURRENT_STEPS) return undefined;
   const { name, count } = reopened;

@@ -1,12 +1,12 @@
 import type { Finding } from '../../../domain/analysis.ts';
 import { confidenceOf, describeStep } from '../report.ts';
-import type { Evidence } from '../stretch.ts';
+import type { StepEvidence } from '../stretch.ts';
 
 /** An attempt is a fix and a check, so the error is current while it is among this many last steps. */
 const ATTEMPT_LENGTH = 3;
 
 /** Attempts keep meeting one error, and nothing is learnt in between. */
-export function detectSameError({ stretch, thresholds, tuning, window }: Evidence): Finding | undefined {
+export function detectSameError({ stretch, thresholds, tuning, window }: StepEvidence): Finding | undefined {
   const traces = stretch.map(({ trace }) => trace);
   const last = traces.slice(-ATTEMPT_LENGTH).findLast(({ error }) => error !== undefined);
   if (!last) return undefined;

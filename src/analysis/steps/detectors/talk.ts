@@ -1,12 +1,12 @@
 import type { Finding } from '../../../domain/analysis.ts';
 import { confidenceOf, describeStep } from '../report.ts';
-import type { Evidence } from '../stretch.ts';
+import type { StepEvidence } from '../stretch.ts';
 
 /** Talk is looser than commands: a reply this much new is a new reply. */
 const NEW_REPLY_PERCENT = 50;
 
 /** Reply after reply that says the same and does nothing. A conversation that moves on is left alone. */
-export function detectTalk({ window, thresholds }: Evidence): Finding | undefined {
+export function detectTalk({ window, thresholds }: StepEvidence): Finding | undefined {
   const { traces, recent } = window;
   const lastNew = traces.findLastIndex(({ said, newAct }) => !said || newAct >= NEW_REPLY_PERCENT);
   const repeats = traces.length - 1 - lastNew;

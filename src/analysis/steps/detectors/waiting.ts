@@ -2,14 +2,14 @@ import type { Finding } from '../../../domain/analysis.ts';
 import { elapsed } from '../../../domain/clock.ts';
 import { formatDuration } from '../../../domain/duration.ts';
 import { loopFinding } from '../report.ts';
-import { type Evidence, type Judged, sinceChange } from '../stretch.ts';
+import { type Judged, type StepEvidence, sinceChange } from '../stretch.ts';
 
 /** A sleep may be followed by this many checks before the next one. */
 const CHECKS_PER_WAIT = 3;
 /** A poll with only a short sleep gets this many times `loopThreshold` tries. */
 const SHORT_SLEEP_ALLOWANCE = 3;
 
-function pollsOf({ stretch }: Evidence): Judged[] {
+function pollsOf({ stretch }: StepEvidence): Judged[] {
   const steps = sinceChange(stretch);
   return steps.slice(
     Math.max(
@@ -20,7 +20,7 @@ function pollsOf({ stretch }: Evidence): Judged[] {
 }
 
 /** The agent is waiting for something, so the same answer again is no sign of a loop. */
-export function isWaiting({ stretch, thresholds }: Evidence): boolean {
+export function isWaiting({ stretch, thresholds }: StepEvidence): boolean {
   const latest = stretch.slice(-(CHECKS_PER_WAIT + 1));
   if (latest.some(({ trace }) => trace.waits)) return true;
   const naps = stretch.filter(({ trace }) => trace.sleepMs).length;
@@ -28,7 +28,7 @@ export function isWaiting({ stretch, thresholds }: Evidence): boolean {
 }
 
 /** A wait is bounded by time, not by the number of checks. */
-export function detectEndlessWait(evidence: Evidence): Finding | undefined {
+export function detectEndlessWait(evidence: StepEvidence): Finding | undefined {
   const { window, clock, thresholds } = evidence;
   const polls = pollsOf(evidence);
   const [first, last] = [polls[0], polls.at(-1)];

@@ -4,9 +4,10 @@ import { plural } from '../../../domain/text.ts';
 import type { RelayStatus } from '../../../domain/views.ts';
 import { channelWarnings } from '../../channel-warnings.ts';
 import { Empty, Warnings } from '../parts/basics.tsx';
-import { Calls, callsOf, type SortedCalls } from '../parts/calls.tsx';
 import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
+import { OpenIncidents } from '../parts/open-incidents.tsx';
 import { Census, isOverdue, RelayCard } from '../parts/relay-card.tsx';
+import { type Triage, triage } from '../triage.ts';
 import { useViewer } from '../viewer.ts';
 
 /** Rows on the page, shared among the relays, and the fewest that one relay gets. */
@@ -23,7 +24,7 @@ const EXAMPLE = `{
   }]
 }`;
 
-function headline(relays: RelayStatus[], { waiting, handled }: SortedCalls, warnings: string[], now: number): string {
+function headline(relays: RelayStatus[], { waiting, handled }: Triage, warnings: string[], now: number): string {
   const overdue = relays.filter((relay) => isOverdue(relay, now)).length;
   const unreachable = relays.filter((relay) => relay.error).length;
   if (waiting.length > 0)
@@ -43,7 +44,7 @@ export const FleetPage: FC<{ relays: RelayStatus[]; silences: Silence[]; warning
   alerting,
 }) => {
   const { now } = useViewer();
-  const { waiting, handled } = callsOf(relays, silences, now);
+  const { waiting, handled } = triage(relays, silences, now);
   const trouble = (relay: RelayStatus): number =>
     Number(relay.error !== undefined || relay.incidents.length > 0 || isOverdue(relay, now));
   return (
@@ -57,8 +58,8 @@ export const FleetPage: FC<{ relays: RelayStatus[]; silences: Silence[]; warning
         <Census relays={relays} />
       </div>
       <Warnings warnings={[...warnings, ...channelWarnings(relays)]} />
-      <Calls id="waiting" title="Needs a person" calls={waiting} />
-      <Calls id="handled" title="In hand" calls={handled} />
+      <OpenIncidents id="waiting" title="Needs a person" incidents={waiting} />
+      <OpenIncidents id="handled" title="In hand" incidents={handled} />
       {relays
         .toSorted((a, b) => trouble(b) - trouble(a))
         .map((relay) => (

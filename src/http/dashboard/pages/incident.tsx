@@ -6,11 +6,11 @@ import type { IncidentReport } from '../../../operations/reports.ts';
 import { ACTION_LABELS, CONDITION_LABELS, SEVERITY_LABELS, subjectOf, urgencyOf } from '../labels.ts';
 import { Activity } from '../parts/activity.tsx';
 import { Badge, ConditionBadge, Evidence, Facts, Folded, Name, Warnings } from '../parts/basics.tsx';
-import { AgentLinks } from '../parts/calls.tsx';
 import { Acknowledge, Close, FalseAlarm, SnoozeIncident } from '../parts/controls.tsx';
 import { AdminOnly } from '../parts/forms.tsx';
 import { IncidentState, Lasted } from '../parts/incident-table.tsx';
 import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
+import { AgentLinks } from '../parts/open-incidents.tsx';
 import { Output, Work } from '../parts/situation.tsx';
 import { Clock, roughly } from '../parts/time.tsx';
 

@@ -6,10 +6,11 @@ import type { Lesson, RelayStatus } from '../../../domain/views.ts';
 import { channelWarnings } from '../../channel-warnings.ts';
 import { ACTION_LABELS } from '../labels.ts';
 import { Card, ConditionBadge, Empty, Evidence, Folded, Name, Warnings } from '../parts/basics.tsx';
-import { Calls, callsOf } from '../parts/calls.tsx';
 import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
+import { OpenIncidents } from '../parts/open-incidents.tsx';
 import { Census, RelayCard } from '../parts/relay-card.tsx';
 import { Ago } from '../parts/time.tsx';
+import { triage } from '../triage.ts';
 import { useViewer } from '../viewer.ts';
 
 interface Lessons {
@@ -56,7 +57,7 @@ export const RelayPage: FC<{ relay: RelayStatus; silences: Silence[]; lessons?: 
   silences,
   lessons,
 }) => {
-  const { waiting, handled } = callsOf([relay], silences, useViewer().now);
+  const { waiting, handled } = triage([relay], silences, useViewer().now);
   return (
     <Layout title={relay.name} section="Fleet" refreshMs={REFRESH_INTERVAL}>
       <div class="heading">
@@ -74,8 +75,8 @@ export const RelayPage: FC<{ relay: RelayStatus; silences: Silence[]; lessons?: 
         <Census relays={[relay]} />
       </div>
       <Warnings warnings={channelWarnings([relay])} />
-      <Calls id="waiting" title="Needs a person" calls={waiting} />
-      <Calls id="handled" title="In hand" calls={handled} />
+      <OpenIncidents id="waiting" title="Needs a person" incidents={waiting} />
+      <OpenIncidents id="handled" title="In hand" incidents={handled} />
       <RelayCard relay={relay} />
       {lessons && <LessonsCard {...lessons} />}
     </Layout>

@@ -4,7 +4,7 @@ import type { Tone } from '../labels.ts';
 // Charts are stretched to their box, so their words are HTML beside them and stay readable at any width.
 const SIZE = 1000;
 
-export interface Part {
+interface Part {
   tone: Tone;
   value: number;
 }
