@@ -1,10 +1,8 @@
-import { formatDuration, MINUTE } from '../domain/duration.ts';
+import { isTickOverdue } from '../domain/clock.ts';
+import { formatDuration } from '../domain/duration.ts';
 import { plural } from '../domain/text.ts';
 import type { ChannelFault, RelayStatus } from '../domain/views.ts';
 import { type Check, failed, passed, warning } from './report.ts';
-
-/** The cron revives a lost alarm within a minute, so a relay later than this is not being revived. */
-const TICK_GRACE = 2 * MINUTE;
 
 /** How a relay looks to the deployment, which may not reach what a laptop does. */
 export function judgeRelay(relay: RelayStatus, now: number): Check {
@@ -14,7 +12,7 @@ export function judgeRelay(relay: RelayStatus, now: number): Check {
     return warning(subject, 'not polled yet: the cron trigger can take 15 minutes to start after a first deploy');
   }
   const age = now - relay.lastTickAt;
-  if (age > 2 * relay.pollIntervalMs + TICK_GRACE) {
+  if (isTickOverdue(relay.lastTickAt, relay.pollIntervalMs, now)) {
     return failed(subject, `last polled ${formatDuration(age)} ago: see that the Worker's cron trigger is there`);
   }
   if (!relay.reachable) return warning(subject, 'nothing has been heard from it yet');

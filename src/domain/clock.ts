@@ -1,3 +1,5 @@
+import { MINUTE } from './duration.ts';
+
 /** A stretch in which the agents could not be seen: the relay was unreachable, or the tracker was down. */
 export interface Pause {
   from: number;
@@ -30,4 +32,9 @@ export function elapsed(clock: Clock, start: number): number {
     total -= Math.max(0, Math.min(pause.to, clock.now) - Math.max(pause.from, start));
   }
   return Math.max(0, total);
+}
+
+/** Whether a relay has gone unchecked for longer than a slow poll, or a lost alarm that cron revives, can explain. */
+export function isTickOverdue(lastTickAt: number, pollIntervalMs: number, now: number): boolean {
+  return now - lastTickAt > 2 * pollIntervalMs + 2 * MINUTE;
 }

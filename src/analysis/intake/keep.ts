@@ -1,7 +1,7 @@
+import { maskVolatile } from '../../domain/mask.ts';
 import { redact, redactLines } from '../../domain/redact.ts';
 import { clip } from '../../domain/text.ts';
 import type { AgentMemory } from '../memory.ts';
-import { maskVolatile } from '../steps/mask.ts';
 
 export const MAX_LOG_LINES = 100;
 export const LINE_CHARS = 200;

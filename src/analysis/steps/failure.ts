@@ -1,7 +1,7 @@
+import { maskVolatile } from '../../domain/mask.ts';
 import type { Step } from '../../domain/observation.ts';
 import { clip, hash, oneLine } from '../../domain/text.ts';
 import { isEditTool, isRead } from './intent.ts';
-import { maskVolatile } from './mask.ts';
 import { phrasesOf } from './phrases.ts';
 
 /** How much of a line is read on each side of the word that marks it. */

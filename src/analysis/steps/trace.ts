@@ -1,7 +1,7 @@
+import { maskVolatile } from '../../domain/mask.ts';
 import { hash } from '../../domain/text.ts';
 import { isMinimalReply } from './detectors/minimal-replies.ts';
 import { isChange, isEditTool, targetsOf, waitOf } from './intent.ts';
-import { maskVolatile } from './mask.ts';
 import { phrasesOf } from './phrases.ts';
 import type { Recall } from './recall.ts';
 import type { StepWindow, Trace } from './window.ts';

@@ -1,4 +1,4 @@
-import { maskVolatile } from '../../analysis/steps/mask.ts';
+import { maskVolatile } from '../../domain/mask.ts';
 import { redact } from '../../domain/redact.ts';
 import { hash } from '../../domain/text.ts';
 

@@ -1,6 +1,6 @@
 import type { FC } from 'hono/jsx';
 import { statusSchema } from '../../../domain/analysis.ts';
-import { MINUTE } from '../../../domain/duration.ts';
+import { isTickOverdue } from '../../../domain/clock.ts';
 import { relayPath } from '../../../domain/paths.ts';
 import type { RelayStatus } from '../../../domain/views.ts';
 import { STATUS_LABELS } from '../labels.ts';
@@ -29,11 +29,9 @@ export const Census: FC<{ relays: RelayStatus[] }> = ({ relays }) => {
 };
 
 /** Missed polls, beside the minute in which the cron would have revived the relay. */
-const MISSED_POLLS = 3;
-
 /** A relay that is not being checked must not pass for a quiet one. */
 export function isOverdue({ type, lastTickAt, pollIntervalMs }: RelayStatus, now: number): boolean {
-  return type !== 'push' && lastTickAt !== undefined && now - lastTickAt > MISSED_POLLS * pollIntervalMs + MINUTE;
+  return type !== 'push' && lastTickAt !== undefined && isTickOverdue(lastTickAt, pollIntervalMs, now);
 }
 
 const NoAgents: FC<{ relay: RelayStatus }> = ({ relay }) => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { failingTests, recentErrors, recentSteps } from '../../../../src/analysis/steps/index.ts';
-import { maskVolatile } from '../../../../src/analysis/steps/mask.ts';
+import { maskVolatile } from '../../../../src/domain/mask.ts';
 import { edit, play, run, say, times } from './support.ts';
 
 describe('maskVolatile', () => {
