@@ -3,7 +3,7 @@ import type { Workbench } from '../../src/acting/workbench.ts';
 import type { RelayConfig } from '../../src/config/schema.ts';
 import { glance } from '../../src/engine/absorb.ts';
 import { agentNamed, type RelayState, turnOn } from '../../src/engine/state.ts';
-import type { Job } from '../../src/policy/job.ts';
+import type { Job, JobResult } from '../../src/policy/job.ts';
 import { beginPhase, finishJob } from '../../src/policy/outcomes.ts';
 import { actionById } from '../../src/policy/queue.ts';
 import type { Agent } from '../../src/policy/state.ts';
@@ -48,8 +48,8 @@ export class JobDispatcher implements Dispatcher {
       run.resume();
       run.resume = undefined;
     }
-    for (const [agent, job] of this.#waiting().sort(([, a], [, b]) => dueTime(a) - dueTime(b))) {
-      const run: Run = { allowance: dueTime(job) <= Date.now() ? this.#tryReserve() : undefined };
+    for (const [agent, job] of this.#waiting().sort((a, b) => dueTime(...a) - dueTime(...b))) {
+      const run: Run = { allowance: dueTime(agent, job) <= Date.now() ? this.#tryReserve() : undefined };
       if (!run.allowance) break;
       this.#runs.set(agent.name, run);
       run.ended = this.#run(relay, run, agent, job).finally(() => {
@@ -64,7 +64,7 @@ export class JobDispatcher implements Dispatcher {
   dueAt(): number {
     if (this.#isFull()) return Infinity;
     if ([...this.#runs.values()].some(({ resume }) => resume)) return 0;
-    return Math.min(...this.#waiting().map(([, job]) => dueTime(job)));
+    return Math.min(...this.#waiting().map((waiting) => dueTime(...waiting)));
   }
 
   runningFor(agent: string): Promise<void> | undefined {
@@ -127,13 +127,21 @@ export class JobDispatcher implements Dispatcher {
       sleep: (ms) => this.#pause(run, ms),
     };
     const action = actionById(agent, job.actionId);
-    const result = action ? await perform(bench, job, action, agent.can.type) : ({ outcome: 'failed' } as const);
+    let result: JobResult = { outcome: 'failed' };
+    if (wasSeenStarted(agent, job)) result = { outcome: 'done', detail: 'found running after an unanswered request' };
+    else if (action) result = await perform(bench, job, action, agent.can.type);
     ifStillQueued((turn, owner, queued) => finishJob(turn, owner, queued, result));
   }
 }
 
-function dueTime(job: Job): number {
-  return job.notBefore ?? Infinity;
+/** A poll has seen the new process. By the job's next try that could be gone, and would be started a second time. */
+function wasSeenStarted(agent: Agent, job: Job): boolean {
+  if (job.kind === 'message' || job.kind === 'stop' || job.phase === undefined) return false;
+  return job.runId !== undefined && agent.runId !== job.runId;
+}
+
+function dueTime(agent: Agent, job: Job): number {
+  return wasSeenStarted(agent, job) ? 0 : (job.notBefore ?? Infinity);
 }
 
 function find(state: RelayState, name: string, actionId: string): [Agent, Job] | undefined {

@@ -198,6 +198,24 @@ it("spends no more than the model's daily budget, and reminds all the same", asy
   expect(monitor.sentTo('model')).toHaveLength(2);
 });
 
+it('does not repeat an unanswered restart whose new process was seen, though that has gone since', async () => {
+  const monitor = await withStalledAgent({ pollInterval: '1s' });
+  let connections = [{ id: 'Dev', created_at: 1 }];
+  monitor.replies.relay = (order) => {
+    if (monitor.requests.at(-1).path.endsWith('/connections')) return Response.json(connections);
+    if (!order) return undefined;
+    connections = [{ id: 'Dev', created_at: 2 }];
+    return new Response('Gateway timeout', { status: 504 });
+  };
+  await monitor.pass(2 * SECOND);
+  await monitor.api(`POST /api/relays/${monitor.id}/agents/Dev/restart`, {});
+  await monitor.pass(1500);
+  connections = [];
+  await monitor.pass(30 * SECOND);
+  expect(monitor.requests.flatMap(({ body }) => body?.action ?? [])).toEqual(['restart']);
+  expect((await monitor.api(`GET /api/actions?relay=${monitor.id}&type=restart&outcome=done`)).actions).toHaveLength(1);
+});
+
 it('logs a failing poll once for each cause', async () => {
   const monitor = await withStalledAgent();
   for (const status of [503, 401]) {
