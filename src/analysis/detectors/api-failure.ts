@@ -1,9 +1,11 @@
-import { MINUTE } from '../../domain/duration.ts';
+import { MINUTE, SECOND } from '../../domain/duration.ts';
 import type { FailureCondition } from '../../reading/failure.ts';
 import type { Detector } from './evidence.ts';
 
 /** Earlier tries are the ordinary hiccups of an API. */
 const FAILING_FROM_ATTEMPT = 3;
+/** Where the count is not shown, or a narrow screen cuts it off, it is taken to be reached in this time. */
+const UNCOUNTED_RETRIES_MS = 25 * SECOND;
 
 export const FAILURE_REASONS: Record<FailureCondition, string> = {
   auth: 'It is not signed in, or the model provider refused its credentials',
@@ -22,7 +24,8 @@ export const detectApiFailure: Detector = ({ memory: { output }, clock, threshol
   const resetAt = condition === 'rate_limited' ? output.resetAt : undefined;
   const longWait = resetAt !== undefined && resetAt - since > MINUTE;
   const retrying = selfRecovering && (busy || attempt !== undefined);
-  if (retrying && !longWait && (attempt ?? 0) < FAILING_FROM_ATTEMPT && !hasPassed(since, thresholds.hungThreshold)) {
+  const patience = Math.min(thresholds.hungThreshold, attempt ? Number.POSITIVE_INFINITY : UNCOUNTED_RETRIES_MS);
+  if (retrying && !longWait && (attempt ?? 0) < FAILING_FROM_ATTEMPT && !hasPassed(since, patience)) {
     return { condition: 'working', confidence: 80, reason: 'It is retrying a request to the model', evidence: [text] };
   }
   const confidence = output.source === 'cli' ? 95 : 75;

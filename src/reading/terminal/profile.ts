@@ -30,6 +30,8 @@ export interface CliProfile {
   placeholder: RegExp;
   /** The spinner's row, above the input box. */
   spinner?: RegExp;
+  /** The same row where the edge of the screen has cut off its timer. */
+  cutSpinner?: RegExp;
   /** In the footer while a turn is under way. */
   busyHint: RegExp;
   /** In the spinner's row or the footer while the API is being retried. */

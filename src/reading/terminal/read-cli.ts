@@ -47,7 +47,7 @@ function readFrame(
   sent: readonly SentMessage[],
 ): CliView {
   const above = rows.slice(0, box.row);
-  const spinnerRow = findSpinner(above, profile);
+  const spinnerRow = findSpinner(above, screen.cols, profile);
   const entries = readEntries(mendWords(above.slice(0, spinnerRow), screen.cols), profile);
   if (box.overdrawn) return { entries, signs: { cli: profile.name, busy: false, atPrompt: false, shell: 'quit' } };
 
@@ -79,10 +79,11 @@ function readFrame(
 }
 
 /** The spinner is the last thing above the box, apart from its own indented notes. */
-function findSpinner(rows: readonly string[], profile: CliProfile): number {
+function findSpinner(rows: readonly string[], cols: number, profile: CliProfile): number {
   for (let i = rows.length - 1; i >= 0; i--) {
     const row = rows[i] ?? '';
-    if (profile.spinner?.test(row)) return i;
+    const reachesEdge = cols > 0 && row.length >= cols - 1;
+    if (profile.spinner?.test(row) || (reachesEdge && profile.cutSpinner?.test(row))) return i;
     if (/^\S/.test(row) && !RULE.test(row) && !profile.chrome.test(row)) break;
   }
   return rows.length;

@@ -63,6 +63,19 @@ describe('what a real screen tells', () => {
     expect(watch().see({ screen: { ...screen, lines } }).condition).toBe('permission_prompt');
   });
 
+  it('takes a long thought cut off by the edge for a spinner, but not a reply that trails off', () => {
+    const { screen } = recorded('codex/long-thought-80x24');
+    const lines = screen.lines.map((row) => (row.endsWith('…') ? '• Let me think…' : row));
+    expect(watch().see({ screen }).busy).toBe(true);
+    expect(watch().see({ screen: { ...screen, lines } }).busy).toBe(false);
+  });
+
+  it('finds retries whose count is cut off once they have lasted', () => {
+    const agent = watch();
+    agent.see(recorded('gemini/rate-limit-cut-60x20'));
+    expect(agent.see({}, 25_000)).toMatchObject({ condition: 'rate_limited', recommendation: 'none' });
+  });
+
   it('takes the task from the prompt', () => {
     const agent = watch();
     agent.see(recorded('claude/stopped-mid-task'));

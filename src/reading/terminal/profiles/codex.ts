@@ -9,6 +9,7 @@ export const codex: CliProfile = {
   placeholder:
     /^(?:Ask Codex to do anything|Explain this codebase|Summarize recent commits|Implement \{feature\}|.{1,30} @filename)$/,
   spinner: /^(?:[•◦] )?\S.*\((?:\d+[hms] ?)+(?:[•·] ?[Ee]sc|[•·]? ?e?s?…$)/,
+  cutSpinner: /^[•◦] .*…$/,
   busyHint: /esc to interrupt/i,
   retrying: /^(?:[•◦] )?Reconnecting\W{1,4}\d+\/\d+|^stream error.*retrying \d/,
   chrome: /^\s*(?:└ )?Tip: |^\s*\+ Show details$|^ {20,}(?![\d+-]|at )\S|^• Queued follow-up|^ {2}↳ /,
