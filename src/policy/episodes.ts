@@ -1,6 +1,7 @@
 import { type Condition, STATUS_OF } from '../domain/analysis.ts';
 import type { Resolution, Severity } from '../domain/incident.ts';
 import { caseById, openCase, raiseSeverity, resolveCase, saveIncident } from './incidents.ts';
+import { MAX_REMINDERS } from './ladders.ts';
 import { learnFrom } from './lessons.ts';
 import { withdrawReminders } from './queue.ts';
 import type { Agent, Case, Episode } from './state.ts';
@@ -37,7 +38,11 @@ export function enterEpisode(turn: Turn, agent: Agent, trouble: Condition, share
   if (isHindrance(trouble)) episode.hindrance = { condition: trouble, at: turn.now };
   if (current && current !== open) {
     Object.assign(episode, { incidentId: open.incident.id, escalatedFor: [] });
-    if (!hasMembers(turn, current)) resolveCase(turn, current, 'merged');
+    if (hasMembers(turn, current)) keepCount(current, agent, episode);
+    else resolveCase(turn, current, 'merged');
+  }
+  if (episode.nudges.length < MAX_REMINDERS && remindersIn(open, agent, episode).length >= MAX_REMINDERS) {
+    episode.skipsReminders = true;
   }
   return [episode, open];
 }
@@ -58,7 +63,20 @@ export function endEpisode(turn: Turn, agent: Agent, resolution: Resolution): vo
   const recovered = resolution === 'recovered' || resolution === 'finished';
   if (recovered) learnFrom(turn, episode);
   const open = caseById(turn, episode.incidentId);
-  if (open && !hasMembers(turn, open)) resolveCase(turn, open, resolution, recovered ? episode.lastStep : undefined);
+  if (!open) return;
+  if (hasMembers(turn, open)) keepCount(open, agent, episode);
+  else resolveCase(turn, open, resolution, recovered ? episode.lastStep : undefined);
+}
+
+/** An agent can leave a shared incident and fall into it again. That earns it no further reminders. */
+function keepCount(open: Case, agent: Agent, episode: Episode): void {
+  const others = (open.reminded ?? []).filter(({ name }) => name !== agent.name);
+  open.reminded = [...others, { name: agent.name, actionIds: remindersIn(open, agent, episode).slice(-MAX_REMINDERS) }];
+}
+
+function remindersIn({ reminded }: Case, agent: Agent, { nudges }: Episode): string[] {
+  const earlier = reminded?.find(({ name }) => name === agent.name)?.actionIds ?? [];
+  return [...new Set([...earlier, ...nudges.map(({ actionId }) => actionId)])];
 }
 
 function hasMembers(turn: Turn, open: Case, besides?: Agent): boolean {

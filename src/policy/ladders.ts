@@ -14,10 +14,12 @@ export interface Ladder {
   restart?: { when: 'at_once' | 'after_timeout'; strategy: 'resume' | 'fresh' };
 }
 
+/** To one agent in one incident, whatever its conditions. */
+export const MAX_REMINDERS = 2;
 /** Long enough for a person at the terminal, or the CLI itself, to deal with it unprompted. */
 const A_MOMENT = MINUTE;
 
-const REMIND: Ladder = { patience: 0, reminders: 2, escalate: 'after_reminder' };
+const REMIND: Ladder = { patience: 0, reminders: MAX_REMINDERS, escalate: 'after_reminder' };
 const ESCALATE: Ladder = { patience: 0, reminders: 0, escalate: 'at_once' };
 const RESUME_LATER = { when: 'after_timeout', strategy: 'resume' } as const;
 const FRESH_LATER = { when: 'after_timeout', strategy: 'fresh' } as const;

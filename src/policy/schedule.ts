@@ -2,13 +2,12 @@ import type { Condition } from '../domain/analysis.ts';
 import { dueAt } from '../domain/clock.ts';
 import { SECOND } from '../domain/duration.ts';
 import type { Thresholds } from '../domain/thresholds.ts';
-import { escalationGap, gapAfter, type Ladder, ladderFor } from './ladders.ts';
+import { escalationGap, gapAfter, type Ladder, ladderFor, MAX_REMINDERS } from './ladders.ts';
 import { mayHearAt } from './queue.ts';
 import type { Agent, Episode } from './state.ts';
 import { troubleSince } from './trouble.ts';
 import { type Turn, thresholdsOf } from './turn.ts';
 
-const MAX_REMINDERS = 2;
 /** Reset times are given to the minute, and clocks differ. */
 const RESET_MARGIN = 5 * SECOND;
 
@@ -112,7 +111,8 @@ function stepsAtLimit(at: Standing): Pick<Schedule, 'remind' | 'escalate'> {
   const { agent, ripeAt, progress, thresholds } = at;
   const clearsAt = limitClearsAt(at);
   const resumed = progress.nudges.find((nudge) => nudge.at >= clearsAt);
-  const mayResume = !resumed && !agent.assessment.particulars.selfRecovering && progress.nudges.length < MAX_REMINDERS;
+  const spent = progress.skipsReminders || progress.nudges.length >= MAX_REMINDERS;
+  const mayResume = !resumed && !agent.assessment.particulars.selfRecovering && !spent;
   const remind = mayResume ? Math.max(ripeAt, clearsAt) : undefined;
   if (!progress.escalatedFor.includes('rate_limited')) return { remind, escalate: ripeAt };
   if (progress.limitOverdue || mayResume) return { remind };

@@ -136,6 +136,8 @@ export interface Case {
   shared: boolean;
   /** When its present condition or question began, if it opened with another. */
   changedAt?: number;
+  /** The reminders had by agents that left while it stayed open. */
+  reminded?: { name: string; actionIds: string[] }[];
   /** Waiting to go out, merged into one alert. */
   news: string[];
   alertedAt?: number;

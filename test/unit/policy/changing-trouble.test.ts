@@ -163,6 +163,21 @@ it('neither the lead nor a person is told that an agent is still in trouble whic
   expect(time.alerts.at(-1).news).toContain('1 of the 3: Bob.');
 });
 
+it('an agent that leaves a shared incident and falls into it again has two reminders in all', async () => {
+  const time = new Timeline({ pollInterval: '1m' });
+  const overload = (agent) => agent.fail('API Error: 529 Overloaded.');
+  overload(time.add('Bob')).onMessage = overload;
+  const alice = time.add('Alice').work();
+  alice.onMessage = (agent) => agent.work();
+  for (const at of ['10m', '20m', '30m']) {
+    await time.until(at);
+    overload(alice);
+  }
+  await time.until('1h');
+  expect([alice.received.length, time.incidents.size]).toEqual([2, 1]);
+  expect(time.detail('Alice').decision).toMatchObject({ name: 'with_person' });
+});
+
 describe('what was queued is dropped', () => {
   const queuedBehindOutage = async () => {
     const time = new Timeline({ autoRestart: true, alertRepeat: [] });
