@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { parseJson } from '../../src/domain/json.ts';
 import { type AgentEvent, type Step, stepSchema } from '../../src/domain/observation.ts';
-import { parseJsonLine, type Recording, RecordingError, UNDATED } from './recording.ts';
+import { type Recording, RecordingError, UNDATED } from './recording.ts';
 
 const withoutNulls = (value: unknown): unknown =>
   value instanceof Object ? Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null)) : value;
@@ -26,11 +27,11 @@ function unreadable(fault: string): Recording {
 
 /** A case file: JSON Lines of `{id, task, steps}`. Undefined if the text is something else. */
 export function readCases(lines: string[]): Recording[] | undefined {
-  const first = parseJsonLine(lines.find((line) => line.trim()));
+  const first = parseJson(lines.find((line) => line.trim()) ?? '');
   if (!(first instanceof Object && 'steps' in first && ('id' in first || Array.isArray(first.steps)))) return undefined;
   return lines.flatMap((line, index): Recording[] => {
     if (!line.trim()) return [];
-    const json = parseJsonLine(line);
+    const json = parseJson(line);
     if (json === undefined) return [unreadable(`line ${index + 1} is not JSON`)];
     const { data, error } = caseSchema.safeParse(json);
     if (!data) {

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { SECOND } from '../../src/domain/duration.ts';
+import { parseJson } from '../../src/domain/json.ts';
 import { type TerminalSize, TerminalStream } from '../../src/reading/terminal/render.ts';
-import { byPoll, parseJsonLine, type Recording, RecordingError, type Sample, UNDATED } from './recording.ts';
+import { byPoll, type Recording, RecordingError, type Sample, UNDATED } from './recording.ts';
 
 const side = z.number().int().positive();
 const headerSchema = z.object({
@@ -23,7 +24,7 @@ interface CastEvent {
 /** An asciicast, version 2 or 3. Undefined if the text is something else. */
 export function readCast(lines: string[]): Recording | undefined {
   const start = lines.findIndex((line) => line.trim());
-  const first = parseJsonLine(lines[start]);
+  const first = parseJson(lines[start] ?? '');
   if (!(first instanceof Object && 'version' in first && ('width' in first || 'term' in first))) {
     const isDamaged = first === undefined && /^\{ ?"version": ?\d, ?"(?:width|term)/.test(lines[start] ?? '');
     if (isDamaged || eventSchema.safeParse(first).success)
@@ -52,7 +53,7 @@ function readEvents(lines: string[], headerAt: number, relative: boolean): CastE
   let seconds = 0;
   for (const [index, line] of lines.entries()) {
     if (index <= headerAt || !line.trim() || line.startsWith('#')) continue;
-    const event = eventSchema.safeParse(parseJsonLine(line)).data;
+    const event = eventSchema.safeParse(parseJson(line)).data;
     // A recorder that was killed leaves its last line unfinished.
     if (!event && index === last) break;
     if (!event) throw new RecordingError(`line ${index + 1} is not an asciicast event: expected [time, code, data]`);

@@ -26,7 +26,7 @@ export const UNDATED = Date.UTC(2026, 0, 1);
 const MAX_POLLS = 200_000;
 
 /** Every poll within a recording of this length, and its end. */
-export function pollTimes(length: number, pollInterval: number): number[] {
+function pollTimes(length: number, pollInterval: number): number[] {
   const polls = Math.max(0, Math.ceil(length / pollInterval) - 1);
   if (polls > MAX_POLLS) {
     throw new RecordingError(`it spans more than ${MAX_POLLS} polls; check its times, or raise pollInterval`);
@@ -45,13 +45,5 @@ export function* byPoll<Item extends { at: number }>(
     const first = next;
     while ((items[next]?.at ?? Number.POSITIVE_INFINITY) <= at) next++;
     yield { at, items: items.slice(first, next) };
-  }
-}
-
-export function parseJsonLine(line: string | undefined): unknown {
-  try {
-    return JSON.parse(line ?? '');
-  } catch {
-    return undefined;
   }
 }

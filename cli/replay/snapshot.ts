@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { parseJsonLine, type Recording, UNDATED } from './recording.ts';
+import { parseJson } from '../../src/domain/json.ts';
+import { type Recording, UNDATED } from './recording.ts';
 
 const snapshotSchema = z.object({
   cols: z.number(),
@@ -14,7 +15,7 @@ const savedSchema = z.union([
 
 /** A plain snapshot saved from the broker, whose cursor counts from one. Undefined if the text is something else. */
 export function readSnapshot(text: string): Recording | undefined {
-  const snapshot = savedSchema.safeParse(parseJsonLine(text)).data;
+  const snapshot = savedSchema.safeParse(parseJson(text)).data;
   if (!snapshot) return undefined;
   const lines = snapshot.screen.split('\n').map((line) => line.trimEnd());
   const cursor = snapshot.cursor ? { row: snapshot.cursor[0] - 1, col: snapshot.cursor[1] - 1 } : undefined;

@@ -1,7 +1,8 @@
 import { SECOND } from '../domain/duration.ts';
+import { parseJson } from '../domain/json.ts';
 import type { AgentEvent } from '../domain/observation.ts';
 import type { AgentCli } from './events/build.ts';
-import { type Fields, fieldsOf, isFields, numberOf, parseJson, timeOf } from './events/json.ts';
+import { type Fields, fieldsOf, isFields, numberOf, timeOf } from './events/json.ts';
 import { readHook } from './hooks/index.ts';
 import { createTranscriptReader } from './transcripts/index.ts';
 

@@ -1,13 +1,10 @@
 import { quietSince } from '../memory.ts';
+import { JUMP_SHARE, THRASH } from '../session/context.ts';
 import { type Detector, reported } from './evidence.ts';
-
-const THRASHING_COMPACTIONS = 3;
-/** A fall of this many points between two readings is a jump. */
-const JUMP_PERCENT = 25;
 
 export const detectRepeatedCompaction: Detector = ({ memory: { output } }) => {
   const count = output.compactions.length;
-  if (count < THRASHING_COMPACTIONS) return undefined;
+  if (count < THRASH.compactions) return undefined;
   return {
     condition: 'context_full',
     confidence: 80,
@@ -21,7 +18,7 @@ const detectOnMeter: Detector = ({ memory: { context }, thresholds }) => {
   if (!context) return undefined;
   const { left, drop } = context;
   // One more jump like the last would fill it.
-  const jumped = drop >= JUMP_PERCENT && drop >= left;
+  const jumped = drop >= 100 * JUMP_SHARE && drop >= left;
   if (left > thresholds.contextLowPercent && !jumped) return undefined;
   const reason = `${left}% of the context is left${jumped ? ' after a sudden jump' : ''}`;
   return { condition: 'context_low', confidence: 90, reason, evidence: jumped ? [`Down from ${left + drop}%`] : [] };

@@ -3,7 +3,7 @@ import { redact, redactLines } from '../../domain/redact.ts';
 import { clip } from '../../domain/text.ts';
 import type { AgentMemory } from '../memory.ts';
 
-export const MAX_LOG_LINES = 100;
+const MAX_LOG_LINES = 100;
 export const LINE_CHARS = 200;
 export const WORDS_CHARS = 600;
 export const TASK_CHARS = 8000;

@@ -1,20 +1,18 @@
-import { MINUTE } from '../../domain/duration.ts';
 import { hash, oneLine } from '../../domain/text.ts';
 import type { Entry } from '../../reading/terminal/entries.ts';
 import type { AgentMemory } from '../memory.ts';
+import { THRASH } from '../session/context.ts';
 import type { ScreenContext } from './cli-screen.ts';
 import { noteAction, noteStep } from './conversation.ts';
 import { contentKey, keep, LINE_CHARS, learn } from './keep.ts';
 
-/** Compactions count as one run while they come within this period, with at most this many steps between them. */
-const COMPACTION_RUN = { periodMs: 30 * MINUTE, steps: 6, kept: 5 };
 /** An edit drawn as a count of lines, without the lines. */
 const COUNTED_EDIT = /→ Accepted \(\+\d/;
 
 export function takeCall(memory: AgentMemory, call: Entry, say: string | undefined, context: ScreenContext): void {
   const { output } = memory;
   noteAction(memory, context.now);
-  if (++output.stepsSinceCompaction > COMPACTION_RUN.steps) output.compactions = [];
+  if (++output.stepsSinceCompaction > THRASH.steps) output.compactions = [];
   for (const line of [call.text.replace(/^Ran /, ''), ...call.output.split('\n').slice(-10)])
     learn(memory, contentKey(line));
   if (context.stepsReported) return;
@@ -54,7 +52,7 @@ export function takeFoldedCalls(memory: AgentMemory, call: Entry, context: Scree
 }
 
 export function takeCompaction({ output }: AgentMemory, now: number): void {
-  const recent = output.compactions.filter((at) => now - at <= COMPACTION_RUN.periodMs);
-  output.compactions = [...recent, now].slice(-COMPACTION_RUN.kept);
+  const recent = output.compactions.filter((at) => now - at <= THRASH.periodMs);
+  output.compactions = [...recent, now].slice(-THRASH.compactions);
   output.stepsSinceCompaction = 0;
 }

@@ -4,9 +4,9 @@ import { type ContextUse, remember, type SessionMemory } from './memory.ts';
 import type { SessionDetector } from './types.ts';
 
 /** Compaction is thrashing when this many come within the period, with at most this many steps between each. */
-const THRASH = { compactions: 3, periodMs: 30 * MINUTE, steps: 6 };
+export const THRASH = { compactions: 3, periodMs: 30 * MINUTE, steps: 6 };
 /** Growth in one reading, as a share of the window, that counts as a jump. */
-const JUMP_SHARE = 0.25;
+export const JUMP_SHARE = 0.25;
 
 export function followContext(session: SessionMemory, event: AgentEvent, at: number): void {
   const { context } = session;

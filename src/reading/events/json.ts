@@ -1,5 +1,3 @@
-export { parseJson } from '../../domain/json.ts';
-
 /** The CLIs' formats drift between versions, so a field of the wrong type reads as absent. */
 export type Fields = Record<string, unknown>;
 
