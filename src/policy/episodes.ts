@@ -5,7 +5,7 @@ import { MAX_REMINDERS } from './ladders.ts';
 import { learnFrom } from './lessons.ts';
 import { withdrawReminders } from './queue.ts';
 import type { Agent, Case, Episode } from './state.ts';
-import { isHindrance, progressedSince, troubleSince } from './trouble.ts';
+import { isHindrance, progressedSince, troubleReason, troubleSince } from './trouble.ts';
 import type { Turn } from './turn.ts';
 
 /** Reminders have had their chance once this many incidents on one task, in one run, have gone before. */
@@ -92,8 +92,14 @@ function caseFor(turn: Turn, agent: Agent, trouble: Condition, shared: boolean, 
   const common = alike.find((open) => open.shared) ?? alike[0];
   if (common) return join(turn, common, agent);
 
-  const { reason, evidence } = agent.assessment.analysis;
-  const facts = { condition: trouble, reason, evidence, task: agent.task, since: troubleSince(agent) };
+  const { evidence } = agent.assessment.analysis;
+  const facts = {
+    condition: trouble,
+    reason: troubleReason(agent),
+    evidence,
+    task: agent.task,
+    since: troubleSince(agent),
+  };
   if (!current || hasMembers(turn, current, agent)) {
     return openCase(turn, { ...facts, agents: [agent.name], severity: severityOf(trouble, 1) }, shared);
   }

@@ -6,13 +6,15 @@ import { tellLead } from './lead.ts';
 import { actionById, addAction } from './queue.ts';
 import { handoffFor, strategyFor } from './restarts.ts';
 import type { Decision } from './state.ts';
+import { troubleReason } from './trouble.ts';
 import { type Climb, thresholdsOf } from './turn.ts';
 
 /** Has a person told, and the lead. `obstacle` is what stands in the way of a restart. */
 export function escalate(at: Climb, ladder: Ladder, obstacle: string | undefined): Decision {
   const { turn, agent, trouble, episode, open } = at;
   const { incident } = open;
-  const { reason, evidence } = agent.assessment.analysis;
+  const { evidence } = agent.assessment.analysis;
+  const reason = troubleReason(agent);
   // Only a limit is escalated twice: for information, and again if it does not clear.
   const overdue = episode.escalatedFor.includes(trouble);
   if (overdue) {

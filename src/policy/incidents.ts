@@ -1,4 +1,11 @@
-import type { Incident, IncidentContext, LadderStep, Resolution, Severity } from '../domain/incident.ts';
+import {
+  type Incident,
+  type IncidentContext,
+  type LadderStep,
+  type Resolution,
+  type Severity,
+  severitySchema,
+} from '../domain/incident.ts';
 import { resolutionNews } from '../messages/alert.ts';
 import { sendAlert } from './alerts.ts';
 import type { Case } from './state.ts';
@@ -6,7 +13,6 @@ import { nextId, recordEvent, type Turn } from './turn.ts';
 
 const MAX_TRIED = 20;
 const MAX_NEWS = 5;
-const SEVERITY_ORDER: Severity[] = ['info', 'warning', 'critical'];
 
 type Opening = Pick<Incident, 'agents' | 'condition' | 'severity' | 'reason' | 'evidence' | 'since' | 'task'>;
 
@@ -46,7 +52,8 @@ export function noteTried(turn: Turn, open: Case, step: LadderStep, text: string
 /** Severity never falls. When it rises, an earlier acknowledgement no longer covers the incident. */
 export function raiseSeverity(turn: Turn, open: Case, severity: Severity): void {
   const { incident } = open;
-  if (SEVERITY_ORDER.indexOf(severity) <= SEVERITY_ORDER.indexOf(incident.severity)) return;
+  const order = severitySchema.options;
+  if (order.indexOf(severity) <= order.indexOf(incident.severity)) return;
   incident.severity = severity;
   if (incident.state === 'acknowledged') incident.state = 'escalated';
   saveIncident(turn, open);

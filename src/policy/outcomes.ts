@@ -67,7 +67,7 @@ function finishMessage(turn: Turn, { episode }: Agent, job: MessageJob, { outcom
   const nudge = episode?.nudges.find(({ actionId }) => actionId === job.actionId);
   if (!episode || !nudge) return;
   if (outcome === 'stale') episode.nudges = episode.nudges.filter((other) => other !== nudge);
-  else if (outcome === 'sent' || outcome === 'delivered') nudge.fate = 'sent';
+  else if (outcome === 'sent' || outcome === 'delivered') Object.assign(nudge, { fate: 'sent', sentAt: turn.now });
   else {
     nudge.fate = outcome === 'unsupported' ? 'impossible' : 'lost';
     // A reminder that cannot be sent becomes an escalation, and that should not wait for a poll.

@@ -10,7 +10,7 @@ import type { Agent } from './state.ts';
 import { isLead } from './trouble.ts';
 import { nextId, type Turn, thresholdsOf } from './turn.ts';
 
-export const LEAD_MESSAGES_PER_HOUR = 4;
+const LEAD_MESSAGES_PER_HOUR = 4;
 const KEPT_ACTIONS = 6;
 const KEPT_HASHES = 30;
 /** How long a busy agent's next hook is waited for, before typing is tried instead. */

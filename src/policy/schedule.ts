@@ -96,7 +96,7 @@ function remindersFailAt(at: Standing): number {
   if (progress.skipsReminders && !last) return after(at, ripeAt, lastChance);
   // It could not act on a reminder while it was held up.
   const timedOut = after(at, Math.max(firstReminderAt(at), progress.hindrance?.at ?? 0), thresholds.responseTimeout);
-  return last ? Math.max(timedOut, after(at, last.at, lastChance)) : timedOut;
+  return last ? Math.max(timedOut, after(at, last.sentAt ?? last.at, lastChance)) : timedOut;
 }
 
 /** Each restart on one task waits twice as long as the one before. */

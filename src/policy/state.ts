@@ -110,6 +110,7 @@ export interface Nudge {
   at: number;
   about: Condition;
   fate: 'queued' | 'sent' | 'lost' | 'impossible' | 'observed';
+  sentAt?: number;
   /** The condition's count at the time. */
   count?: number;
 }

@@ -29,6 +29,12 @@ export function isHindrance(trouble: Condition): boolean {
   return STATUS_OF[trouble] === 'blocked' || trouble === 'api_errors';
 }
 
+/** The reason for `context_low` says nothing of the idleness that is being acted on. */
+export function troubleReason({ assessment: { analysis } }: Agent): string {
+  const { condition, reason } = analysis;
+  return condition === 'context_low' ? `It is at its prompt with the task unfinished. ${reason}` : reason;
+}
+
 export function troubleSince({ assessment }: Agent): number {
   if (assessment.analysis.condition !== 'context_low') return assessment.since;
   return Math.max(assessment.since, assessment.lastProgressAt ?? 0);

@@ -178,6 +178,24 @@ it('an agent that leaves a shared incident and falls into it again has two remin
   expect(time.detail('Alice').decision).toMatchObject({ name: 'with_person' });
 });
 
+it('a reminder that a failing relay took late has its full time before the restart', async () => {
+  const time = new Timeline({
+    autoRestart: true,
+    idleThreshold: '20s',
+    escalationThreshold: '40s',
+    responseTimeout: '30s',
+  });
+  const alice = time.add('Alice').stall();
+  await time.until('39s');
+  time.intercept = () => {
+    if (time.now < START + ms('46s')) throw new Error('no answer');
+  };
+  await time.until('56s');
+  expect([alice.received.length, alice.launches.length]).toEqual([2, 0]);
+  await time.until('58s');
+  expect(alice.launches).toHaveLength(1);
+});
+
 describe('what was queued is dropped', () => {
   const queuedBehindOutage = async () => {
     const time = new Timeline({ autoRestart: true, alertRepeat: [] });

@@ -169,6 +169,7 @@ describe('context', () => {
     const { time, alice } = timeline({ autoRestart: false });
     alice.stall().footerNote = '   5% until auto-compact';
     expect((await time.until('1h')).steps).toEqual(['notice Alice', 'remind Alice', 'remind Alice', 'trigger idle']);
+    expect(time.alerts[0].news).toMatch(/at its prompt with the task unfinished.*5%/);
   });
 
   it('full: a fresh start at once, with no reminder', async () => {
