@@ -40,6 +40,8 @@ const PERMISSION =
 const QUESTION = /\bAsk ·|answer questions|type (?:something|your own)|custom value|esc dismiss|submit answer/i;
 const SIGN_IN =
   /\bsign in with\b|like to authenticate|select (?:login|auth) method|paste code here|enter.{0,20} api key/i;
+/** On a short screen the title is all that shows a dialog, since its choices fall off the bottom. */
+const DIALOG_TITLE = /^\W Permission required$/;
 const LIMIT_MENU = /wait for (?:the )?limit to reset/i;
 /** A menu is looked for in this many rows from the bottom. */
 const MENU_ROWS = 14;
@@ -49,7 +51,7 @@ export function readDialog(rows: readonly string[]): Dialog | undefined {
   const bottom = rows.slice(-MENU_ROWS);
   const last = bottom.at(-1) ?? '';
   const hasMenu =
-    bottom.some((row) => CHOSEN_OPTION.test(row)) ||
+    bottom.some((row) => CHOSEN_OPTION.test(row) || DIALOG_TITLE.test(row)) ||
     bottom.slice(-3).some((row) => KEY_HINT.test(row)) ||
     (PERMISSION.test(last) && last.includes('?')) ||
     bottom.slice(-3).join(' ') === 'Allow once Allow always Reject';

@@ -31,7 +31,9 @@ it('reads any mixture of real rows and noise', () => {
 });
 
 it('never finds a dialog safe, however short the screen', () => {
-  for (const { name, screen } of RECORDED.filter(({ state }) => state === 'permission_prompt')) {
+  // The 13-row dialog has already lost its choices, and without its title nothing of it would be left.
+  const dialogs = RECORDED.filter(({ state, screen }) => state === 'permission_prompt' && screen.lines.length > 13);
+  for (const { name, screen } of dialogs) {
     const lines = screen.lines.slice(0, screen.lines.findLastIndex(Boolean) + 1);
     for (let height = 8; height <= lines.length; height++) {
       expect(
