@@ -11,7 +11,7 @@ import { AlertQueue } from './storage/alert-queue.ts';
 import { storedBytes } from './storage/blobs.ts';
 import type { Database } from './storage/database.ts';
 import { HistoryQueue } from './storage/history-queue.ts';
-import { readDocument, writeDocument } from './storage/versions.ts';
+import { readDocument, readList, writeDocument, writeList } from './storage/versions.ts';
 
 /** The small document, rewritten on every change. Agents' memories are the large one, rewritten by ticks alone. */
 export interface MonitorDocument {
@@ -57,7 +57,7 @@ export class Journal {
   /** The state as of the last tick, with the pushes since then taken in again. */
   state(world: World): RelayState {
     if (this.#state) return this.#state;
-    const memories = new Map(readDocument<[string, AgentMemory][]>(this.#db, 'memories'));
+    const memories = new Map(readList<[string, AgentMemory]>(this.#db, 'memories'));
     const state = { fleet: this.document.fleet, memories };
     for (const { body } of this.#db.run<{ body: string }>('SELECT body FROM pushes ORDER BY seq')) {
       const { at, name, push } = JSON.parse(body) as StoredPush;
@@ -95,7 +95,7 @@ export class Journal {
       const rowsBefore = this.#db.rowsWritten;
       const effects = change(state);
       this.document.fleet = state.fleet;
-      writeDocument(this.#db, 'memories', [...state.memories]);
+      writeList(this.#db, 'memories', [...state.memories]);
       this.#db.run('DELETE FROM pushes');
       this.#queue(world, effects);
       // Still to come are the document's own row and the alarm, which is billed as one.

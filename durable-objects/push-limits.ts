@@ -1,9 +1,9 @@
 import { MINUTE } from '../src/domain/duration.ts';
 import type { Agent } from '../src/policy/state.ts';
 
-export const MAX_PUSHED_AGENTS = 200;
-export const PUSHES_PER_AGENT_PER_MINUTE = 300;
-export const PUSHES_PER_RELAY_PER_MINUTE = 3000;
+const MAX_PUSHED_AGENTS = 200;
+const PUSHES_PER_AGENT_PER_MINUTE = 300;
+const PUSHES_PER_RELAY_PER_MINUTE = 3000;
 
 /** Counts pushes in memory, which is enough: an object that is being flooded is not evicted. */
 export class PushLimits {

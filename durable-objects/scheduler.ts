@@ -1,5 +1,6 @@
 import { type RelayConfig, relaySchema } from '../src/config/schema.ts';
 import { pollIntervalOf } from '../src/config/thresholds.ts';
+import { isTickOverdue } from '../src/domain/clock.ts';
 import { MINUTE } from '../src/domain/duration.ts';
 import { redact } from '../src/domain/redact.ts';
 import { errorMessage } from '../src/domain/text.ts';
@@ -85,7 +86,7 @@ export class Scheduler {
   isTicking(relay: RelayConfig): boolean {
     const { config, now } = this.#station.settings.worldOf(relay);
     const { lastTickAt = 0 } = this.#station.journal.document.fleet;
-    return now - lastTickAt <= 2 * pollIntervalOf(config, relay) + MINUTE;
+    return !isTickOverdue(lastTickAt, pollIntervalOf(config, relay), now);
   }
 
   /** A relay that is no longer configured has one more turn, to close its books. */

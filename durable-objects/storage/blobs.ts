@@ -2,7 +2,7 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Database } from './database.ts';
 
 /** Half of what a row may hold. The memories of 50 busy agents fit in one part with room to spare. */
-export const MAX_PART_BYTES = 1_000_000;
+const MAX_PART_BYTES = 1_000_000;
 
 /** Stores JSON compressed, in as few rows as it fits. */
 export function writeBlob(db: Database, name: string, value: unknown): void {
@@ -13,6 +13,11 @@ export function writeBlob(db: Database, name: string, value: unknown): void {
     db.run('INSERT INTO blobs VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET data = excluded.data', name, part, data);
   }
   db.run('DELETE FROM blobs WHERE name = ? AND part >= ?', name, parts);
+}
+
+/** Says whether there was one. */
+export function dropBlob(db: Database, name: string): boolean {
+  return db.run('DELETE FROM blobs WHERE name = ? RETURNING part', name).length > 0;
 }
 
 export function storedBytes(db: Database): number {

@@ -18,7 +18,7 @@ const note = z
   .optional();
 export const filterSchema = z.string().min(1).max(LONGEST_NOTE).optional();
 
-export const timeSchema = z
+const timeSchema = z
   .string()
   .transform((text) => (/^\d{1,15}$/.test(text) ? Number(text) : /^\d{4}-/.test(text) ? Date.parse(text) : Number.NaN))
   .pipe(z.number({ error: 'expected Unix milliseconds or an ISO 8601 time' }))

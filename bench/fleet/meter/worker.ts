@@ -1,6 +1,6 @@
 // The real Worker, with counters between it and the platform. They do not rely on anything that it says of itself.
 import { Database } from '../../../durable-objects/storage/database.ts';
-import { writeDocument } from '../../../durable-objects/storage/versions.ts';
+import { writeList } from '../../../durable-objects/storage/versions.ts';
 import type { Env } from '../../../src/env.ts';
 import worker, { RelayMonitor } from '../../../src/index.ts';
 import type { Readings, Round } from './readings.ts';
@@ -117,7 +117,7 @@ class MeteredMonitor extends RelayMonitor {
 
   seed(memories: string): void {
     this.#begin();
-    writeDocument(new Database(this.ctx.storage), 'memories', JSON.parse(memories));
+    writeList(new Database(this.ctx.storage), 'memories', JSON.parse(memories));
   }
 
   /** The first call to an object also pays for its constructor. */

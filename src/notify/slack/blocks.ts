@@ -5,7 +5,7 @@ import { printableLines } from '../plain-text.ts';
 const MAX_SECTION_CHARS = 3000;
 const MAX_HEADER_CHARS = 150;
 /** Slack refuses a message whose blocks come to about 13,000 characters, although it documents no such limit. */
-export const MAX_MESSAGE_CHARS = 12_000;
+const MAX_MESSAGE_CHARS = 12_000;
 const MAX_LOG_LINE_CHARS = 200;
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
