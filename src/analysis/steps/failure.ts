@@ -12,13 +12,13 @@ const CANDIDATE = new RegExp(
   [
     "error|exception|fail|fatal|panic|not |n't|no such|denied|refused|rejected|invalid|unable|timed out|err!",
     'usage:|unknown|unrecogni|wrong|incorrect|killed|segmentation|dumped|unauthorized|forbidden|unavailable|bad ',
-    'enoent|eacces|eperm|eaddr|econn|[*]{3} |expected|received|actual',
+    'enoent|eacces|eperm|eaddr|econn|[*]{3} |expected|received|actual|undefined|assert|reset',
   ].join('|'),
   'gi',
 );
 /** A line that names its error. */
 const NAMED =
-  /(?:Error|Exception)(?: \[\w{1,40}\])?: |(?:^|[\s>])(?:error|ERROR|fatal|FATAL|panic)(?:\[\w{1,9}\]| TS\d{1,5})?:|^Error \w/;
+  /(?:Error|Exception)(?: \[\w{1,40}\])?: |(?:^|[\s>])(?:error|ERROR|fatal|FATAL|panic)(?:\[\w{1,9}\]| TS\d{1,5})?:|^Error \w|\bpanicked at /;
 const GENERAL = new RegExp(
   [
     String.raw`\b(?:FAIL|FAILED|FAILURE|ERROR)\b|\bERR!|^not ok\b|^\W{0,9}(?:[Ee]rror|Failure|Failed)\b|\bError [1-9]`,
@@ -27,17 +27,20 @@ const GENERAL = new RegExp(
     String.raw`\b(?:[Ii]nvalid (?:option|argument|input)|[Cc]annot \w{2,20}|[Cc]ould not|did not(?! (?:produce|print|return) any)|does not exist)\b`,
     String.raw`^(?:denied|unauthorized|forbidden):|\b(?:is|was) (?:denied|rejected|refused)\b|\[(?:remote )?rejected\]`,
     String.raw`\b[45]\d\d\b.{1,16}(?:Bad Request|Bad Gateway|Unauthorized|Forbidden|Not Found|Internal Server|Service Unavailable)\b`,
+    String.raw`: undefined(?::| reference)|\b(?:AssertionError$|[Cc]onnection reset\b)|^Exception in |^Received: |^\W{0,3}fail [1-9]|^\{"error": ?["{]`,
     String.raw`^(?:[Uu]sage:|Unknown |Unrecogni[sz]ed |Wrong |Incorrect\b|Killed$)`,
     String.raw`\bE(?:NOENT|ACCES|PERM|ADDRINUSE|CONN[A-Z]{4,9})\b|\bSegmentation fault|\bcore dumped|^make\S{0,4} \*{3}`,
   ].join('|'),
 );
 /** What a failed assertion got, which tells one failure from the next. */
-const DETAIL = /^\W{0,12}(?:expected|received|actual)\b/i;
+const DETAIL = /^\W{0,12}(?:expected|received|actual|E +assert)\b/i;
 /** Source code and search hits that only mention errors. */
 const QUOTED_CODE =
   /^(?:Line )?\d{1,6}[\t:→ ]|^(?:[#*+>]\s|\/[/*]|(?:raise|throw|except|catch|print|return|if|class|def)\b)/;
 const ASIDE = /\b(?:warn(?:ing)?|deprecat\w{1,5}|hint|note):|\bwarn\b/i;
 const POSITION = /:\d{1,6}(?::\d{1,4})?\b|\bline \d{1,6}|\(\d{1,6},\d{1,4}\)/g;
+/** A number that counts something, such as "120 rows", "rows: 120" or "120/500". Otherwise, any word. */
+const COUNT_OR_WORD = /([a-z]+s[:=] ?\d+|\d+(?:%|\/\d+| (?:of|fail\w*|passed|[a-z]+s)\b))|[\w-]+/g;
 
 export interface Failure {
   /** The line that says most about it. Empty when the step failed without a word. */
@@ -66,6 +69,13 @@ function candidateLines(output: string): string[] {
 
 function steady(line: string): string {
   return maskVolatile(line).replace(POSITION, '');
+}
+
+/** An output's digest without any word that could be a process, port, thread or scratch file. Counts stay. */
+export function shapeOf(output: string): number {
+  const withoutId = (word: string, count?: string): string =>
+    !count && word.length > 2 && /\d/.test(word) ? '#' : word;
+  return hash(maskVolatile(output).replace(COUNT_OR_WORD, withoutId));
 }
 
 /** The part of an output that may report a failure. What an edit or a read shows is someone else's text. */

@@ -3,7 +3,7 @@ import { clip, hash, oneLine } from '../../domain/text.ts';
 import { DEFAULT_THRESHOLDS } from '../../domain/thresholds.ts';
 import { refrainOf } from './detectors/refrain.ts';
 import { unwrap } from './envelope.ts';
-import { failureOf } from './failure.ts';
+import { failureOf, shapeOf } from './failure.ts';
 import { judge, TUNING } from './gain.ts';
 import { isEditTool } from './intent.ts';
 import { readable } from './readable.ts';
@@ -25,6 +25,14 @@ function shorten(text: string | undefined): string | undefined {
 function noteFailure(window: StepWindow, trace: Trace, step: Step, recall: Recall): void {
   const failure = failureOf(step);
   if (!failure) return;
+  const before = window.traces.findLast(({ said }) => !said);
+  const retried = before?.act === trace.act && before.error !== undefined;
+  const shape = retried ? shapeOf(step.output ?? '') : undefined;
+  // With nothing done in between, a failure that differs only in its ids is the same failure.
+  if (retried && window.errors.at(-1)?.shape === shape) {
+    Object.assign(trace, { error: before.error, out: before.out, newOut: 0 });
+    return;
+  }
   // Searches that find nothing all fail without a word, and are one error only if they are one search.
   trace.error = failure.line ? failure.id : trace.act;
   const unseen = recall.learn('error', failure.phrases.length > 0 ? failure.phrases : [trace.error]) > 0;
@@ -37,6 +45,7 @@ function noteFailure(window: StepWindow, trace: Trace, step: Step, recall: Recal
   const others = window.errors.filter(({ id }) => id !== trace.error);
   const latest = {
     id: trace.error,
+    shape,
     line: failure.line,
     action: shorten(step.action),
     size: Math.min(size, failure.size),

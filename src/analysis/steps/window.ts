@@ -55,7 +55,7 @@ export interface StepWindow {
   /** The last few steps, shortened. */
   recent: Step[];
   /** The latest distinct errors, each with the last action that met it and the fewest lines that it has come with. */
-  errors: { id: number; line: string; action?: string; size: number }[];
+  errors: { id: number; line: string; action?: string; size: number; shape?: number }[];
   /** The last action that was meant to change something, shortened. */
   lastChange?: string;
   /** When the first wait since the last progress was seen. */

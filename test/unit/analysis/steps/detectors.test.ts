@@ -270,3 +270,31 @@ describe('thresholds and confidence', () => {
     expect(play([MIGRATE, MIGRATE], { thresholds: { errorLoopThreshold: 2 } }).last).toMatchObject({ count: 2 });
   });
 });
+
+describe('a failure that is retried', () => {
+  const retried = (output) => play(times(6, (i) => run('make check', output(4021 + 137 * i)))).last?.condition;
+
+  it.each([
+    (id) => `thread 'settles' (${id}) panicked at tests/settle.rs:57:5:\nPoolTimedOut`,
+    (id) => `read tcp 127.0.0.1:${id}->127.0.0.1:5432: connection reset by peer`,
+    (id) => `FileNotFoundError: /tmp/pytest-of-dev/pytest-${id}/rates.csv`,
+    (id) => `bash: line 1: ${id} Segmentation fault ./a.out`,
+    () => './money.go:12:9: undefined: rest',
+    () => 'E   assert 99 == 100\ntest_split.py:4: AssertionError',
+  ])('is one error whatever ids it holds (%#)', (output) => {
+    expect(retried(output)).toBe('error_loop');
+  });
+
+  it.each([
+    (count) => `Error: not ready, ${count} rows copied`,
+    (count) => `Error: not ready, rows: ${count}`,
+    (count) => `Error: not ready, at ${count}/9000`,
+  ])('is progress while a count in it moves (%#)', (output) => {
+    expect(retried(output)).toBeUndefined();
+  });
+
+  it('is a new error when an edit has changed a value in it', () => {
+    const steps = times(6, (i) => [fix(i), run('make check', `AssertionError: got ${4021 + 137 * i}`)]);
+    expect(play(steps).firstAt).toBe(-1);
+  });
+});
