@@ -3,11 +3,11 @@ import { pollIntervalOf } from '../src/config/thresholds.ts';
 import { isTickOverdue } from '../src/domain/clock.ts';
 import { MINUTE } from '../src/domain/duration.ts';
 import { redact } from '../src/domain/redact.ts';
-import { errorMessage } from '../src/domain/text.ts';
+import { errorMessage, hash } from '../src/domain/text.ts';
 import type { RelayState } from '../src/engine/state.ts';
 import { retire, tick } from '../src/engine/tick.ts';
 import { log } from '../src/log.ts';
-import type { Effects } from '../src/policy/turn.ts';
+import type { Effects, World } from '../src/policy/turn.ts';
 import { AlertDispatcher } from './dispatch/alerts.ts';
 import { ConsultDispatcher } from './dispatch/consults.ts';
 import type { Dispatcher, Station } from './dispatch/dispatcher.ts';
@@ -119,7 +119,10 @@ export class Scheduler {
     if (period(journal.document.fleet.lastTickAt) !== period()) this.#follow(settings.refresh());
     const change = (state: RelayState): Effects => {
       if (poll) Object.assign(journal.document, { cursor: poll.cursor, relayType: poll.type });
-      return tick(state, seen, world);
+      const isFirst = state.fleet.lastTickAt === undefined;
+      const effects = tick(state, seen, world);
+      if (isFirst) state.fleet.wakeAt = Math.min(state.fleet.wakeAt, secondPollAt(world));
+      return effects;
     };
     try {
       this.#consults.add(journal.rewrite(world, change, budget.spent).consults);
@@ -139,4 +142,10 @@ export class Scheduler {
       .catch((error: unknown) => log('dispatch_failed', { relay: this.#relayId, error: errorMessage(error) }, 'error'));
     this.#ctx.waitUntil(followed);
   }
+}
+
+/** Cron starts all relays at once. Each then takes its own place in the interval, so that they do not poll in step. */
+function secondPollAt({ config, relay, now }: World): number {
+  const interval = pollIntervalOf(config, relay);
+  return now + interval - (hash(relay.id) % interval);
 }

@@ -7,6 +7,7 @@ import { awaitOpinion, isUnsure, renewAllowance } from './opinion.ts';
 import { callOff } from './outcomes.ts';
 import { canBeMessaged, mayHearAt, queueMessage, typingObstacle, withdrawJobs } from './queue.ts';
 import { graceEndsAt, judgeProbation, watchRecovery } from './recovery.ts';
+import { prepareReminder } from './remind.ts';
 import { concludeRecovery, restartObstacle } from './restarts.ts';
 import { scheduleFor } from './schedule.ts';
 import type { Census } from './shared-cause.ts';
@@ -113,7 +114,11 @@ function leaveBe(turn: Turn, agent: Agent, trouble: Condition | undefined): Deci
       return { name: 'ask_for_handoff', text: 'Asking once for a handoff note, while it has room to write one.' };
     }
   }
-  if (trouble) return { name: 'within_threshold', text: 'It has not lasted long enough to act on.' };
+  if (trouble) {
+    const { remind } = scheduleFor(turn, agent, trouble);
+    if (remind !== undefined && !silenced) prepareReminder(turn, agent, trouble, remind);
+    return { name: 'within_threshold', text: 'It has not lasted long enough to act on.' };
+  }
   if (isUnsure(turn, agent)) {
     if (!silenced) awaitOpinion(turn, agent);
     return { name: 'unsure', text: 'The evidence is too weak to act on.' };

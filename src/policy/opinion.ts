@@ -51,27 +51,32 @@ export function isUnsure(turn: Turn, agent: Agent): boolean {
   return assessment.work === 'unfinished' && quiet >= Math.min(idleThreshold, hungThreshold);
 }
 
-/** Asks the model, once for each piece of evidence. Says whether this one agent should wait for the answer. */
-export function awaitOpinion(turn: Turn, agent: Agent, draft?: string): boolean {
-  const { llm } = turn.config;
-  if (!llm?.apiKey || agent.opinion?.inForce) return false;
+/** Asks the model, once for each piece of evidence. Returns what is known of its answer, unless it cannot be asked. */
+export function askModel(turn: Turn, agent: Agent, draft?: string): Opinion | undefined {
+  if (!turn.config.llm?.apiKey || agent.opinion?.inForce) return undefined;
   const key = evidenceKey(agent.assessment);
-  if (agent.opinion?.key !== key) {
-    if (agent.modelCalls >= MAX_CALLS_PER_INCIDENT) return false;
-    agent.modelCalls++;
-    agent.opinion = { key, at: turn.now };
-    turn.effects.consults.push({
-      agent: agent.name,
-      key,
-      incidentId: agent.episode?.incidentId,
-      situation: turn.situation(agent.name),
-      rules: agent.assessment.analysis,
-      draft,
-    });
-  }
-  if (agent.opinion.outcome !== undefined) return false;
-  const givesUpAt = agent.opinion.at + llm.timeout + ANSWER_MARGIN;
-  if (turn.now >= givesUpAt) agent.opinion.outcome = 'no answer';
+  if (agent.opinion?.key === key) return agent.opinion;
+  if (agent.modelCalls >= MAX_CALLS_PER_INCIDENT) return undefined;
+  agent.modelCalls++;
+  agent.opinion = { key, at: turn.now };
+  turn.effects.consults.push({
+    agent: agent.name,
+    key,
+    incidentId: agent.episode?.incidentId,
+    situation: turn.situation(agent.name),
+    rules: agent.assessment.analysis,
+    draft,
+  });
+  return agent.opinion;
+}
+
+/** Asks the model, and says whether this one agent should wait for the answer. */
+export function awaitOpinion(turn: Turn, agent: Agent, draft?: string): boolean {
+  const opinion = askModel(turn, agent, draft);
+  if (!opinion || opinion.outcome !== undefined) return false;
+  opinion.awaited = true;
+  const givesUpAt = opinion.at + (turn.config.llm?.timeout ?? 0) + ANSWER_MARGIN;
+  if (turn.now >= givesUpAt) opinion.outcome = 'no answer';
   wakeBy(turn, givesUpAt);
   return turn.now < givesUpAt;
 }
@@ -85,7 +90,7 @@ export function takeAnswer(
 ): void {
   if (agent?.opinion?.key !== key) return;
   Object.assign(agent.opinion, { outcome, analysis, reminder });
-  turn.fleet.wakeAt = turn.now;
+  if (agent.opinion.awaited) turn.fleet.wakeAt = turn.now;
 }
 
 /** The model's words for the reminder at hand. They are used once. */

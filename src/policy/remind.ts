@@ -1,26 +1,39 @@
-import { CONFIDENT } from '../domain/analysis.ts';
+import { pollIntervalOf } from '../config/thresholds.ts';
+import { CONFIDENT, type Condition } from '../domain/analysis.ts';
 import { elapsed } from '../domain/clock.ts';
 import type { ActionRecord } from '../domain/history.ts';
 import { withWaysOut, writeReminder } from '../messages/reminder.ts';
 import { noteTried } from './incidents.ts';
 import type { Ladder } from './ladders.ts';
 import { adviceFor } from './lessons.ts';
-import { takeWording } from './opinion.ts';
+import { askModel, takeWording } from './opinion.ts';
 import { addAction, canBeMessaged, queueMessage, withdrawReminders } from './queue.ts';
 import type { Agent, Decision, Nudge } from './state.ts';
 import { troubleSince, wasRemindedOf } from './trouble.ts';
-import { type Climb, thresholdsOf } from './turn.ts';
+import { type Climb, type Turn, thresholdsOf } from './turn.ts';
 
-/** The template's words. */
-export function reminderFor({ turn, agent, trouble }: Climb): string {
+/** The template's words, for a reminder that is sent in `wait` milliseconds. */
+export function reminderFor({ turn, agent, trouble }: Pick<Climb, 'turn' | 'agent' | 'trouble'>, wait = 0): string {
   return writeReminder({
     condition: trouble,
     again: wasRemindedOf(agent, trouble),
-    duration: elapsed(turn.clock, troubleSince(agent)),
+    duration: elapsed(turn.clock, troubleSince(agent)) + wait,
     particulars: agent.assessment.particulars,
     situation: turn.situation(agent.name),
     advice: adviceFor(turn, agent, trouble),
   });
+}
+
+/** The model is asked at the last poll that leaves it time to answer, so that a first reminder does not wait for it. */
+export function prepareReminder(turn: Turn, agent: Agent, trouble: Condition, dueAt: number): void {
+  const { config, relay, now, clock } = turn;
+  if (!config.llm) return;
+  const wait = dueAt - now;
+  // Under a short threshold, every pause would be in its last poll.
+  const isMostlyOver = wait <= elapsed(clock, troubleSince(agent));
+  if (isMostlyOver && wait <= pollIntervalOf(config, relay) + config.llm.timeout) {
+    askModel(turn, agent, reminderFor({ turn, agent, trouble }, wait));
+  }
 }
 
 export function remind(at: Climb, ladder: Ladder): Decision {

@@ -176,6 +176,8 @@ export interface Opinion {
   outcome?: string;
   analysis?: Analysis;
   reminder?: string;
+  /** A step is being held for it. */
+  awaited?: boolean;
   /** Its reading stands in place of the rules' at present. */
   inForce?: boolean;
 }

@@ -52,8 +52,9 @@ async function measureCosts(agents: number): Promise<Costs> {
       await sleep(3 * SECOND);
       return Date.now();
     };
-    const quietFrom = await afterPoll(1);
-    const stallFrom = await afterPoll(1 + QUIET_TICKS);
+    // The second poll comes early, to take the relay's place in the interval.
+    const quietFrom = await afterPoll(2);
+    const stallFrom = await afterPoll(2 + QUIET_TICKS);
     stallSome(relay, 1);
     do await afterPoll(relay.polls.length + 1);
     while (relay.agents[0]?.isIdle || (await tracker.status())[0]?.incidents.length);

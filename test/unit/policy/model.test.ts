@@ -39,10 +39,10 @@ describe('the model', () => {
   it('words the reminder, and is asked once for one piece of evidence', async () => {
     const time = withModel();
     const alice = time.add('Alice').stall();
-    await time.until('5m1s');
-    expect(alice.received).toEqual([]);
+    expect((await time.until('4m')).consults).toEqual([]);
+    await time.until('4m40s');
     answer(time, { reminder: 'The callers in checkout.js are still to do.' });
-    await time.until('3h');
+    expect((await time.until('3h')).story[0]).toBe('5m remind Alice');
     expect(alice.received[0]).toMatch(/checkout\.js are still to do\..*DONE:/);
     expect(alice.received[1]).toContain('Second reminder');
     expect(time.consults).toHaveLength(1);
@@ -50,12 +50,26 @@ describe('the model', () => {
 
   it('delays only its own agent when it never answers, and that is on record', async () => {
     const time = withModel();
-    time.add('Alice').stall();
+    time.add('Alice').loop();
     const bob = time.add('Bob').work();
-    await time.until('4m59s');
+    await time.until('59s');
     bob.process = 'exited';
-    expect((await time.until('6m')).story).toEqual(['5m trigger exited', '5m 18s remind Alice']);
+    expect((await time.until('2m')).story).toEqual(['1m trigger exited', '1m 18s remind Alice']);
     expect(time.detail('Alice').model.outcome).toBe('no answer');
+  });
+
+  it('does not delay an idle reminder when it never answers', async () => {
+    const time = withModel();
+    time.add('Alice').stall();
+    expect((await time.until('6m')).story).toEqual(['5m remind Alice']);
+  });
+
+  it('is not asked about a short pause, though the threshold is within a poll', async () => {
+    const time = withModel({ idleThreshold: '50s', pollInterval: '20s' });
+    const alice = time.add('Alice').stall();
+    await time.until('30s');
+    alice.work();
+    expect((await time.until('1h')).consults).toEqual([]);
   });
 
   it('can call off a reminder that the rules are not sure of', async () => {
