@@ -53,6 +53,8 @@ export interface OutputMemory {
   /** Of the end of the conversation, and the spinner's last token count. Either one moving is a sign of life. */
   tail?: number;
   tokens?: number;
+  /** How many different calls the screen shows. */
+  callsInView?: number;
   failureSince?: number;
   resetAt?: number;
   draftSince?: number;

@@ -12,7 +12,7 @@ export const OPENER = /^(?:(?:ok(?:ay)?|alright|right|good|great|perfect|so|actu
 export const QUOTATION = /(?<=^|\s)["“`]\w+ [^"”`\n]{1,80}["”`]/g;
 
 export const COMPLETION =
-  /\b(?:done|complete[d]?|finished|fixed|implemented|resolved|merged|committed|pushed|all set|pass(?:es|ed|ing)?|green|succeed(?:s|ed)|successful(?:ly)?|(?:is|are) now|now works?|works now|nothing (?:more|further|else|left))\b/i;
+  /\b(?:done|complete[d]?|finished|fixed|implemented|resolved|merged|committed|pushed|all set|pass(?:es|ed|ing)?|green|succeed(?:s|ed)|successful(?:ly)?|(?:is|are) (?:now|(?!\w+ing )[\w-]+ now)|now works?|works now|nothing (?:more|further|else|left))\b/i;
 /** A clause that denies, supposes or foretells, in which "done" claims nothing. */
 export const UNREAL_CLAUSE =
   /(?:\b(?:if|once|when|until|whether|will|not|unable to|now that|to (?:verify|confirm|check|ensure|see|make sure))|n't|'ll) [^,;:]*/gi;
@@ -42,17 +42,17 @@ export const REQUEST = anyOf(
   /\bplease (?:choose|pick|clarify|advise|approve|decide)\b|\b(?:let me know|tell me) which\b|\bI need to know\b/,
   /^(?:(?:pick|choose) (?:one|a|which|between)\b|(?:reply|answer|say) (?:with\b|yes\b|["“]))/,
   // The agent's next step hangs on one of the reader's.
-  /^(?:please )?(?:just )?(?:confirm|say|send|paste|provide|share|grant|approve|set|add|run|log in|give|tell me|let me know)\b.*\b(?:and|then|so) I(?:'ll| will| can)\b/,
+  /^(?:just )?(?:please \w+|confirm|say|send|paste|provide|share|grant|approve|set|add|run|log in|give|tell me|let me know)\b.*\b(?:and|then|so) I(?:'ll| will| can)\b/,
   /\b(?:once|until|as soon as) (?:you(?:'ve| have)? \w+|I hear)\b.*\bI(?:'ll| will| can)\b|\bI(?:'ll| will| can)\b.*\b(?:once|until|as soon as) (?:you|I hear)\b/,
   /\bI(?:(?: still|'ll|'d)? need|'d like) (?:you|your|a decision|access|approval|permission)\b|\bI need\b.*\b(?:from you|before I can)\b/,
-  /\bI need (?!to )\w.*\bto (?:continue|proceed|go on)\b/,
+  /\bI need (?!to )\w.*\bto (?:continue|proceed|go on|finish)\b/,
   /\bI(?: am|'m) (?:blocked|stuck)\b|(?<!no longer |not )\bblocked (?:on|by|until)\b/,
   /\b(?:can't|cannot|unable to) (?:go (?:any )?(?:further|on)|continue|proceed|finish)\b/,
   /\b(?:wait(?:ing)? (?:for|on)|await(?:ing)?) (?:you\b|your|(?:user|human) |approval|confirmation|a decision)/,
 );
 export const WAIT = anyOf(
   /\b(?:I(?:'ll| will|'m)|am|(?:now|still)(?= waiting)) (?:just |now |still |keep )?wait(?:ing)?\b|\bstanding by\b|\bon hold\b/,
-  /(?:\bI(?:'ll| will)|^will) (?:resume|continue|report|check (?:back|again)|pick \w+ up|let you know|update you|be notified).{0,60}\b(?:when|once|after|as soon as|in \w+ (?:sec|min|hour)\w*|in \d)/,
+  /(?:\bI'll|(?:\bI |\band |^)will) (?:resume|continue|report|check (?:back|again)|pick \w+ up|let you know|update you|be notified).{0,60}\b(?:when|once|after|as soon as|in \w+ (?:sec|min|hour)\w*|in \d)/,
   // A step that hangs on an event, not on the agent's own work.
   /\b(?:I'll|I will|and will) .{1,60}\b(?:once|when|as soon as) (?!I\b).{1,30}\b(?:green|done|ready|finishes|completes|arrives|lands)\b|^checking back\b/,
   /(?:^|; )(?:waiting|awaiting|pausing|paused)\b|\bnothing (?:\w+ ){0,4}to do until\b/,

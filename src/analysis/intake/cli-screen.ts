@@ -63,6 +63,7 @@ export function takeCliScreen(memory: AgentMemory, { signs, entries }: CliView, 
   if (untouched && !memory.task) memory.work = memory.stance ? memory.work : 'none';
   if (tail !== output.tail) memory.activeAt = context.now;
   output.tail = tail;
+  output.callsInView = new Set(entries.filter(isCall).map(({ text }) => text)).size;
   const last = entries.at(-1);
   const refrain = last?.kind === 'say' && !atRest ? detectInText(last.text, context.thresholds) : undefined;
   const subject = keep(refrain?.subject ?? '', LINE_CHARS);

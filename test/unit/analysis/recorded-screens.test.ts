@@ -63,6 +63,27 @@ describe('what a real screen tells', () => {
     expect(watch().see({ screen: { ...screen, lines } }).condition).toBe('permission_prompt');
   });
 
+  it("believes Gemini's loop guard about the only call in view, unless its answer was seen to change", () => {
+    const guard = recorded('gemini/same-call-72x28').screen.lines;
+    const dialog = guard.slice(guard.findIndex((row) => row.includes('potential loop')) - 1);
+    const read = (...screens) => {
+      const agent = watch();
+      const draw = (calls) => calls.flatMap(([command, output]) => [`  ✓  Shell ${command}`, `  ${output}`, '']);
+      return screens
+        .map((calls) => agent.see({ screen: { cols: 72, lines: ['', '', ...draw(calls), ...dialog] } }))
+        .at(-1);
+    };
+    expect(read([['job 7', '10 rows']])).toMatchObject({ condition: 'loop', safeToType: false });
+    expect(read([['job 7', 'fatal: no such job']]).condition).toBe('error_loop');
+    expect(read([['job 7', '10 rows']], [['job 7', '20 rows']]).condition).toBe('permission_prompt');
+    expect(
+      read([
+        ['job 7', '10 rows'],
+        ['job 8', '20 rows'],
+      ]).condition,
+    ).toBe('permission_prompt');
+  });
+
   it('takes a long thought cut off by the edge for a spinner, but not a reply that trails off', () => {
     const { screen } = recorded('codex/long-thought-80x24');
     const lines = screen.lines.map((row) => (row.endsWith('…') ? '• Let me think…' : row));

@@ -33,3 +33,8 @@ it('sees one more of a repeated item, and is not misled by one that recurs', () 
   expect(overlapLength([7, 7], [7, 7, 7])).toBe(2);
   expect(overlapLength([1, 7], [2, 7])).toBe(0);
 });
+
+it('allows for a top item that is cut or pinned, but not for one that belongs to a cycle', () => {
+  expect(overlapLength([5, 1, 2], [9, 1, 2, 1])).toBe(3);
+  expect(overlapLength([5, 1, 2], [2, 1, 2, 1])).toBe(1);
+});

@@ -170,6 +170,8 @@ describe('closing words', () => {
     ['A migration or a shim would both do. Your call.', 'asking'],
     ['All set! What would you like to work on next?', 'done'],
     ['Fixed. Want me to commit this, or leave it for review?', 'done'],
+    ['Search is case-insensitive now. Want me to document that?', 'done'],
+    ["The key is rejected. Please update it and I'll retry.", 'asking'],
     ['Fixed. Do you want Postgres or SQLite?', 'asking'],
   ])('%j is %s', (words, closing) => {
     expect(readClosing(words)).toBe(closing);

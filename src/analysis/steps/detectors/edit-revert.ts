@@ -8,6 +8,8 @@ export function detectEditAndRevert(evidence: StepEvidence): Finding | undefined
   const edits = stretch
     .map(({ trace }) => trace)
     .filter(({ changes, error }) => changes && error === undefined)
+    // A small screen may show one change twice running, having missed its undoing.
+    .filter(({ act }, index, all) => act !== all[index + 1]?.act)
     .reverse();
   const [last, other] = edits;
   if (!last || !other || last.act === other.act || last.changes !== other.changes) return undefined;

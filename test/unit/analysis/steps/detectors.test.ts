@@ -46,6 +46,11 @@ describe('a stuck agent', () => {
       { reason: expect.stringContaining('undoing'), subject: expect.stringContaining('Edit a.json') },
     ],
     [
+      'an edit and its revert, of which a small screen missed one',
+      [0, 1, 0, 0, 1].map((back) => (back ? edit('a.json', '8000', '5000') : edit('a.json', '5000', '8000'))),
+      { reason: expect.stringContaining('undoing') },
+    ],
+    [
       'one question in other words, with one answer',
       times(5, (i) =>
         run(
