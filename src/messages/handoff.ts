@@ -8,6 +8,7 @@ import { abridge, BODY_LENGTH, fit, HANDOFF_LENGTH, MESSAGE_LENGTH, quote } from
 const ROOM = HANDOFF_LENGTH - (MESSAGE_LENGTH - BODY_LENGTH);
 const TASK_ROOM = 8000;
 const FILES_NAMED = 8;
+export const HANDOFF_STEPS = 5;
 
 const SOMETHING_ELSE: Partial<Record<Condition, string>> = {
   loop: 'question the assumption behind that step, and reach the goal another way',
@@ -78,9 +79,9 @@ function whatToAvoid(condition: Condition, { subject, result }: Particulars): st
 function lastSteps({ steps, logLines }: Situation): string[] {
   const describe = ({ say, action, output }: Step): string =>
     `${quote(action ?? say ?? '', 60)}${action && output ? ` gave ${quote(output, 45)}` : ''}`;
-  if (steps.length > 0) return steps.slice(-5).map(describe);
+  if (steps.length > 0) return steps.slice(-HANDOFF_STEPS).map(describe);
   return logLines
     .filter((line) => /\w/.test(line))
-    .slice(-5)
+    .slice(-HANDOFF_STEPS)
     .map((line) => quote(line, 80));
 }

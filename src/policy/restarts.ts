@@ -3,10 +3,11 @@ import { CONFIDENT, type Condition, STATUS_OF } from '../domain/analysis.ts';
 import { HOUR } from '../domain/duration.ts';
 import type { ActionRecord } from '../domain/history.ts';
 import type { IncidentCondition } from '../domain/incident.ts';
+import type { Step } from '../domain/observation.ts';
 import { redact } from '../domain/redact.ts';
 import { plural } from '../domain/text.ts';
 import { HANDOFF_LENGTH } from '../messages/envelope.ts';
-import { writeHandoff } from '../messages/handoff.ts';
+import { HANDOFF_STEPS, writeHandoff } from '../messages/handoff.ts';
 import { writeMoveOn } from '../messages/reminder.ts';
 import { caseById, noteTried, raiseSeverity, saveIncident, tellPerson } from './incidents.ts';
 import { tellLead } from './lead.ts';
@@ -67,6 +68,12 @@ function wholeTask(turn: Turn, { name, task }: Agent): string | undefined {
   return [configured, spawn?.task].find((whole) => whole !== undefined && redact(whole).startsWith(start)) ?? task;
 }
 
+function stepsOnTask(turn: Turn, { name, ledger: { before }, generation }: Agent): Step[] {
+  // A restart that was called off left the same process, whose steps are still known.
+  const earlier = before && before.generation < generation ? before.steps : [];
+  return [...earlier, ...turn.situation(name).steps].slice(-HANDOFF_STEPS);
+}
+
 /** `request` is a person's reason for the restart. */
 export function handoffFor(turn: Turn, agent: Agent, strategy: Strategy, request?: string): string {
   const { analysis, particulars } = agent.assessment;
@@ -77,7 +84,7 @@ export function handoffFor(turn: Turn, agent: Agent, strategy: Strategy, request
     fault: troubleOf(agent) && analysis.reason,
     request,
     particulars,
-    situation: { ...turn.situation(agent.name), task: wholeTask(turn, agent) },
+    situation: { ...turn.situation(agent.name), task: wholeTask(turn, agent), steps: stepsOnTask(turn, agent) },
     advice: adviceFor(turn, agent, analysis.condition),
   });
 }
@@ -85,6 +92,7 @@ export function handoffFor(turn: Turn, agent: Agent, strategy: Strategy, request
 /** The handoff and the last output are stored with the job, so they are safe before anything is stopped. */
 export function queueRestart(turn: Turn, agent: Agent, strategy: Strategy, intent: Omit<Intent, 'type'>): ActionRecord {
   const handoff = handoffFor(turn, agent, strategy, intent.by && intent.reason);
+  agent.ledger.before = { generation: agent.generation, steps: stepsOnTask(turn, agent) };
   withdrawJobs(turn, agent, 'the agent was restarted first', (job) => job.kind === 'message');
   const action = addAction(turn, agent, { ...intent, type: 'restart' }, 'queued');
   writeMessage(agent, action, handoff, HANDOFF_LENGTH);

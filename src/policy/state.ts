@@ -2,7 +2,7 @@ import type { Analysis, Assessment, Condition, Particulars } from '../domain/ana
 import type { Pause } from '../domain/clock.ts';
 import type { ActionRecord } from '../domain/history.ts';
 import type { Incident, LadderStep } from '../domain/incident.ts';
-import type { Abilities, Observation } from '../domain/observation.ts';
+import type { Abilities, Observation, Step } from '../domain/observation.ts';
 import type { Health, Lesson, Plan, Recovery } from '../domain/views.ts';
 import type { Job } from './job.ts';
 
@@ -126,6 +126,8 @@ export interface TaskLedger {
   task?: string;
   restarts: number;
   lastRestartAt?: number;
+  /** The steps before the last restart, for the handoff of a run that ends before it has taken any. */
+  before?: { generation: number; steps: Step[] };
   incidentsThisRun: number;
   blocked: boolean;
 }

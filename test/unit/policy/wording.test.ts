@@ -34,6 +34,21 @@ describe('a handoff', () => {
     expect(alice.received.at(-1).length).toBeLessThanOrEqual(TYPED_HANDOFF_LENGTH);
   });
 
+  it('still has the last steps taken when the run after them crashed at once', async () => {
+    const time = new Timeline({ autoRestart: true });
+    const alice = time.add('Alice').work();
+    await time.until('1m');
+    alice.does(undefined).call('npm run build:cart', 'built in 2s');
+    alice.onStart = () => {};
+    await time.until('2m');
+    alice.process = 'exited';
+    await time.until('3m');
+    alice.process = 'exited';
+    await time.until('10m');
+    const mentions = alice.launches.map(({ message }) => message.match(/build:cart/g)?.length);
+    expect(mentions).toEqual([1, 1]);
+  });
+
   it("finds no fault with a healthy agent that a person restarts, and gives the person's reason", async () => {
     const time = new Timeline();
     const alice = time.add('Alice').work();
