@@ -72,6 +72,19 @@ describe('the model', () => {
     expect((await time.until('1h')).consults).toEqual([]);
   });
 
+  it('is asked once about each pause that ends just short of its reminder, and its allowance comes back', async () => {
+    const time = withModel();
+    const alice = time.add('Alice');
+    for (let minutes = 10; minutes <= 60; minutes += 10) {
+      alice.work();
+      await time.until(`${minutes}m`);
+      alice.stall();
+      await time.until(`${minutes + 5}m10s`);
+    }
+    expect(time.consults).toHaveLength(6);
+    expect(time.story).toEqual([]);
+  });
+
   it('can call off a reminder that the rules are not sure of', async () => {
     const time = withModel();
     plainProgram(time);
