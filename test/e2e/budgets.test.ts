@@ -19,7 +19,7 @@ test('a direct relay of 120 agents is read within the budget, suspects most ofte
 test('a quiet tick of 50 agents through the host costs one request, three rows and no model call', async () => {
   const { polls, rounds, d1RowsWritten, modelCalls, status } = await countQuiet(50, 3, 1000);
   expect(polls.map(({ requests, read }) => [requests, read.length])).toEqual(Array(3).fill([1, 50]));
-  expect(rounds.map(({ rowsWritten }) => rowsWritten)).toEqual([3, 3, 3]);
+  expect(rounds.map(({ requests, rowsWritten }) => [requests, rowsWritten])).toEqual(Array(3).fill([1, 3]));
   expect({ d1RowsWritten, modelCalls }).toEqual({ d1RowsWritten: 0, modelCalls: 0 });
   expect(status.lastTick).toMatchObject({ requests: 1, rowsWritten: 3 });
 });

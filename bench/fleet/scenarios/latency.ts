@@ -1,13 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../../../src/domain/duration.ts';
-import { most, type Row, sum, whole } from '../report.ts';
+import { gaps, most, type Row, sum, whole } from '../report.ts';
 import { SimulatedHost } from '../simulation/host.ts';
+import type { PollSeen } from '../simulation/relay.ts';
 import { watch } from '../watch.ts';
 import { IDLE_MS, latencyRow, POLL_MS, stallSome, untilPolled } from './stalls.ts';
 
 const RELAYS = 10;
 const AGENTS = 50;
 const SETTINGS = { idleThreshold: IDLE_MS, escalationThreshold: IDLE_MS + 20 * SECOND };
+
+/** One call for each poll interval that an agent spends idle. The tracker's extra polls, at deadlines, add none. */
+export function plainModelCalls(polls: PollSeen[]): number {
+  const waits = gaps(polls.map(({ at }) => at));
+  return sum(waits.map((wait, index) => wait * (polls[index + 1]?.idleAgents ?? 0))) / POLL_MS;
+}
 
 /** Ten relays, on which 1 to 10 agents stall at once, twice over. Of the first lot, none heeds its reminders. */
 export async function latency(): Promise<Row[]> {
@@ -23,7 +30,6 @@ export async function latency(): Promise<Row[]> {
     const callsFor = (stalled: boolean): number[] =>
       agents.filter(({ stalls }) => stalls.length > 0 === stalled).map(({ name }) => modelCalls.get(name) ?? 0);
     const [healthy, stalled] = [callsFor(false), callsFor(true)];
-    const idleReads = sum(relays.flatMap(({ polls }) => polls.map(({ idleAgents }) => idleAgents)));
     return [
       latencyRow(`Threshold to action, ${RELAYS} relays`, agents, 2 * SECOND),
       {
@@ -35,7 +41,7 @@ export async function latency(): Promise<Row[]> {
       {
         measure: `Model calls for ${stalled.length} incidents`,
         measured: `${sum(stalled)}, at most ${most(stalled)} for one`,
-        plain: whole(idleReads),
+        plain: whole(sum(relays.map(({ polls }) => plainModelCalls(polls)))),
         target: { text: 'at most 4 for one', met: most(stalled) <= 4 },
       },
     ];

@@ -11,7 +11,7 @@ const megabytes = (bytes = 0): string => `${(bytes / 1e6).toFixed(2)} MB`;
 export async function size(): Promise<Row[]> {
   const small = await countQuiet(50, TICKS, EVICTING_POLL_MS);
   const large = await countQuiet(500, TICKS, EVICTING_POLL_MS);
-  const requests = most([...small.polls, ...large.polls].map((poll) => poll.requests));
+  const requests = most([...small.rounds, ...large.rounds].map((round) => round.requests));
   const rows = most(small.rounds.map(({ rowsWritten }) => rowsWritten)) + small.d1RowsWritten;
   const ratio = tickMs(large) / tickMs(small);
   const read = Math.min(...large.polls.map((poll) => poll.read.length));
