@@ -6,7 +6,7 @@ import { Timeline } from '../../support/timeline/timeline.ts';
 const UNFINISHED = 'Next I will update the remaining callers.';
 
 /** One CLI process that sends its hooks, as the real ones were seen to. */
-function cliOn(timeline, { id = 'first-aaaaaa', cli = 'claude', cwd = '/work/shop', agent = undefined } = {}) {
+function cliOn(timeline, { id = 'first-aaaaaa', cli = 'claude', cwd = '/home/dev/shop', agent = undefined } = {}) {
   const fire = (hook_event_name, fields) => {
     const hook = readHook(cli, { hook_event_name, session_id: id, cwd, ...fields });
     return timeline.push({ agent, sessionId: hook.sessionId, cli, cwd: hook.cwd, events: hook.events, canReply: true });
@@ -58,8 +58,8 @@ describe('an agent known only by its hooks', () => {
     const timeline = new Timeline();
     cliOn(timeline, { id: 'other-111111' }).start('startup').stall();
     const cli = cliOn(timeline).start('startup').stall();
-    cli.fire('SessionEnd', { reason: 'clear', cwd: '/work/shop/src' });
-    cliOn(timeline, { id: 'far-222222', cwd: '/work/blog' }).start('clear');
+    cli.fire('SessionEnd', { reason: 'clear', cwd: '/home/dev/shop/src' });
+    cliOn(timeline, { id: 'far-222222', cwd: '/home/dev/blog' }).start('clear');
     cliOn(timeline, { id: 'new-333333' }).start('startup');
     cli.start('clear', 'second-bbbbbb');
     expect(conditions(timeline)).toEqual({
