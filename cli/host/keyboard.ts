@@ -3,7 +3,7 @@ import { perceive } from '../../src/analysis/perceive.ts';
 import type { TypingHazard } from '../../src/domain/analysis.ts';
 import { clockAt } from '../../src/domain/clock.ts';
 import { DEFAULT_THRESHOLDS } from '../../src/domain/thresholds.ts';
-import { SMALLEST_SCREEN } from '../../src/relays/broker/api.ts';
+import { isTooSmall } from '../../src/reading/terminal/render.ts';
 import type { Key } from '../../src/relays/client.ts';
 import type { Agent, Backend } from './backends/backend.ts';
 import type { Fleet } from './fleet.ts';
@@ -79,7 +79,7 @@ export class Keyboard {
     if (!backend || agent.input !== 'terminal') throw refuse('it has no terminal');
     if (seen.personAttached) throw refuse(HAZARDS.person);
     if (!seen.screen) throw refuse(HAZARDS.unreadable);
-    if (seen.screen.cols < SMALLEST_SCREEN.cols || seen.screen.lines.length < SMALLEST_SCREEN.rows) {
+    if (isTooSmall({ cols: seen.screen.cols, rows: seen.screen.lines.length })) {
       throw refuse('its terminal is too small to show whether a dialog is open');
     }
     const context = { clock: clockAt(Date.now()), thresholds: DEFAULT_THRESHOLDS, sent: [] };

@@ -1,7 +1,7 @@
 import { thresholdsFor } from '../config/thresholds.ts';
 import type { AgentDetail, AgentSummary, Lesson } from '../domain/views.ts';
 import { lessonsAsMarkdown } from '../messages/lessons.ts';
-import { canBeMessaged, typingObstacle } from '../policy/queue.ts';
+import { canBeMessaged, isReachedByRelay, typingObstacle } from '../policy/queue.ts';
 import { silenceOver } from '../policy/silences.ts';
 import type { Agent } from '../policy/state.ts';
 import { isLead } from '../policy/trouble.ts';
@@ -37,7 +37,7 @@ export function detailOf(state: RelayState, world: World, agent: Agent): AgentDe
   const { mode } = thresholdsFor(world.config, world.relay, name);
   const acts = mode === 'act';
   // A reminder that waits for a hook or a heartbeat is never typed.
-  const safe = !(can.type || can.message) || typingObstacle(agent) === undefined;
+  const safe = !isReachedByRelay(agent) || typingObstacle(agent) === undefined;
   const incidents = state.fleet.cases.map(({ incident }) => incident);
   return {
     ...summaryOf(world, agent),

@@ -2,7 +2,7 @@ import type { Condition, Particulars } from '../domain/analysis.ts';
 import type { Step } from '../domain/observation.ts';
 import { redact } from '../domain/redact.ts';
 import type { Situation } from '../domain/situation.ts';
-import { clip, oneLine } from '../domain/text.ts';
+import { clip, oneLine, withFullStop } from '../domain/text.ts';
 import { abridge, BODY_LENGTH, fit, HANDOFF_LENGTH, MESSAGE_LENGTH, quote } from './envelope.ts';
 
 const ROOM = HANDOFF_LENGTH - (MESSAGE_LENGTH - BODY_LENGTH);
@@ -66,7 +66,7 @@ export function writeHandoff(facts: HandoffFacts): string {
 }
 
 function sentence(text: string): string {
-  return clip(oneLine(text), 160).replace(/\.?$/, '.');
+  return withFullStop(clip(oneLine(text), 160));
 }
 
 function whatToAvoid(condition: Condition, { subject, result }: Particulars): string | undefined {

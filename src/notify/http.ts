@@ -1,7 +1,7 @@
 import { Buffer } from 'node:buffer';
 import { within } from '../deadline.ts';
 import { SECOND } from '../domain/duration.ts';
-import { redact } from '../domain/redact.ts';
+import { hideKnown, redact } from '../domain/redact.ts';
 import { clip, errorMessage, oneLine } from '../domain/text.ts';
 import type { Fetcher } from '../relays/client.ts';
 import { DeliveryError } from './notifier.ts';
@@ -71,11 +71,8 @@ export function retryAfterMs(header: string | null, now: number): number | undef
 /** Another system's words, fit to be stored and shown. */
 export function quote(text: string, { url, secrets = [] }: Partial<Outgoing> = {}): string {
   const { pathname = '', search = '' } = (url && URL.parse(url)) || {};
-  let safe = text;
-  for (const secret of [url, pathname, search, ...secrets]) {
-    if (secret && secret.length > 1) safe = safe.replaceAll(secret, '[redacted]');
-  }
-  return clip(oneLine(redact(safe)), MAX_QUOTE_CHARS);
+  const known = [url, pathname, search, ...secrets].flatMap((secret) => (secret && secret.length > 1 ? [secret] : []));
+  return clip(oneLine(redact(hideKnown(text, known))), MAX_QUOTE_CHARS);
 }
 
 async function readReply(response: Response): Promise<Reply> {

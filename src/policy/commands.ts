@@ -6,7 +6,7 @@ import { withWaysOut, writeCheckIn } from '../messages/reminder.ts';
 import { sendNews } from './alerts.ts';
 import { endEpisode } from './episodes.ts';
 import { caseById, noteTried, openCase, resolveCase, tellPerson } from './incidents.ts';
-import { addAction, canBeMessaged, queueMessage, typingObstacle, withdrawJobs } from './queue.ts';
+import { addAction, canBeMessaged, isReachedByRelay, queueMessage, typingObstacle, withdrawJobs } from './queue.ts';
 import { concludeRecovery, handoffFor, queueRestart, strategyFor } from './restarts.ts';
 import type { Agent, Case } from './state.ts';
 import { progressedSince, troubleOf } from './trouble.ts';
@@ -65,7 +65,7 @@ function whyNot(turn: Turn, agent: Agent, { type }: AgentCommand): string | unde
     if (!running) return `${name} is not running.`;
     if (!canBeMessaged(agent)) return `This relay has no way to send ${name} a message.`;
     if (agent.jobs.length >= MAX_QUEUED) return `${name} has not yet collected its earlier messages.`;
-    const obstacle = can.type || can.message ? typingObstacle(agent) : undefined;
+    const obstacle = isReachedByRelay(agent) ? typingObstacle(agent) : undefined;
     return obstacle && `Nothing was sent to ${name}: ${obstacle}.`;
   }
   if (type === 'stop') return can.stop ? undefined : `This relay cannot stop ${name}.`;

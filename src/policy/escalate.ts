@@ -1,4 +1,5 @@
 import { STATUS_OF } from '../domain/analysis.ts';
+import { withFullStop } from '../domain/text.ts';
 import { describeCondition } from '../messages/conditions.ts';
 import { noteTried, raiseSeverity, tellPerson } from './incidents.ts';
 import type { Ladder } from './ladders.ts';
@@ -40,7 +41,7 @@ export function escalate(at: Climb, ladder: Ladder, obstacle: string | undefined
   // Someone who has turned restarts on would otherwise wait for one.
   const expectsRestart = ladder.restart !== undefined && thresholdsOf(turn, agent).autoRestart;
   const news = [
-    reason.replace(/\.?$/, '.'),
+    withFullStop(reason),
     whatCameOfReminders(at),
     expectsRestart && obstacle && `As things stand it will not be restarted: ${obstacle}.`,
   ];
@@ -63,6 +64,6 @@ function whatCameOfReminders({ turn, agent, trouble, episode: { skipsReminders, 
   if (!first) return undefined;
   if (earlier.some(({ fate }) => fate === 'sent')) return 'A reminder brought no lasting progress.';
   if (first.fate === 'observed') return 'No reminder was sent: observe mode.';
-  const why = actionById(agent, first.actionId)?.detail?.replace(/\.$/, '');
-  return `The reminder never reached it${why ? `: ${why}` : ''}.`;
+  const why = actionById(agent, first.actionId)?.detail;
+  return withFullStop(`The reminder never reached it${why ? `: ${why}` : ''}`);
 }

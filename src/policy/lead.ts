@@ -1,6 +1,6 @@
 import { CONFIDENT } from '../domain/analysis.ts';
 import { dueAt, elapsed } from '../domain/clock.ts';
-import { plural } from '../domain/text.ts';
+import { plural, withFullStop } from '../domain/text.ts';
 import { writeDigest } from '../messages/digest.ts';
 import { openCase, saveIncident, tellPerson } from './incidents.ts';
 import { gapAfter } from './ladders.ts';
@@ -75,7 +75,7 @@ function whyNoticesAreOver(lead: Agent, spell: Spell): string | undefined {
 function whyLastNoticeWasLost(lead: Agent, spell: Spell): string | undefined {
   const { outcome, detail = 'it was not delivered' } = actionById(lead, spell.lastNoticeId) ?? {};
   if (outcome !== 'skipped' && outcome !== 'failed') return undefined;
-  return `The last notice did not reach ${lead.name}: ${detail.replace(/\.$/, '')}.`;
+  return `The last notice did not reach ${lead.name}: ${withFullStop(detail)}`;
 }
 
 function whyOutOfReach(turn: Turn, lead: Agent | undefined): string {

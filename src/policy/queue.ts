@@ -75,8 +75,13 @@ export function sentMessages(agent: Agent): SentMessage[] {
   return agent.actions.flatMap(({ ref, text, at }) => (ref && text ? [{ ref, text, at }] : []));
 }
 
+/** Otherwise a message can only wait for the agent's own hook or heartbeat. */
+export function isReachedByRelay({ can }: Agent): boolean {
+  return can.type || can.message;
+}
+
 export function canBeMessaged(agent: Agent): boolean {
-  return agent.process === 'running' && (agent.can.type || agent.can.message || agent.pushes !== undefined);
+  return agent.process === 'running' && (isReachedByRelay(agent) || agent.pushes !== undefined);
 }
 
 /** A message of our own left in the input box is no obstacle: it is cleared first. */
@@ -100,7 +105,7 @@ export function queueMessage(
   message: { body: string; about?: Condition; interrupt?: ActionRecord },
 ): ActionRecord {
   const thresholds = thresholdsOf(turn, agent);
-  const direct = agent.can.type || agent.can.message;
+  const direct = isReachedByRelay(agent);
   let obstacle = canBeMessaged(agent) ? undefined : 'this relay has no way to send the agent a message';
   if (direct) obstacle ??= typingObstacle(agent);
   if (thresholds.mode === 'observe') obstacle = 'observe mode';

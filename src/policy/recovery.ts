@@ -1,6 +1,7 @@
 import { type Condition, STATUS_OF } from '../domain/analysis.ts';
 import { dueAt } from '../domain/clock.ts';
 import { formatDuration } from '../domain/duration.ts';
+import { withFullStop } from '../domain/text.ts';
 import { endEpisode, enterEpisode } from './episodes.ts';
 import { caseById, raiseSeverity, tellPerson } from './incidents.ts';
 import { withdrawReminders } from './queue.ts';
@@ -65,5 +66,5 @@ export function failRecovery(turn: Turn, agent: Agent, why: string): void {
   const trouble = troubleOf(agent) ?? 'idle';
   if (agent.episode && !agent.episode.escalatedFor.includes(trouble)) agent.episode.escalatedFor.push(trouble);
   raiseSeverity(turn, open, 'critical');
-  tellPerson(turn, open, `Restarting ${agent.name} did not work: ${why.replace(/\.$/, '')}.`);
+  tellPerson(turn, open, `Restarting ${agent.name} did not work: ${withFullStop(why)}`);
 }

@@ -7,7 +7,7 @@ import { noteTried } from './incidents.ts';
 import type { Ladder } from './ladders.ts';
 import { adviceFor } from './lessons.ts';
 import { askModel, takeWording } from './opinion.ts';
-import { addAction, canBeMessaged, queueMessage, withdrawReminders } from './queue.ts';
+import { addAction, canBeMessaged, isReachedByRelay, queueMessage, withdrawReminders } from './queue.ts';
 import type { Agent, Decision, Nudge } from './state.ts';
 import { troubleSince, wasRemindedOf } from './trouble.ts';
 import { type Climb, type Turn, thresholdsOf } from './turn.ts';
@@ -42,7 +42,7 @@ export function remind(at: Climb, ladder: Ladder): Decision {
   withdrawReminders(
     turn,
     agent,
-    agent.can.type || agent.can.message ? 'the relay did not take it in time' : 'it was never collected',
+    isReachedByRelay(agent) ? 'the relay did not take it in time' : 'it was never collected',
   );
   const interrupt = ladder.interrupts && !wasRemindedOf(agent, trouble) ? planInterrupt(at) : undefined;
   const message = { body: withWaysOut(takeWording(agent) ?? reminderFor(at)), about: trouble, interrupt };

@@ -1,6 +1,7 @@
 import type { KnownBlock } from '@slack/web-api';
 import { formatDuration } from '../../domain/duration.ts';
 import type { Incident, Silence } from '../../domain/incident.ts';
+import { withFullStop } from '../../domain/text.ts';
 import { listBlocks, literal, roomBeside, type SlackMessage, section } from '../../notify/slack/blocks.ts';
 import type { CommandReceipt } from '../../operations/monitor.ts';
 
@@ -27,7 +28,7 @@ export function listing(heading: string, lines: string[], after: KnownBlock[] = 
 /** What became of a command. One that was skipped or failed is never reported as done. */
 export function receiptText({ action }: CommandReceipt): string {
   const what = `${action.type} ${action.agent ?? ''} on ${action.relay}`;
-  const detail = action.detail ? `: ${action.detail.replace(/\.$/, '')}.` : '.';
+  const detail = action.detail ? `: ${withFullStop(action.detail)}` : '.';
   const pasts: Partial<Record<typeof action.type, string>> = {
     remind: 'Reminded',
     escalate: 'Escalated',

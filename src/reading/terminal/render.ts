@@ -61,6 +61,11 @@ export function ignoreHugeCounts(terminal: Terminal): void {
   for (const final of 'LMSTIZb') terminal.parser.registerCsiHandler({ final }, ([count]) => Number(count) > MAX_SIDE);
 }
 
+/** Such a screen could hide a dialog. A broker started in a terminal of no size gives its agents 1 by 1. */
+export function isTooSmall({ cols, rows }: TerminalSize): boolean {
+  return cols < 20 || rows < 5;
+}
+
 function bounded({ cols, rows }: TerminalSize): TerminalSize {
   const side = (value: number): number => Math.min(MAX_SIDE, Math.max(2, Math.floor(value) || 2));
   return { cols: side(cols), rows: side(rows) };

@@ -2,14 +2,12 @@ import * as z from 'zod';
 import { SECOND } from '../../domain/duration.ts';
 import { maybe } from '../../domain/json.ts';
 import type { Screen } from '../../domain/observation.ts';
-import { renderScreen } from '../../reading/terminal/render.ts';
+import { isTooSmall, renderScreen } from '../../reading/terminal/render.ts';
 import { type Key, RelayError, ROWS_CLEARED } from '../client.ts';
 import { type ClientOptions, pathSegment, RelayHttp } from '../http.ts';
 import { familyOf, type SpawnRequest } from './launch.ts';
 
 const MAX_SCREEN_SIDE = 1000;
-/** A smaller screen could hide a dialog. A broker started in a terminal of no size gives its agents 1 by 1. */
-export const SMALLEST_SCREEN = { cols: 20, rows: 5 };
 /** The broker keeps 1000 events, and each may hold a whole message. */
 const MAX_REPLAY_BYTES = 16 * 1024 * 1024;
 /** A connected broker waits up to 20 s for its hosted service before it answers these. */
@@ -84,7 +82,7 @@ export class BrokerApi {
     if (reply.status === 503 && reply.text.includes('worker_disappeared')) return 'dead';
     if (reply.status === 404 && reply.text.includes('agent_not_found')) return 'unknown';
     const { rows, cols, screen, format } = this.#http.parse(reply, snapshotSchema);
-    if (cols < SMALLEST_SCREEN.cols || rows < SMALLEST_SCREEN.rows) {
+    if (isTooSmall({ cols, rows })) {
       const advice = 'Enlarge it, or start the broker in a larger terminal or in none';
       throw new RelayError('bad_reply', `An agent's terminal is ${cols} by ${rows}, too small to read. ${advice}`);
     }

@@ -28,7 +28,6 @@ export const Census: FC<{ relays: RelayStatus[] }> = ({ relays }) => {
   );
 };
 
-/** Missed polls, beside the minute in which the cron would have revived the relay. */
 /** A relay that is not being checked must not pass for a quiet one. */
 export function isOverdue({ type, lastTickAt, pollIntervalMs }: RelayStatus, now: number): boolean {
   return type !== 'push' && lastTickAt !== undefined && isTickOverdue(lastTickAt, pollIntervalMs, now);
