@@ -4,12 +4,12 @@ import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import * as z from 'zod';
 import { PACKAGE_ROOT } from '../../cli/package.ts';
-import type { Tuning } from '../../src/analysis/steps/gain.ts';
-import { detectInSteps, newStepWindow, recordStep, type StepWindow } from '../../src/analysis/steps/index.ts';
+import { detectInSteps, newStepWindow, recordStep, type StepWindow } from '../../src/conditions/repetition/index.ts';
 import { analysisSchema } from '../../src/domain/analysis.ts';
 import { clockAt } from '../../src/domain/clock.ts';
 import { stepSchema } from '../../src/domain/observation.ts';
 import { DEFAULT_THRESHOLDS } from '../../src/domain/thresholds.ts';
+import type { Tuning } from '../../src/record/steps/gain.ts';
 
 const caseSchema = z.object({
   id: z.string(),

@@ -1,8 +1,8 @@
+import { newStepWindow, type StepWindow } from '../conditions/repetition/index.ts';
 import type { Assessment, Condition, Finding } from '../domain/analysis.ts';
 import type { Observation, RelayMessage, Trail, Workspace } from '../domain/observation.ts';
 import type { Signs } from '../reading/signs.ts';
 import { newSession, type SessionMemory } from './session/index.ts';
-import { newStepWindow, type StepWindow } from './steps/index.ts';
 
 /** What the agent said of its work when it stopped. It holds until new work arrives. */
 export interface Stance {

@@ -1,7 +1,7 @@
+import { failingTests, recentErrors, recentSteps } from '../conditions/repetition/index.ts';
 import type { Situation } from '../domain/situation.ts';
 import type { AgentMemory } from './memory.ts';
 import { percentLeft } from './session/context.ts';
-import { failingTests, recentErrors, recentSteps } from './steps/index.ts';
 
 const MAX_ERRORS = 5;
 

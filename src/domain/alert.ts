@@ -1,4 +1,6 @@
 import type { Incident } from './incident.ts';
+import type { Pending } from './pending.ts';
+import type { Place } from './place.ts';
 
 /**
  * `trigger` comes first and once. `update` is news on the same incident (a restart, a new condition, more agents),
@@ -19,6 +21,9 @@ export interface Alert {
   title: string;
   /** What this event adds, in a sentence. */
   news: string;
+  place?: Place;
+  /** The dialog that the agent waits at. An alert without it withdraws the buttons of earlier ones. */
+  pending?: Pending;
   lastActivity?: string;
   lastMessage?: string;
   logLines: string[];

@@ -82,6 +82,8 @@ export interface Particulars {
   resetAt?: number;
   /** The CLI is retrying, or has said it will resume by itself. */
   selfRecovering?: boolean;
+  /** It is `done` only for want of a sign that it is not. */
+  unconfirmed?: boolean;
 }
 
 /** What a detector reports. */
@@ -112,6 +114,8 @@ export interface Assessment {
   /** Whether the task is finished. `none`: the agent is known never to have been given one. */
   work: 'unfinished' | 'finished' | 'none';
   hazard?: TypingHazard;
+  /** The turn was stopped by Escape, a refusal or a quit, and nobody but us has spoken to the agent since. */
+  hold?: { by: 'escape' | 'refusal' | 'quit'; at: number };
   /** What is known of our recent messages, by reference. A message not listed has not been seen to arrive. */
   receipts: Record<string, 'delivered' | 'answered'>;
 }

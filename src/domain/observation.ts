@@ -1,4 +1,10 @@
 import * as z from 'zod';
+import { pendingSchema } from './pending.ts';
+import { placeSchema } from './place.ts';
+
+/** What a tool is for. `read` only looks, and answers at once; `plan` keeps the agent's own to-do list. */
+export const toolKindSchema = z.enum(['shell', 'edit', 'read', 'wait', 'ask', 'delegate', 'plan']);
+export type ToolKind = z.infer<typeof toolKindSchema>;
 
 /** One thing an agent did: any of what it said, the command or tool call, and what came back. */
 export const stepSchema = z.object({
@@ -7,6 +13,12 @@ export const stepSchema = z.object({
   output: z.string().optional(),
   /** Set only when the source says so; otherwise failure is read from the output. */
   failed: z.boolean().optional(),
+  /** Absent where the source does not name its tools, or the tool is unknown. */
+  kind: toolKindSchema.optional(),
+  /** The same for calls that the model made in one reply, before it saw any of their results. */
+  batch: z.string().optional(),
+  /** The files that it changes or reads. */
+  files: z.array(z.string()).optional(),
 });
 export type Step = z.infer<typeof stepSchema>;
 
@@ -52,17 +64,54 @@ export const agentEventSchema = z.discriminatedUnion('kind', [
     /** The process goes on, with another session. */
     switching: z.boolean().optional(),
   }),
-  eventOf('prompt', { text: z.string() }),
-  eventOf('say', { text: z.string() }),
-  eventOf('call', { id: z.string().optional(), action: z.string() }),
+  eventOf('prompt', {
+    text: z.string(),
+    /** Set when the CLI woke the agent itself. */
+    by: z.enum(['schedule', 'background']).optional(),
+  }),
+  eventOf('say', {
+    text: z.string(),
+    /** The source may not mark the end of this turn, so if nothing follows, these were its last words. */
+    mayBeLast: z.boolean().optional(),
+  }),
+  eventOf('call', {
+    id: z.string().optional(),
+    action: z.string(),
+    tool: toolKindSchema.optional(),
+    /** It takes a moment once it is allowed to run, so if it stays open it is waiting for approval. */
+    quick: z.boolean().optional(),
+  }),
   eventOf('result', { id: z.string().optional(), step: stepSchema, files: z.array(z.string()).optional() }),
   eventOf('dialog', { question: z.boolean(), text: z.string() }),
-  eventOf('turn_end', { text: z.string().optional(), waiting: z.boolean().optional() }),
-  eventOf('interrupted', {}),
+  eventOf('turn_end', {
+    text: z.string().optional(),
+    /** The CLI's own word on whether background work will wake the agent. Absent: `background` events decide. */
+    waiting: z.boolean().optional(),
+    /** Its word on whether a schedule will. */
+    scheduled: z.boolean().optional(),
+  }),
+  eventOf('background', {
+    id: z.string(),
+    /** Absent when it has ended. */
+    running: z.enum(['agent', 'shell', 'schedule']).optional(),
+    /** For a schedule that fires once: how long from now. */
+    inMs: z.number().optional(),
+  }),
+  eventOf('plan', {
+    items: z.array(z.object({ id: z.string(), text: z.string().optional(), done: z.boolean() })),
+    /** These amend the list rather than replace it. */
+    partial: z.boolean().optional(),
+  }),
+  /** What the CLI says of itself at this moment, as in Claude Code's status file. */
+  eventOf('status', { state: z.enum(['busy', 'idle', 'permission', 'question']) }),
+  eventOf('interrupted', {
+    /** By refusing a dialog, rather than by Escape. */
+    refused: z.boolean().optional(),
+  }),
   eventOf('api_request', {}),
   eventOf('api_error', { text: z.string(), code: z.string().optional(), resetAt: z.number().optional() }),
   eventOf('tokens', { used: z.number().optional(), window: z.number().optional() }),
-  eventOf('compaction', { finished: z.boolean() }),
+  eventOf('compaction', { finished: z.boolean(), manual: z.boolean().optional() }),
 ]);
 export type AgentEvent = z.infer<typeof agentEventSchema>;
 
@@ -132,6 +181,9 @@ export const observationSchema = z.object({
   cli: z.string().optional(),
   task: z.string().optional(),
   can: abilitiesSchema.optional(),
+  place: placeSchema.optional(),
+  /** The dialog that is open, from a source that can tell. Null: none is. */
+  pending: pendingSchema.nullable().optional(),
   /** The agent is listed but its output was not read this time, so nothing may be concluded from silence. */
   unread: z.boolean().optional(),
   personAttached: z.boolean().optional(),

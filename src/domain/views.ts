@@ -2,7 +2,10 @@ import * as z from 'zod';
 import { analysisSchema, conditionSchema, statusSchema } from './analysis.ts';
 import { incidentConditionSchema, incidentSchema, ladderStepSchema } from './incident.ts';
 import { abilitiesSchema } from './observation.ts';
+import { pendingSchema } from './pending.ts';
+import { placeSchema } from './place.ts';
 import { situationSchema } from './situation.ts';
+import { usageSchema } from './usage.ts';
 
 /** What the tracker will do next if nothing changes. */
 const planSchema = z.object({ step: ladderStepSchema, at: z.number() }).meta({ id: 'Plan' });
@@ -18,6 +21,9 @@ const agentSummarySchema = z
     reason: z.string(),
     task: z.string().optional(),
     cli: z.string().optional(),
+    place: placeSchema.optional(),
+    pending: pendingSchema.optional(),
+    usage: usageSchema.optional(),
     lastProgressAt: z.number().optional(),
     lastActivity: z.string().optional(),
     incidentId: z.string().optional(),

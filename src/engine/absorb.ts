@@ -53,6 +53,7 @@ export function enrol(turn: Turn, name: string, listed: boolean): Agent {
 export function absorb(turn: Turn, state: RelayState, agent: Agent, observation: Observation): void {
   followProcess(agent, observation);
   agent.can = observation.can ?? agent.can;
+  agent.place = observation.place ?? agent.place;
   agent.sessionId = observation.sessionId ?? agent.sessionId;
   const { memory, assessment } = perceiveAs(turn, agent, state.memories.get(agent.name), observation);
   state.memories.set(agent.name, memory);

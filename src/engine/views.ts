@@ -21,6 +21,7 @@ export function summaryOf(world: World, agent: Agent): AgentSummary {
     reason: stopped ? 'It was stopped on purpose.' : reason,
     task,
     cli,
+    place: agent.place,
     lastProgressAt: assessment.lastProgressAt,
     lastActivity,
     incidentId: agent.episode?.incidentId,

@@ -3,6 +3,7 @@ import type { Pause } from '../domain/clock.ts';
 import type { ActionRecord } from '../domain/history.ts';
 import type { Incident, LadderStep } from '../domain/incident.ts';
 import type { Abilities, Observation, Step } from '../domain/observation.ts';
+import type { Place } from '../domain/place.ts';
 import type { Health, Lesson, Plan, Recovery } from '../domain/views.ts';
 import type { Job } from './job.ts';
 
@@ -38,6 +39,7 @@ export interface Agent {
   /** The one that the relay last gave. */
   listedSessionId?: string;
   cli?: string;
+  place?: Place;
   task?: string;
   lastActivity?: string;
   can: Abilities;

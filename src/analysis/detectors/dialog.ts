@@ -1,4 +1,4 @@
-import { recentSteps } from '../steps/index.ts';
+import { recentSteps } from '../../conditions/repetition/index.ts';
 import { FAILURE_REASONS } from './api-failure.ts';
 import type { Detector } from './evidence.ts';
 import { HIDDEN, HIDDEN_CONFIDENCE } from './hidden-steps.ts';

@@ -1,4 +1,4 @@
-import { detectInMessages, detectInSteps, detectInTaskStates } from '../steps/index.ts';
+import { detectInMessages, detectInSteps, detectInTaskStates } from '../../conditions/repetition/index.ts';
 import type { Detector } from './evidence.ts';
 import { HIDDEN, HIDDEN_CONFIDENCE } from './hidden-steps.ts';
 import { detectRepeatedError, detectRepeatedLine } from './log-repeats.ts';

@@ -1,3 +1,4 @@
+import { detectInText } from '../../conditions/repetition/index.ts';
 import { maskVolatile } from '../../domain/mask.ts';
 import type { SentMessage } from '../../domain/observation.ts';
 import { hash, oneLine } from '../../domain/text.ts';
@@ -7,7 +8,6 @@ import { overlapLength } from '../../reading/overlap.ts';
 import type { Entry } from '../../reading/terminal/entries.ts';
 import type { CliView } from '../../reading/terminal/read-cli.ts';
 import type { AgentMemory } from '../memory.ts';
-import { detectInText } from '../steps/index.ts';
 import {
   noteAction,
   noteClosing,

@@ -1,11 +1,11 @@
+import { recordStep } from '../../conditions/repetition/index.ts';
+import { isMinimalReply } from '../../conditions/repetition/minimal-replies.ts';
 import type { SentMessage, Step } from '../../domain/observation.ts';
 import { redact } from '../../domain/redact.ts';
 import { oneLine } from '../../domain/text.ts';
 import { ownWords, splitInjected } from '../../reading/injected.ts';
 import { type Closing, readClosing } from '../../reading/last-words.ts';
 import type { AgentMemory } from '../memory.ts';
-import { isMinimalReply } from '../steps/detectors/minimal-replies.ts';
-import { recordStep } from '../steps/index.ts';
 import { contentKey, keep, LINE_CHARS, learn, TASK_CHARS, WORDS_CHARS } from './keep.ts';
 
 const MAX_RECEIPTS = 10;

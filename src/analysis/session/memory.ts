@@ -1,5 +1,5 @@
+import type { StepWindow } from '../../conditions/repetition/index.ts';
 import type { Heartbeat } from '../../domain/observation.ts';
-import type { StepWindow } from '../steps/index.ts';
 
 export interface OpenCall {
   id?: string;

@@ -1,5 +1,5 @@
+import { detectInSteps, newStepWindow, recordStep } from '../../conditions/repetition/index.ts';
 import type { AgentEvent } from '../../domain/observation.ts';
-import { detectInSteps, newStepWindow, recordStep } from '../steps/index.ts';
 import { remember, type SessionMemory } from './memory.ts';
 import { advanceThread, echoInThread } from './thread.ts';
 import type { SessionDetector } from './types.ts';

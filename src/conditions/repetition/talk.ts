@@ -1,6 +1,6 @@
-import type { Finding } from '../../../domain/analysis.ts';
-import { confidenceOf, describeStep } from '../report.ts';
-import type { StepEvidence } from '../stretch.ts';
+import type { Finding } from '../../domain/analysis.ts';
+import { confidenceOf, describeStep } from './report.ts';
+import type { StepEvidence } from './stretch.ts';
 
 /** Talk is looser than commands: a reply this much new is a new reply. */
 const NEW_REPLY_PERCENT = 50;

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { unwrap } from '../../../../src/analysis/steps/envelope.ts';
+import { unwrap } from '../../../../src/record/steps/envelope.ts';
 import { play, run, times } from './support.ts';
 
 const each = (wrap) => (steps) => steps.map(({ action, output, code }, i) => run(action, wrap(output, code, i)));

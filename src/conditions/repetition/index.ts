@@ -1,24 +1,24 @@
 import type { Finding } from '../../domain/analysis.ts';
 import type { Step } from '../../domain/observation.ts';
-import { detectCycle } from './detectors/cycle.ts';
-import { detectEditAndRevert } from './detectors/edit-revert.ts';
-import { detectMinimalReplies } from './detectors/minimal-replies.ts';
-import { detectNothingNew } from './detectors/nothing-new.ts';
-import { detectRefrain } from './detectors/refrain.ts';
-import { detectFailingMore, detectReopened } from './detectors/regression.ts';
-import { detectSameError } from './detectors/same-error.ts';
-import { detectTalk } from './detectors/talk.ts';
-import { detectEndlessWait, isWaiting } from './detectors/waiting.ts';
-import { TUNING, type Tuning } from './gain.ts';
+import { TUNING, type Tuning } from '../../record/steps/gain.ts';
+import type { StepWindow } from '../../record/steps/window.ts';
+import { detectCycle } from './cycle.ts';
+import { detectEditAndRevert } from './edit-revert.ts';
+import { detectMinimalReplies } from './minimal-replies.ts';
+import { detectNothingNew } from './nothing-new.ts';
+import { detectRefrain } from './refrain.ts';
+import { detectFailingMore, detectReopened } from './regression.ts';
+import { detectSameError } from './same-error.ts';
 import { type DetectionContext, type StepEvidence, stretchOf } from './stretch.ts';
-import type { StepWindow } from './window.ts';
+import { detectTalk } from './talk.ts';
+import { detectEndlessWait, isWaiting } from './waiting.ts';
 
-export { detectInTaskStates } from './detectors/oscillation.ts';
-export { detectInText } from './detectors/refrain.ts';
-export { detectInMessages } from './detectors/same-message.ts';
-export { recordStep } from './record.ts';
+export { recordStep } from '../../record/steps/record.ts';
+export { newStepWindow, type StepWindow } from '../../record/steps/window.ts';
+export { detectInTaskStates } from './oscillation.ts';
+export { detectInText } from './refrain.ts';
+export { detectInMessages } from './same-message.ts';
 export type { DetectionContext } from './stretch.ts';
-export { newStepWindow, type StepWindow } from './window.ts';
 
 type Detector = (evidence: StepEvidence) => Finding | undefined;
 

@@ -1,7 +1,7 @@
-import type { Finding } from '../../../domain/analysis.ts';
-import { confidenceOf, isHidden, loopFinding } from '../report.ts';
-import { type StepEvidence, sinceChange } from '../stretch.ts';
-import type { Trace } from '../window.ts';
+import type { Finding } from '../../domain/analysis.ts';
+import type { Trace } from '../../record/steps/window.ts';
+import { confidenceOf, isHidden, loopFinding } from './report.ts';
+import { type StepEvidence, sinceChange } from './stretch.ts';
 
 /** How often the most repeated action or result occurs. Going over old ground once is not a loop. */
 function mostRepeats(traces: Trace[]): number {

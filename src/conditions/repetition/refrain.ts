@@ -1,9 +1,9 @@
-import type { Finding } from '../../../domain/analysis.ts';
-import { clip, oneLine } from '../../../domain/text.ts';
-import type { Thresholds } from '../../../domain/thresholds.ts';
-import { periodOf } from '../period.ts';
-import { confidenceOf } from '../report.ts';
-import type { StepEvidence } from '../stretch.ts';
+import type { Finding } from '../../domain/analysis.ts';
+import { clip, oneLine } from '../../domain/text.ts';
+import type { Thresholds } from '../../domain/thresholds.ts';
+import { periodOf } from '../../record/steps/period.ts';
+import { confidenceOf } from './report.ts';
+import type { StepEvidence } from './stretch.ts';
 
 const TAIL_LENGTH = 4000;
 /** The most sentences that may go round together. */

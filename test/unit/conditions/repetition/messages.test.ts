@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { detectInMessages, detectInTaskStates, detectInText } from '../../../../src/analysis/steps/index.ts';
+import { detectInMessages, detectInTaskStates, detectInText } from '../../../../src/conditions/repetition/index.ts';
 import { HOUR } from '../../../../src/domain/duration.ts';
 import { contextAt, times } from './support.ts';
 

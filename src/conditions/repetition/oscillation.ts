@@ -1,6 +1,6 @@
-import type { Finding } from '../../../domain/analysis.ts';
-import { clip } from '../../../domain/text.ts';
-import type { Thresholds } from '../../../domain/thresholds.ts';
+import type { Finding } from '../../domain/analysis.ts';
+import { clip } from '../../domain/text.ts';
+import type { Thresholds } from '../../domain/thresholds.ts';
 
 /** A declared task state, given oldest first, that keeps coming back to where it has been with nothing new between. */
 export function detectInTaskStates(states: readonly string[], thresholds: Thresholds): Finding | undefined {

@@ -1,7 +1,7 @@
+import { refrainOf } from '../../conditions/repetition/refrain.ts';
 import type { Step } from '../../domain/observation.ts';
 import { clip, hash, oneLine } from '../../domain/text.ts';
 import { DEFAULT_THRESHOLDS } from '../../domain/thresholds.ts';
-import { refrainOf } from './detectors/refrain.ts';
 import { unwrap } from './envelope.ts';
 import { failureOf, shapeOf } from './failure.ts';
 import { judge, TUNING } from './gain.ts';

@@ -1,6 +1,6 @@
-import type { Finding } from '../../../domain/analysis.ts';
-import { confidenceOf, describeStep } from '../report.ts';
-import type { StepEvidence } from '../stretch.ts';
+import type { Finding } from '../../domain/analysis.ts';
+import { confidenceOf, describeStep } from './report.ts';
+import type { StepEvidence } from './stretch.ts';
 
 /** An attempt is a fix and a check, so the error is current while it is among this many last steps. */
 const ATTEMPT_LENGTH = 3;

@@ -1,11 +1,11 @@
-import type { Finding } from '../../../domain/analysis.ts';
-import { elapsed } from '../../../domain/clock.ts';
-import { maskVolatile } from '../../../domain/mask.ts';
-import { MESSAGE_MARK, type RelayMessage } from '../../../domain/observation.ts';
-import { clip, oneLine } from '../../../domain/text.ts';
-import { overlap, phrasesOf } from '../phrases.ts';
-import { confidenceOf } from '../report.ts';
-import type { DetectionContext } from '../stretch.ts';
+import type { Finding } from '../../domain/analysis.ts';
+import { elapsed } from '../../domain/clock.ts';
+import { maskVolatile } from '../../domain/mask.ts';
+import { MESSAGE_MARK, type RelayMessage } from '../../domain/observation.ts';
+import { clip, oneLine } from '../../domain/text.ts';
+import { overlap, phrasesOf } from '../../record/steps/phrases.ts';
+import { confidenceOf } from './report.ts';
+import type { DetectionContext } from './stretch.ts';
 
 const MAX_COMPARED = 2000;
 

@@ -1,6 +1,6 @@
-import type { Finding } from '../../../domain/analysis.ts';
-import { confidenceOf, describeStep } from '../report.ts';
-import type { StepEvidence } from '../stretch.ts';
+import type { Finding } from '../../domain/analysis.ts';
+import { confidenceOf, describeStep } from './report.ts';
+import type { StepEvidence } from './stretch.ts';
 
 const REPLIES_IN_A_ROW = 3;
 const MAX_LENGTH = 40;

@@ -1,7 +1,7 @@
-import type { Finding } from '../../../domain/analysis.ts';
-import { confidenceOf } from '../report.ts';
-import type { StepEvidence } from '../stretch.ts';
-import type { TestRun } from '../window.ts';
+import type { Finding } from '../../domain/analysis.ts';
+import type { TestRun } from '../../record/steps/window.ts';
+import { confidenceOf } from './report.ts';
+import type { StepEvidence } from './stretch.ts';
 
 /** A setback stays current for this many steps, after which the agent is taken to be dealing with it. */
 const CURRENT_STEPS = 3;

@@ -1,8 +1,8 @@
-import type { Finding } from '../../../domain/analysis.ts';
-import { elapsed } from '../../../domain/clock.ts';
-import { formatDuration } from '../../../domain/duration.ts';
-import { loopFinding } from '../report.ts';
-import { type Judged, type StepEvidence, sinceChange } from '../stretch.ts';
+import type { Finding } from '../../domain/analysis.ts';
+import { elapsed } from '../../domain/clock.ts';
+import { formatDuration } from '../../domain/duration.ts';
+import { loopFinding } from './report.ts';
+import { type Judged, type StepEvidence, sinceChange } from './stretch.ts';
 
 /** A sleep may be followed by this many checks before the next one. */
 const CHECKS_PER_WAIT = 3;

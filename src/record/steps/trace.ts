@@ -1,6 +1,6 @@
+import { isMinimalReply } from '../../conditions/repetition/minimal-replies.ts';
 import { maskVolatile } from '../../domain/mask.ts';
 import { hash } from '../../domain/text.ts';
-import { isMinimalReply } from './detectors/minimal-replies.ts';
 import { isChange, isEditTool, targetsOf, waitOf } from './intent.ts';
 import { phrasesOf } from './phrases.ts';
 import type { Recall } from './recall.ts';

@@ -1,6 +1,6 @@
-import type { Finding } from '../../../domain/analysis.ts';
-import { confidenceOf, loopFinding } from '../report.ts';
-import type { StepEvidence } from '../stretch.ts';
+import type { Finding } from '../../domain/analysis.ts';
+import { confidenceOf, loopFinding } from './report.ts';
+import type { StepEvidence } from './stretch.ts';
 
 /** Two changes to one file, made in turn. Each can be made again only because the other undid it. */
 export function detectEditAndRevert(evidence: StepEvidence): Finding | undefined {

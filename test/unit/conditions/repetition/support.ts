@@ -1,4 +1,4 @@
-import { detectInSteps, newStepWindow, recordStep } from '../../../../src/analysis/steps/index.ts';
+import { detectInSteps, newStepWindow, recordStep } from '../../../../src/conditions/repetition/index.ts';
 import { clockAt } from '../../../../src/domain/clock.ts';
 import { DEFAULT_THRESHOLDS } from '../../../../src/domain/thresholds.ts';
 

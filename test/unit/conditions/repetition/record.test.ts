@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { failingTests, recentErrors, recentSteps } from '../../../../src/analysis/steps/index.ts';
+import { failingTests, recentErrors, recentSteps } from '../../../../src/conditions/repetition/index.ts';
 import { maskVolatile } from '../../../../src/domain/mask.ts';
 import { edit, play, run, say, times } from './support.ts';
 

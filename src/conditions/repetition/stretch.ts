@@ -1,7 +1,7 @@
 import type { Clock } from '../../domain/clock.ts';
 import type { Thresholds } from '../../domain/thresholds.ts';
-import { type Gain, judge, type Tuning } from './gain.ts';
-import type { StepWindow, Trace } from './window.ts';
+import { type Gain, judge, type Tuning } from '../../record/steps/gain.ts';
+import type { StepWindow, Trace } from '../../record/steps/window.ts';
 
 export interface DetectionContext {
   clock: Clock;

@@ -1,7 +1,7 @@
-import type { Finding } from '../../../domain/analysis.ts';
-import { periodOf } from '../period.ts';
-import { confidenceOf, isHidden, loopFinding } from '../report.ts';
-import type { StepEvidence } from '../stretch.ts';
+import type { Finding } from '../../domain/analysis.ts';
+import { periodOf } from '../../record/steps/period.ts';
+import { confidenceOf, isHidden, loopFinding } from './report.ts';
+import type { StepEvidence } from './stretch.ts';
 
 /** One step, or a cycle of steps, repeated exactly and with the same results. */
 export function detectCycle(evidence: StepEvidence): Finding | undefined {

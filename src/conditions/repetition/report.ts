@@ -1,7 +1,7 @@
 import type { Finding } from '../../domain/analysis.ts';
 import type { Step } from '../../domain/observation.ts';
+import type { Trace } from '../../record/steps/window.ts';
 import type { StepEvidence } from './stretch.ts';
-import type { Trace } from './window.ts';
 
 /** The confidence of a finding whose outputs could not be seen. */
 const SUSPECTED = 55;
