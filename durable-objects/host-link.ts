@@ -1,4 +1,5 @@
-import { type Fetcher, RelayError } from '../src/relays/client.ts';
+import type { Fetcher } from '../src/fetching.ts';
+import { RelayError } from '../src/relays/client.ts';
 import {
   PING,
   PING_INTERVAL_MS,

@@ -1,4 +1,4 @@
-import type { Fetcher } from '../src/relays/client.ts';
+import type { Fetcher } from '../src/fetching.ts';
 
 /** Always left over, so that work still under way cannot keep the next poll from listing the agents. */
 export const MIN_POLL_REQUESTS = 4;

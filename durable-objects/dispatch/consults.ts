@@ -2,12 +2,12 @@ import type { LlmConfig, RelayConfig } from '../../src/config/schema.ts';
 import { within } from '../../src/deadline.ts';
 import { HOUR } from '../../src/domain/duration.ts';
 import { agentNamed } from '../../src/engine/state.ts';
+import type { Fetcher } from '../../src/fetching.ts';
 import { reserveModelCall } from '../../src/history/model-budget.ts';
 import { type Consultation, consult } from '../../src/llm/index.ts';
 import { log } from '../../src/log.ts';
 import { takeAnswer } from '../../src/policy/opinion.ts';
 import { type Consult, nextId } from '../../src/policy/turn.ts';
-import type { Fetcher } from '../../src/relays/client.ts';
 import type { Dispatcher, Station } from './dispatcher.ts';
 
 const MAX_AT_ONCE = 3;

@@ -2,9 +2,9 @@ import type { Config, RelayConfig } from '../config/schema.ts';
 import { redact } from '../domain/redact.ts';
 import { errorMessage, plural } from '../domain/text.ts';
 import type { Env } from '../env.ts';
+import type { Fetcher } from '../fetching.ts';
 import { checkModel } from '../llm/index.ts';
 import { checkChannel, enabledChannels } from '../notify/index.ts';
-import type { Fetcher } from '../relays/client.ts';
 import { createRelayClient } from '../relays/index.ts';
 import { type Check, failed, passed, warning } from './report.ts';
 

@@ -1,6 +1,6 @@
 import { DAY, HOUR } from '../domain/duration.ts';
 import { type IncidentCondition, type LadderStep, ladderStepSchema } from '../domain/incident.ts';
-import { OperationError } from '../operations/operations.ts';
+import { OperationError } from '../domain/operation-error.ts';
 import type { Analytics, Durations, Figures, Sums } from './analytics-schema.ts';
 import { DURATIONS_SQL, INCIDENTS_SQL, LADDER_SQL, MODEL_SQL, TIME_SQL } from './analytics-sql.ts';
 

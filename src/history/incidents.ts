@@ -1,8 +1,19 @@
 import type { ActionRecord, DeliveryRecord, EventRecord } from '../domain/history.ts';
 import type { Incident, IncidentContext } from '../domain/incident.ts';
-import type { IncidentQuery } from '../operations/operations.ts';
 import { MAX_PAGE_SIZE, readPage } from './paging.ts';
 import { listActions, listDeliveries, listEvents, recordFilters } from './records.ts';
+
+export interface IncidentQuery {
+  relay?: string;
+  agent?: string;
+  condition?: Incident['condition'];
+  state?: Incident['state'];
+  severity?: Incident['severity'];
+  since?: number;
+  until?: number;
+  cursor?: string;
+  limit?: number;
+}
 
 const INCIDENT_JSON = `CASE WHEN false_alarm IS NULL THEN body
   ELSE json_set(body, '$.falseAlarm', json(iif(false_alarm, 'true', 'false'))) END`;

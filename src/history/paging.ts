@@ -1,6 +1,6 @@
 import { Buffer } from 'node:buffer';
 import * as z from 'zod';
-import { OperationError } from '../operations/operations.ts';
+import { OperationError } from '../domain/operation-error.ts';
 
 const DEFAULT_PAGE_SIZE = 50;
 export const MAX_PAGE_SIZE = 500;

@@ -2,7 +2,7 @@ import type { Context, MiddlewareHandler } from 'hono';
 import { clip, oneLine } from '../domain/text.ts';
 import type { Env } from '../env.ts';
 import { findRelay, pushTokenOf } from '../operations/relays.ts';
-import { tokensMatch } from '../operations/secrets.ts';
+import { tokensMatch } from '../secrets.ts';
 import { errorResponse } from './errors.ts';
 
 export type Role = 'admin' | 'read';

@@ -1,7 +1,7 @@
 import type { Context, MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
+import { OperationError } from '../domain/operation-error.ts';
 import { errorMessage } from '../domain/text.ts';
-import { OperationError } from '../operations/operations.ts';
 import { RefusalError } from './errors.ts';
 
 const MAX_BODY_BYTES = 64 * 1024;

@@ -1,10 +1,10 @@
 import type { Context } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import * as z from 'zod';
+import { OperationError } from '../domain/operation-error.ts';
 import { redact } from '../domain/redact.ts';
 import { errorMessage } from '../domain/text.ts';
 import { log } from '../log.ts';
-import { OperationError } from '../operations/operations.ts';
 
 export const errorSchema = z
   .object({ error: z.object({ code: z.string(), message: z.string() }) })

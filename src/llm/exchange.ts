@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { within } from '../deadline.ts';
-import { HOUR, SECOND } from '../domain/duration.ts';
+import { HOUR } from '../domain/duration.ts';
 import { parseJson } from '../domain/json.ts';
 import { errorMessage } from '../domain/text.ts';
-import type { Fetcher } from '../relays/client.ts';
-import { readCapped } from '../relays/reply.ts';
+import type { Fetcher } from '../fetching.ts';
+import { readCapped, retryAfterMs } from '../fetching.ts';
 import type { ModelRequest } from './provider.ts';
 
 const MAX_REPLY_BYTES = 256 * 1024;
@@ -41,11 +41,14 @@ function outcomeOf(status: number, body: string): Fault['outcome'] {
 function faultOf({ status, headers }: Response, body: string): Fault {
   const message = errorBodySchema.safeParse(parseJson(body)).data?.error.message;
   // Gemini gives the wait in the body.
-  const seconds = Number(headers.get('retry-after') ?? /"retryDelay": ?"([\d.]{1,20})s"/.exec(body)?.[1]);
+  const wait = retryAfterMs(
+    headers.get('retry-after') ?? /"retryDelay": ?"([\d.]{1,20})s"/.exec(body)?.[1],
+    Date.now(),
+  );
   return {
     outcome: outcomeOf(status, body),
     detail: message ? `HTTP ${status}: ${message}` : `HTTP ${status}`,
-    retryAfterMs: seconds > 0 ? Math.min(seconds * SECOND, MAX_RETRY_AFTER_MS) : undefined,
+    retryAfterMs: wait && Math.min(wait, MAX_RETRY_AFTER_MS),
   };
 }
 
@@ -67,9 +70,8 @@ export class Exchange {
     try {
       // A redirect would carry the key to another host.
       const response = await fetcher(url, { ...init, redirect: 'manual', signal: this.#abort.signal });
-      const body = await readCapped(response, MAX_REPLY_BYTES);
-      if (body === undefined)
-        this.fault ??= { outcome: 'too_large', detail: `the reply is over ${MAX_REPLY_BYTES} bytes` };
+      const { text: body, whole } = await readCapped(response, MAX_REPLY_BYTES);
+      if (!whole) this.fault ??= { outcome: 'too_large', detail: `the reply is over ${MAX_REPLY_BYTES} bytes` };
       else if (!response.ok) this.fault ??= faultOf(response, body);
       else return new Response(body, { headers: { 'content-type': 'application/json' } });
     } catch (error) {

@@ -3,7 +3,7 @@ import type { Analysis } from '../domain/analysis.ts';
 import { hideKnown, redact } from '../domain/redact.ts';
 import { EMPTY_SITUATION } from '../domain/situation.ts';
 import { clip, errorMessage, oneLine } from '../domain/text.ts';
-import type { Fetcher } from '../relays/client.ts';
+import type { Fetcher } from '../fetching.ts';
 import { Exchange, type Fault } from './exchange.ts';
 import { promptFor, type Question } from './prompt.ts';
 import type { ModelReply, Provider } from './provider.ts';

@@ -1,5 +1,5 @@
 import type { Alert } from '../domain/alert.ts';
-import type { Fetcher } from '../relays/client.ts';
+import type { Fetcher } from '../fetching.ts';
 import type { Notifier } from './notifier.ts';
 
 /** One way to reach people. Both methods throw a `DeliveryError`. */

@@ -1,9 +1,8 @@
-import { Buffer } from 'node:buffer';
 import { within } from '../deadline.ts';
 import { SECOND } from '../domain/duration.ts';
 import { hideKnown, redact } from '../domain/redact.ts';
 import { clip, errorMessage, oneLine } from '../domain/text.ts';
-import type { Fetcher } from '../relays/client.ts';
+import { type Fetcher, readCapped, retryAfterMs } from '../fetching.ts';
 import { DeliveryError } from './notifier.ts';
 
 export const SEND_TIMEOUT = 10 * SECOND;
@@ -61,13 +60,6 @@ export function refusal(request: Outgoing, { status, headers, text }: Reply): De
   });
 }
 
-/** The header holds seconds or a date. */
-export function retryAfterMs(header: string | null, now: number): number | undefined {
-  if (!header) return undefined;
-  const ms = Number.isNaN(Number(header)) ? Date.parse(header) - now : Number(header) * SECOND;
-  return ms > 0 ? Math.ceil(ms) : undefined;
-}
-
 /** Another system's words, fit to be stored and shown. */
 export function quote(text: string, { url, secrets = [] }: Partial<Outgoing> = {}): string {
   const { pathname = '', search = '' } = (url && URL.parse(url)) || {};
@@ -76,13 +68,6 @@ export function quote(text: string, { url, secrets = [] }: Partial<Outgoing> = {
 }
 
 async function readReply(response: Response): Promise<Reply> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size >= MAX_REPLY_BYTES) break;
-  }
-  const text = Buffer.concat(chunks, Math.min(size, MAX_REPLY_BYTES)).toString();
+  const { text } = await readCapped(response, MAX_REPLY_BYTES);
   return { status: response.status, headers: response.headers, text };
 }

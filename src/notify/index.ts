@@ -2,7 +2,7 @@ import type { EnabledChannel } from '../config/channel.ts';
 import type { Config } from '../config/schema.ts';
 import { type Severity, severitySchema } from '../domain/incident.ts';
 import type { Env } from '../env.ts';
-import type { Fetcher } from '../relays/client.ts';
+import type { Fetcher } from '../fetching.ts';
 import type { Channel } from './channel.ts';
 import { emailChannel } from './email.ts';
 import { DeliveryError, type Notifier } from './notifier.ts';

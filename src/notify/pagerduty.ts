@@ -1,7 +1,7 @@
 import type { PagerDutySettings } from '../config/channel.ts';
 import type { Alert } from '../domain/alert.ts';
 import { clip, oneLine } from '../domain/text.ts';
-import type { Fetcher } from '../relays/client.ts';
+import type { Fetcher } from '../fetching.ts';
 import { type Channel, PROBE_KEY, type Transition, transitionOf } from './channel.ts';
 import { post } from './http.ts';
 import { alertText, headlineOf } from './plain-text.ts';

@@ -1,10 +1,10 @@
 import { DAY } from '../domain/duration.ts';
+import { OperationError } from '../domain/operation-error.ts';
 import type { Env } from '../env.ts';
 import { listIncidents } from '../history/incidents.ts';
 import { MAX_PAGE_SIZE } from '../history/paging.ts';
 import { listActions, listEvents, listSpans } from '../history/records.ts';
 import { ask } from './live.ts';
-import { OperationError } from './operations.ts';
 import type { AgentReport } from './reports.ts';
 import { attempt, stored } from './stored.ts';
 

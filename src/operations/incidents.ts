@@ -1,10 +1,11 @@
 import type { Incident } from '../domain/incident.ts';
+import { OperationError } from '../domain/operation-error.ts';
 import type { Env } from '../env.ts';
-import { listIncidents, markFalseAlarm, readIncident } from '../history/incidents.ts';
+import { type IncidentQuery, listIncidents, markFalseAlarm, readIncident } from '../history/incidents.ts';
 import { audit } from './audit.ts';
 import { ask, fleetStatus } from './live.ts';
 import { relayOfIncident } from './monitor.ts';
-import { type IncidentQuery, OperationError, type Operations } from './operations.ts';
+import type { Operations } from './operations.ts';
 import type { IncidentReport } from './reports.ts';
 import { attempt, stored } from './stored.ts';
 

@@ -3,12 +3,12 @@ import type { RelayConfig } from '../config/schema.ts';
 import { thresholdsFor } from '../config/thresholds.ts';
 import { within } from '../deadline.ts';
 import { SECOND } from '../domain/duration.ts';
+import { OperationError } from '../domain/operation-error.ts';
 import { errorMessage } from '../domain/text.ts';
 import type { RelayStatus } from '../domain/views.ts';
 import type { Env } from '../env.ts';
 import { log } from '../log.ts';
 import { type Monitor, monitorOf, type Result } from './monitor.ts';
-import { OperationError } from './operations.ts';
 import { findRelay, listRelays, noSuchRelay, type RelayEntry, relayEntries } from './relays.ts';
 
 /** How long a relay's object may take over a question, and over a command, which waits for the relay too. */

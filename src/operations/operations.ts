@@ -1,20 +1,9 @@
 import type { Incident, Silence } from '../domain/incident.ts';
 import type { AgentDetail, Lesson, RelayStatus } from '../domain/views.ts';
 import type { Analytics, AnalyticsQuery } from '../history/analytics.ts';
+import type { IncidentQuery } from '../history/incidents.ts';
 import type { AgentCommand, CommandReceipt } from './monitor.ts';
 import type { AgentReport, IncidentReport } from './reports.ts';
-
-export interface IncidentQuery {
-  relay?: string;
-  agent?: string;
-  condition?: Incident['condition'];
-  state?: Incident['state'];
-  severity?: Incident['severity'];
-  since?: number;
-  until?: number;
-  cursor?: string;
-  limit?: number;
-}
 
 export type SilenceRequest = Pick<Silence, 'relay' | 'agent' | 'condition' | 'reason'> & { durationMs: number };
 
@@ -40,14 +29,4 @@ export interface Operations {
   silences(): Promise<Silence[]>;
   silence(request: SilenceRequest, by: string): Promise<Silence>;
   endSilence(silenceId: string, by: string): Promise<Silence>;
-}
-
-export class OperationError extends Error {
-  readonly code: 'bad_request' | 'not_found' | 'conflict' | 'too_many' | 'unavailable';
-
-  constructor(code: OperationError['code'], message: string) {
-    super(message);
-    this.name = 'OperationError';
-    this.code = code;
-  }
 }

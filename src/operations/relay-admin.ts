@@ -1,7 +1,7 @@
+import { OperationError } from '../domain/operation-error.ts';
 import type { Env } from '../env.ts';
 import { audit } from './audit.ts';
 import { wake } from './live.ts';
-import { OperationError } from './operations.ts';
 import { changeSettings, checkSettings, type RelayView, viewOf } from './relay-settings.ts';
 import { fileRelay, noSuchRelay, openSettings, type RelaySettings, readSealedRelay, sealSettings } from './relays.ts';
 import { stored } from './stored.ts';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { relayProblems } from '../config/consistency.ts';
 import { formatProblem } from '../config/error.ts';
 import { type RelayConfig, relaySchema } from '../config/schema.ts';
-import { OperationError } from './operations.ts';
+import { OperationError } from '../domain/operation-error.ts';
 import type { RelaySettings } from './relays.ts';
 import { parseRequest } from './requests.ts';
 

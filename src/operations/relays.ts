@@ -1,9 +1,10 @@
 import { loadConfig } from '../config/load.ts';
 import { type RelayConfig, relaySchema } from '../config/schema.ts';
+import { OperationError } from '../domain/operation-error.ts';
 import { errorMessage } from '../domain/text.ts';
 import type { Env } from '../env.ts';
-import { OperationError, type Warned } from './operations.ts';
-import { derive, seal, unseal } from './secrets.ts';
+import { derive, seal, unseal } from '../secrets.ts';
+import type { Warned } from './operations.ts';
 import { attempt, stored } from './stored.ts';
 
 /** A relay as people wrote it: durations as text, defaults left out. */

@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { durationSchema } from '../config/duration.ts';
 import { describeIssues } from '../config/parse.ts';
 import { incidentConditionSchema, incidentStateSchema, severitySchema } from '../domain/incident.ts';
+import { OperationError } from '../domain/operation-error.ts';
 import { MAX_PAGE_SIZE } from '../history/paging.ts';
-import { OperationError } from './operations.ts';
 
 /** Characters in a reason, a reminder or a filter. */
 export const LONGEST_NOTE = 1000;

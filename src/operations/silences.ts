@@ -1,12 +1,13 @@
 import { DAY, formatDuration } from '../domain/duration.ts';
 import type { Silence } from '../domain/incident.ts';
+import { OperationError } from '../domain/operation-error.ts';
 import { redact } from '../domain/redact.ts';
 import type { Env } from '../env.ts';
 import { activeSilences, createSilence, expireSilence } from '../history/silences.ts';
 import { patternFor } from '../policy/silences.ts';
 import { audit } from './audit.ts';
 import { ask, requireRelay, wake, wakeAll } from './live.ts';
-import { OperationError, type SilenceRequest } from './operations.ts';
+import type { SilenceRequest } from './operations.ts';
 import { stored } from './stored.ts';
 
 const LONGEST_SILENCE = 30 * DAY;

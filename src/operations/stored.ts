@@ -1,7 +1,7 @@
 import { within } from '../deadline.ts';
 import { SECOND } from '../domain/duration.ts';
+import { OperationError } from '../domain/operation-error.ts';
 import { errorMessage } from '../domain/text.ts';
-import { OperationError } from './operations.ts';
 
 const DATABASE_TIMEOUT = 5 * SECOND;
 

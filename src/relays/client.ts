@@ -1,8 +1,5 @@
 import type { Observation } from '../domain/observation.ts';
 
-/** `fetch`, or something that counts requests or carries them over a host's link. */
-export type Fetcher = (url: string, init?: RequestInit) => Promise<Response>;
-
 export interface PollRequest {
   /** What the last poll returned, as it was stored. */
   cursor?: unknown;

@@ -4,8 +4,9 @@ import { parseJson } from '../domain/json.ts';
 import { segment } from '../domain/paths.ts';
 import { hideKnown, redact } from '../domain/redact.ts';
 import { clip, errorMessage, oneLine } from '../domain/text.ts';
-import { type Fetcher, RelayError, type RelayFault } from './client.ts';
-import { faultIn, type Reply, readCapped } from './reply.ts';
+import { type Fetcher, readCapped } from '../fetching.ts';
+import { RelayError, type RelayFault } from './client.ts';
+import { faultIn, type Reply } from './reply.ts';
 
 /** A Worker may hold six connections open; a seventh would wait, and its timeout would run meanwhile. */
 export const MAX_IN_FLIGHT = 6;
@@ -109,9 +110,8 @@ export class RelayHttp {
       signal,
     });
     const { maxBytes = MAX_REPLY_BYTES } = request;
-    const text = await readCapped(response, maxBytes);
-    if (text === undefined)
-      throw new RelayError('bad_reply', `The relay's reply to ${route} is over ${maxBytes} bytes`);
+    const { text, whole } = await readCapped(response, maxBytes);
+    if (!whole) throw new RelayError('bad_reply', `The relay's reply to ${route} is over ${maxBytes} bytes`);
     return { route, status: response.status, headers: response.headers, text };
   }
 

@@ -17,19 +17,6 @@ const complaintSchema = z.object({
   error: maybe(z.union([z.string(), z.object({ message: z.string() }).transform((error) => error.message)])),
 });
 
-/** Undefined when the body is over `maxBytes`, in which case the rest is not read. */
-export async function readCapped(response: Response, maxBytes: number): Promise<string | undefined> {
-  const decoder = new TextDecoder();
-  let text = '';
-  let size = 0;
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    size += chunk.byteLength;
-    if (size > maxBytes) return undefined;
-    text += decoder.decode(chunk, { stream: true });
-  }
-  return text + decoder.decode();
-}
-
 /** Why a reply is not a success, if it is not. */
 export function faultIn(reply: Reply): { fault: RelayFault; message: string } | undefined {
   const { route, status } = reply;

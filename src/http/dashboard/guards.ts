@@ -1,6 +1,6 @@
 import type { Context, MiddlewareHandler } from 'hono';
 import { withQuery } from '../../domain/paths.ts';
-import { tokensMatch } from '../../operations/secrets.ts';
+import { tokensMatch } from '../../secrets.ts';
 import type { AppEnv } from '../auth.ts';
 import { formBody } from '../body.ts';
 import { RefusalError } from '../errors.ts';

@@ -3,7 +3,7 @@ import type { Context } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import { DAY, SECOND } from '../../domain/duration.ts';
 import { clip } from '../../domain/text.ts';
-import { derive, tokensMatch } from '../../operations/secrets.ts';
+import { derive, tokensMatch } from '../../secrets.ts';
 import { type AppEnv, LONGEST_ACTOR, type Role, tokenOf } from '../auth.ts';
 
 const SESSION_LIFETIME = 30 * DAY;

@@ -1,6 +1,6 @@
 import { type Context, Hono } from 'hono';
+import { OperationError } from '../../domain/operation-error.ts';
 import { monitorOf, type Push } from '../../operations/monitor.ts';
-import { OperationError } from '../../operations/operations.ts';
 import { AGENT_CLIS, isAgentCli } from '../../reading/events/build.ts';
 import { readHeartbeat } from '../../reading/heartbeat.ts';
 import { readHook, replyToHook } from '../../reading/hooks/index.ts';

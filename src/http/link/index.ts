@@ -2,7 +2,7 @@ import { type Context, Hono } from 'hono';
 import type { RelayConfig } from '../../config/schema.ts';
 import { monitorOf } from '../../operations/monitor.ts';
 import { listRelays } from '../../operations/relays.ts';
-import { tokensMatch } from '../../operations/secrets.ts';
+import { tokensMatch } from '../../secrets.ts';
 import { type AppEnv, bearerToken, roleOf } from '../auth.ts';
 import { errorResponse } from '../errors.ts';
 

@@ -2,9 +2,10 @@ import { LogLevel, WebAPIPlatformError, WebAPIRequestError, WebClient } from '@s
 import type { SlackApiSettings } from '../../config/channel.ts';
 import type { Alert } from '../../domain/alert.ts';
 import { errorMessage } from '../../domain/text.ts';
-import type { Fetcher } from '../../relays/client.ts';
+import type { Fetcher } from '../../fetching.ts';
+import { retryAfterMs } from '../../fetching.ts';
 import type { Channel } from '../channel.ts';
-import { post, quote, retryAfterMs } from '../http.ts';
+import { post, quote } from '../http.ts';
 import { DeliveryError, type SendContext } from '../notifier.ts';
 import { eventNote, incidentCard } from './card.ts';
 

@@ -1,3 +1,4 @@
+import { stripEscapes } from '../../domain/escapes.ts';
 import { maskVolatile } from '../../domain/mask.ts';
 import { redact } from '../../domain/redact.ts';
 import { hash } from '../../domain/text.ts';
@@ -5,8 +6,6 @@ import { hash } from '../../domain/text.ts';
 export const MAX_CHARS = { name: 200, action: 1000, words: 1500, output: 2000, prompt: 3000 };
 
 const MARK_CHARS = 24;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it removes
-const ESCAPES = /\u001b\[[0-9;?]{0,40}[A-Za-z]|[\u0000-\u0008\u000b-\u001f\u007f]/g;
 
 /** Letters, which nothing downstream takes for a time or an id and masks. */
 function digestOf(text: string): string {
@@ -18,7 +17,7 @@ function digestOf(text: string): string {
  * whole between them, so that texts which differ only in the middle stay different.
  */
 export function shorten(raw: string, max: number): string {
-  const text = redact(raw.replace(ESCAPES, '')).trim();
+  const text = redact(stripEscapes(raw)).trim();
   if (text.length <= max) return text;
   const half = Math.floor((max - MARK_CHARS) / 2);
   // Whole lines where they are short enough, so that a timer gaining a digit seldom moves the cut.

@@ -1,3 +1,4 @@
+import { stripEscapes } from '../../domain/escapes.ts';
 import { MAX_ROW_CHARS } from '../terminal/rows.ts';
 
 export interface LogLine {
@@ -12,15 +13,6 @@ export interface LogLine {
 /** The rest of a longer line is not read. */
 const MAX_CHARS = { text: 3000, json: 10_000 };
 
-const ESCAPES = new RegExp(
-  [
-    String.raw`\x1b\[[0-?]{0,40}[ -/]{0,4}[@-~]`,
-    String.raw`\x1b\][^\x07\x1b]{0,300}(?:\x07|\x1b\\)?`,
-    String.raw`\x1b(?:[()]\w|[=>78])`,
-    String.raw`[\0-\x08\x0b-\x1f\x7f\ufeff]`,
-  ].join('|'),
-  'g',
-);
 /** How programs echo the keys that the tracker presses. */
 const ECHOED_KEYS = /\^[[CU]|<(?:ESC|CTRL-\w)>/g;
 
@@ -45,7 +37,7 @@ const SPINNER =
 /** A line as a terminal would leave it: no colours, and only what was written after the last carriage return. */
 export function printable(raw: string): string {
   const text = raw.slice(0, raw.startsWith('{') ? MAX_CHARS.json : MAX_CHARS.text).trimEnd();
-  const shown = text.slice(text.lastIndexOf('\r') + 1).replace(ESCAPES, '');
+  const shown = stripEscapes(text.slice(text.lastIndexOf('\r') + 1));
   return shown.replace(ECHOED_KEYS, '').trimEnd();
 }
 

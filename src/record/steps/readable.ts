@@ -1,16 +1,16 @@
+import { stripEscapes } from '../../domain/escapes.ts';
+
 /** Of a longer text, the start and the end are read. */
 const MAX_TEXT = 16_000;
 /** How much of a broken line is dropped on each side of a cut. */
 const MAX_BROKEN = 160;
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with Escape
-const COLOUR = /\x1b\[[\d;?]{0,30}[A-Za-z]/g;
 const OMISSION = /(?:\.\.\.|…) ?\d{1,9} (?:char|byte|token)[^\n]{0,60}?(?:\.\.\.|…)/;
 
 export function readable(text: string | undefined): string {
   if (!text) return '';
   const kept = text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT / 2)}\n${text.slice(-MAX_TEXT / 2)}` : text;
-  return kept.replace(COLOUR, '').trim();
+  return stripEscapes(kept).trim();
 }
 
 /** Takes out a notice that text was left out, and the broken lines beside it, which shift as the text scrolls. */

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { configSchema } from '../../../src/config/schema.ts';
-import { retryAfterMs } from '../../../src/notify/http.ts';
+import { retryAfterMs } from '../../../src/fetching.ts';
 import { checkChannel, createNotifiers, enabledChannels } from '../../../src/notify/index.ts';
 import { anAlert, expectValidSlackMessage, T0, wordsOf } from '../../support/alerts.ts';
 import { startServer } from '../../support/loopback.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { OperationError } from '../../../src/operations/operations.ts';
+import { OperationError } from '../../../src/domain/operation-error.ts';
 import { changeSettings, checkSettings, viewOf } from '../../../src/operations/relay-settings.ts';
 
 const before = {

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import * as z from 'zod';
-import { type Fetcher, RelayError } from '../../../src/relays/client.ts';
+import type { Fetcher } from '../../../src/fetching.ts';
+import { RelayError } from '../../../src/relays/client.ts';
 import { MAX_IN_FLIGHT, pathSegment, RelayHttp, readEach } from '../../../src/relays/http.ts';
 import { startServer } from '../../support/loopback.ts';
 

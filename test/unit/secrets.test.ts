@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { derive, seal, tokensMatch, unseal } from '../../../src/operations/secrets.ts';
+import { derive, seal, tokensMatch, unseal } from '../../src/secrets.ts';
 
 describe('tokens', () => {
   it('match only when equal and not empty', () => {
