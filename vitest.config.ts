@@ -24,12 +24,23 @@ const workers = cloudflareTest(async () => ({
   miniflare: { bindings: { TEST_MIGRATIONS: await readD1Migrations('migrations'), TRACKER_TOKEN: 'test-token' } },
 }));
 
+/** esbuild, in wrangler and in `serve`, reads `with { type: 'text' }`. Vite calls that `?raw`. */
+const textImports = {
+  name: 'text-imports',
+  enforce: 'pre' as const,
+  transform: (code: string, id: string) =>
+    id.endsWith('/assets/index.ts') ? code.replaceAll("' with { type: 'text' }", "?raw'") : undefined,
+};
+
 // `npm test` runs the first three, one after another. The others have scripts of their own.
 export default defineConfig({
   test: {
     projects: [
-      { test: project('unit', 0, 3 * MINUTE) },
-      { plugins: [workers], test: { ...project('workers', 1, 3 * MINUTE), setupFiles: ['test/workers/setup.ts'] } },
+      { plugins: [textImports], test: project('unit', 0, 3 * MINUTE) },
+      {
+        plugins: [textImports, workers],
+        test: { ...project('workers', 1, 3 * MINUTE), setupFiles: ['test/workers/setup.ts'] },
+      },
       { test: project('e2e', 2, 3 * MINUTE) },
       { test: { ...project('real', 3, 10 * MINUTE), maxWorkers: 1 } },
       { test: { ...project('faults', 4, 30 * MINUTE), maxWorkers: 1 } },

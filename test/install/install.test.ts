@@ -68,6 +68,7 @@ test.each(Object.keys(SOURCES))('installed from %s, each command works', async (
   const serve = cli(['serve', '--port', '0']);
   const [, url] = await serve.printed(/listening on (\S+)\n/);
   expect(await (await fetch(`${url}/login`)).text()).toContain('<form');
+  expect(await (await fetch(`${url}/assets/dashboard.js`)).text()).toContain('function localise(');
   await serve.stop('SIGKILL');
   await until(async () => !(await isListening(url)), 'the tracker to end with its launcher');
 

@@ -101,6 +101,14 @@ describe('every route', () => {
   });
 });
 
+it.each([
+  ['dashboard.js', 'function localise('],
+  ['dashboard.css', '.tone-working {'],
+  ['icon.svg', '<svg'],
+])('serves %s as it is written', async (name, part) => {
+  expect(await (await send(`GET /assets/${name}`)).text()).toContain(part);
+});
+
 describe('tokens', () => {
   it('for pushing are derived for each relay, and work on no other', async () => {
     const { token } = await (await send('GET /api/relays/derived/push-token', bearer(TOKENS.admin))).json();

@@ -1,12 +1,8 @@
 import { hash } from '../../../domain/text.ts';
-import { PARTS } from './parts.ts';
-import { SCRIPT } from './script.ts';
-import { THEME } from './theme.ts';
-
-const ICON =
-  '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><rect width="24" height="24" rx="6" fill="#2f55d4"/>' +
-  '<path d="M4.5 12.5h3.5l2.5-6 3 11 2.5-5h3.5" fill="none" stroke="#fff" stroke-width="2" ' +
-  'stroke-linecap="round" stroke-linejoin="round"/></svg>';
+import SCRIPT from './dashboard.js' with { type: 'text' };
+import ICON from './icon.svg' with { type: 'text' };
+import PARTS from './parts.css' with { type: 'text' };
+import THEME from './theme.css' with { type: 'text' };
 
 export interface Asset {
   path: string;

@@ -1,8 +1,6 @@
-/**
- * The page works without this. It adds local times, a refresh that patches the page in place (so that focus,
- * scroll, open panels and typed text stay), and forms that are sent without leaving the page.
- */
-export const SCRIPT = `
+// The page works without this. It adds local times, a refresh that patches the page in place (so that focus,
+// scroll, open panels and typed text stay), and forms that are sent without leaving the page.
+
 const REFRESH_MS = Number(document.body.dataset.refresh);
 const PATIENCE_MS = 20000;
 const FLASH_MS = 10000;
@@ -58,7 +56,7 @@ function patch(node, fresh) {
   }
 }
 
-const placeOf = (element) => (element ? placeOf(element.parentElement) + ' ' + element.id : '');
+const placeOf = (element) => (element ? `${placeOf(element.parentElement)} ${element.id}` : '');
 
 function show(html) {
   const page = new DOMParser().parseFromString(html, 'text/html');
@@ -76,13 +74,16 @@ function report(fresh) {
   if (fresh) updatedAt = new Date();
   const stale = document.getElementById('stale');
   stale.hidden = fresh;
-  stale.textContent = fresh ? '' : 'The tracker is not answering. This page is from ' + updatedAt.toLocaleTimeString() + '.';
+  stale.textContent = fresh ? '' : `The tracker is not answering. This page is from ${updatedAt.toLocaleTimeString()}.`;
 }
 
 async function refresh() {
   const turn = ++latest;
   try {
-    const response = await fetch(location.href, { headers: { Accept: 'text/html' }, signal: AbortSignal.timeout(PATIENCE_MS) });
+    const response = await fetch(location.href, {
+      headers: { Accept: 'text/html' },
+      signal: AbortSignal.timeout(PATIENCE_MS),
+    });
     if (response.redirected) return location.assign(response.url);
     if (!response.ok && response.status !== 404) return report(false);
     const html = await response.text();
@@ -101,7 +102,7 @@ async function keepFresh() {
 function flash({ ok, text }) {
   const box = document.getElementById('flash');
   const notice = Object.assign(document.createElement('p'), { textContent: text });
-  notice.className = 'notice ' + (ok ? 'tone-working' : 'tone-stuck');
+  notice.className = `notice ${ok ? 'tone-working' : 'tone-stuck'}`;
   notice.addEventListener('click', () => notice.remove());
   box.replaceChildren(notice);
   if (ok) setTimeout(() => notice.remove(), FLASH_MS);
@@ -144,4 +145,3 @@ if (REFRESH_MS) {
   setTimeout(keepFresh, REFRESH_MS);
   document.addEventListener('visibilitychange', () => document.hidden || refresh());
 }
-`;
