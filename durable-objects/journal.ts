@@ -2,11 +2,11 @@ import type { AgentMemory } from '../src/analysis/memory.ts';
 import type { Config } from '../src/config/schema.ts';
 import type { ChannelFault, RelayStatus } from '../src/domain/views.ts';
 import { type Push, receive } from '../src/engine/pushes.ts';
-import { endTurn, type RelayState, turnOn } from '../src/engine/state.ts';
+import { endTransaction, type RelayState, transactionOn } from '../src/engine/state.ts';
 import { log } from '../src/log.ts';
 import type { Notifier } from '../src/notify/notifier.ts';
 import { type Fleet, newFleet } from '../src/policy/state.ts';
-import { type Effects, historyOf, type Turn, type World } from '../src/policy/turn.ts';
+import { type Effects, historyOf, type Transaction, type World } from '../src/policy/transaction.ts';
 import { AlertQueue } from './storage/alert-queue.ts';
 import { storedBytes } from './storage/blobs.ts';
 import type { Database } from './storage/database.ts';
@@ -61,7 +61,7 @@ export class Journal {
     const state = { fleet: this.document.fleet, memories };
     for (const { body } of this.#db.run<{ body: string }>('SELECT body FROM pushes ORDER BY seq')) {
       const { at, name, push } = JSON.parse(body) as StoredPush;
-      receive(turnOn(state, { ...world, now: at }), state, name, push);
+      receive(transactionOn(state, { ...world, now: at }), state, name, push);
     }
     this.#state = state;
     return state;
@@ -71,18 +71,18 @@ export class Journal {
   push(world: World, name: string, push: Push): void {
     const state = this.state(world);
     this.transaction(() => {
-      receive(turnOn(state, world), state, name, push);
+      receive(transactionOn(state, world), state, name, push);
       this.#db.run('INSERT INTO pushes (body) VALUES (?)', JSON.stringify({ at: world.now, name, push }));
     });
   }
 
   /** A change between ticks, which leaves the agents' memories as they are. */
-  change<Value>(world: World, change: (turn: Turn, state: RelayState) => Value): Value {
+  change<Value>(world: World, change: (tx: Transaction, state: RelayState) => Value): Value {
     const state = this.state(world);
     return this.transaction(() => {
-      const turn = turnOn(state, world);
-      const value = change(turn, state);
-      this.#queue(world, endTurn(turn));
+      const tx = transactionOn(state, world);
+      const value = change(tx, state);
+      this.#queue(world, endTransaction(tx));
       this.saveDocument();
       return value;
     });

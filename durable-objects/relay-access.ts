@@ -6,7 +6,7 @@ import { readingOrder, type Seen } from '../src/engine/tick.ts';
 import type { Fetcher } from '../src/fetching.ts';
 import type { Poll, RelayClient } from '../src/relays/client.ts';
 import { createRelayClient } from '../src/relays/index.ts';
-import type { Station } from './dispatch/dispatcher.ts';
+import type { Services } from './dispatch/dispatcher.ts';
 import type { HostLink } from './host-link.ts';
 import { MIN_POLL_REQUESTS } from './request-budget.ts';
 
@@ -15,21 +15,21 @@ const KEPT_FOR_ALERTS = 4;
 
 /** The way to the relay: over HTTP, or over the link of a host that has dialled in. */
 export class RelayAccess {
-  readonly #station: Station;
+  readonly #services: Services;
   readonly #link: HostLink;
 
-  constructor(station: Station, link: HostLink) {
-    this.#station = station;
+  constructor(services: Services, link: HostLink) {
+    this.#services = services;
     this.#link = link;
   }
 
   isPolled(relay: RelayConfig): boolean {
     if (relay.type === 'push') return false;
-    return relay.url !== undefined || relay.type === 'monitoring' || this.#station.journal.document.dialledIn === true;
+    return relay.url !== undefined || relay.type === 'monitoring' || this.#services.journal.document.dialledIn === true;
   }
 
   client(relay: RelayConfig, overHttp: Fetcher): RelayClient {
-    const { settings, journal } = this.#station;
+    const { settings, journal } = this.#services;
     return createRelayClient(relay, {
       fetch: relay.url === undefined ? this.#link.fetch : overHttp,
       timeoutMs: settings.worldOf(relay).config.requestTimeout,
@@ -39,7 +39,7 @@ export class RelayAccess {
 
   /** Never throws: a failure is what was seen. */
   async poll(relay: RelayConfig): Promise<{ seen: Seen; poll?: Poll }> {
-    const { settings, journal, budget } = this.#station;
+    const { settings, journal, budget } = this.#services;
     const world = settings.worldOf(relay);
     const polledAt = world.now;
     if (!this.isPolled(relay)) return { seen: { agents: [], polledAt } };

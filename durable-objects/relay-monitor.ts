@@ -11,12 +11,12 @@ import { detailOf, lessonsOf, summaryOf } from '../src/engine/views.ts';
 import type { Env } from '../src/env.ts';
 import { createNotifiers, enabledChannels } from '../src/notify/index.ts';
 import type { AgentCommand, CommandReceipt, Monitor, Push, Refusal, Result } from '../src/operations/monitor.ts';
-import { closeCase } from '../src/policy/commands.ts';
-import { acknowledgeCase, caseById } from '../src/policy/incidents.ts';
-import { actionById } from '../src/policy/queue.ts';
-import type { Case } from '../src/policy/state.ts';
-import { type Turn, thresholdsOf, type World } from '../src/policy/turn.ts';
-import type { Station } from './dispatch/dispatcher.ts';
+import { closeIncident } from '../src/policy/commands.ts';
+import { acknowledgeIncident, incidentById } from '../src/policy/incidents/incidents.ts';
+import { actionById } from '../src/policy/jobs/queue.ts';
+import type { OpenIncident } from '../src/policy/state.ts';
+import { type Transaction, thresholdsOf, type World } from '../src/policy/transaction.ts';
+import type { Services } from './dispatch/dispatcher.ts';
 import { HostLink } from './host-link.ts';
 import { Journal } from './journal.ts';
 import { PushLimits } from './push-limits.ts';
@@ -35,7 +35,7 @@ const refuse = (code: Refusal['code'], message: string): Refusal => ({ ok: false
 
 /** One relay's watcher. It is named by the relay's id. */
 export class RelayMonitor extends DurableObject<Env> implements Monitor {
-  readonly #station: Station;
+  readonly #services: Services;
   readonly #link = new HostLink(this.ctx);
   readonly #limits = new PushLimits();
   readonly #access: RelayAccess;
@@ -45,9 +45,9 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
     super(ctx, env);
     const db = new Database(ctx.storage);
     const journal = new Journal(db, (config) => createNotifiers(config, env));
-    this.#station = { env, journal, settings: new Settings(env, db, ctx.id.name ?? ''), budget: new RequestBudget() };
-    this.#access = new RelayAccess(this.#station, this.#link);
-    this.#scheduler = new Scheduler(ctx, this.#station, this.#access);
+    this.#services = { env, journal, settings: new Settings(env, db, ctx.id.name ?? ''), budget: new RequestBudget() };
+    this.#access = new RelayAccess(this.#services, this.#link);
+    this.#scheduler = new Scheduler(ctx, this.#services, this.#access);
   }
 
   override alarm(): Promise<void> {
@@ -55,7 +55,7 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
   }
 
   async wake(origin?: string): Promise<{ ticking: boolean }> {
-    const { settings, journal } = this.#station;
+    const { settings, journal } = this.#services;
     await settings.refresh(origin);
     const relay = await settings.relay();
     if (relay) {
@@ -71,7 +71,7 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
   status(): Promise<Result<RelayStatus>> {
     return this.#withRelay((world, { fleet }) => {
       const { relay, config } = world;
-      const { document, alerts, history } = this.#station.journal;
+      const { document, alerts, history } = this.#services.journal;
       const polled = this.#access.isPolled(relay);
       const channels = enabledChannels(config).map(({ name }) => name);
       return ok({
@@ -84,7 +84,7 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
         lastTickAt: fleet.lastTickAt,
         pollIntervalMs: pollIntervalOf(config, relay),
         agents: fleet.agents.map((agent) => summaryOf(world, agent)),
-        incidents: fleet.cases.map(({ incident }) => incident),
+        incidents: fleet.incidents.map(({ incident }) => incident),
         channelFaults: document.channelFaults.filter(({ channel }) => channels.includes(channel)),
         outbox: alerts.size + history.size + fleet.agents.reduce((count, { jobs }) => count + jobs.length, 0),
         lastTick: document.lastTick,
@@ -105,9 +105,9 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
 
   command(name: string, command: AgentCommand, by: string): Promise<Result<CommandReceipt>> {
     return this.#withRelay(async (world) => {
-      const { journal, budget } = this.#station;
-      const result = journal.change(world, (turn, state) =>
-        commandAgent(turn, state, name, command, by, journal.document.relayType),
+      const { journal, budget } = this.#services;
+      const result = journal.change(world, (tx, state) =>
+        commandAgent(tx, state, name, command, by, journal.document.relayType),
       );
       if (!result) return noAgent(world.relay, name);
       if ('refused' in result) return refuse('conflict', result.refused);
@@ -122,22 +122,22 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
   }
 
   acknowledge(incidentId: string, by: string): Promise<Result<Incident>> {
-    return this.#onIncident(incidentId, (turn, open) => acknowledgeCase(turn, open, by));
+    return this.#onIncident(incidentId, (tx, open) => acknowledgeIncident(tx, open, by));
   }
 
   close(incidentId: string, by: string): Promise<Result<Incident>> {
-    return this.#onIncident(incidentId, (turn, open) => closeCase(turn, open, by));
+    return this.#onIncident(incidentId, (tx, open) => closeIncident(tx, open, by));
   }
 
   push(push: Push): Promise<Result<{ agent: string; message?: string }>> {
     return this.#withRelay(async (world, state) => {
-      const { journal } = this.#station;
+      const { journal } = this.#services;
       const name = nameFor(state, push);
       const refusal = this.#limits.refuse(name, state.fleet.agents, world.now);
       if (refusal) return refuse('too_many', refusal);
       journal.push(world, name, push);
       const agent = collectorOf(state, name, push);
-      const message = agent && journal.change(world, (turn) => collectMessage(turn, agent));
+      const message = agent && journal.change(world, (tx) => collectMessage(tx, agent));
       await this.#scheduler.carryOn();
       return ok({ agent: name, message });
     });
@@ -146,7 +146,7 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
   override async fetch(request: Request): Promise<Response> {
     const response = this.#link.accept(request);
     if (!response.webSocket) return response;
-    const { journal } = this.#station;
+    const { journal } = this.#services;
     journal.document.dialledIn = true;
     journal.document.fleet.wakeAt = Date.now();
     journal.saveDocument();
@@ -166,11 +166,11 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
     this.#link.onClose(socket);
   }
 
-  #onIncident(incidentId: string, change: (turn: Turn, open: Case) => void): Promise<Result<Incident>> {
+  #onIncident(incidentId: string, change: (tx: Transaction, open: OpenIncident) => void): Promise<Result<Incident>> {
     return this.#withRelay(async (world) => {
-      const incident = this.#station.journal.change(world, (turn) => {
-        const open = caseById(turn, incidentId);
-        if (open) change(turn, open);
+      const incident = this.#services.journal.change(world, (tx) => {
+        const open = incidentById(tx, incidentId);
+        if (open) change(tx, open);
         return open?.incident;
       });
       if (!incident) return refuse('not_found', `No incident ${incidentId} is open on ${world.relay.id}.`);
@@ -188,7 +188,7 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
   async #withRelay<Value>(
     work: (world: World, state: RelayState) => Result<Value> | Promise<Result<Value>>,
   ): Promise<Result<Value>> {
-    const { settings, journal } = this.#station;
+    const { settings, journal } = this.#services;
     // The first call may come before cron's, and a relay added through the API is known only once read from D1.
     if (journal.document.fleet.lastTickAt === undefined) await this.wake();
     const relay = await settings.relay();

@@ -7,10 +7,10 @@ import { errorMessage, hash } from '../src/domain/text.ts';
 import type { RelayState } from '../src/engine/state.ts';
 import { retire, tick } from '../src/engine/tick.ts';
 import { log } from '../src/log.ts';
-import type { Effects, World } from '../src/policy/turn.ts';
+import type { Effects, World } from '../src/policy/transaction.ts';
 import { AlertDispatcher } from './dispatch/alerts.ts';
 import { ConsultDispatcher } from './dispatch/consults.ts';
-import type { Dispatcher, Station } from './dispatch/dispatcher.ts';
+import type { Dispatcher, Services } from './dispatch/dispatcher.ts';
 import { HistoryDispatcher } from './dispatch/history.ts';
 import { JobDispatcher } from './dispatch/jobs.ts';
 import type { RelayAccess } from './relay-access.ts';
@@ -28,7 +28,7 @@ export class Scheduler {
   readonly jobs: JobDispatcher;
   readonly history: HistoryDispatcher;
   readonly #ctx: DurableObjectState;
-  readonly #station: Station;
+  readonly #services: Services;
   readonly #access: RelayAccess;
   readonly #consults: ConsultDispatcher;
   readonly #dispatchers: Dispatcher[];
@@ -37,15 +37,15 @@ export class Scheduler {
   #inFlight = 0;
   #restUntil = 0;
 
-  constructor(ctx: DurableObjectState, station: Station, access: RelayAccess) {
+  constructor(ctx: DurableObjectState, services: Services, access: RelayAccess) {
     this.#ctx = ctx;
-    this.#station = station;
+    this.#services = services;
     this.#access = access;
     this.#relayId = ctx.id.name ?? '';
-    this.jobs = new JobDispatcher(station, access, () => this.#follow(Promise.resolve()));
-    this.history = new HistoryDispatcher(station);
-    this.#consults = new ConsultDispatcher(station);
-    this.#dispatchers = [new AlertDispatcher(station), this.#consults, this.jobs, this.history];
+    this.jobs = new JobDispatcher(services, access, () => this.#follow(Promise.resolve()));
+    this.history = new HistoryDispatcher(services);
+    this.#consults = new ConsultDispatcher(services);
+    this.#dispatchers = [new AlertDispatcher(services), this.#consults, this.jobs, this.history];
   }
 
   /** Always arms again: Cloudflare gives up on an alarm that keeps throwing. */
@@ -66,7 +66,7 @@ export class Scheduler {
 
   /** Starts whatever is due, and arms the alarm for the rest. Call it after any change. */
   async carryOn(): Promise<void> {
-    const { settings, budget } = this.#station;
+    const { settings, budget } = this.#services;
     const configured = await settings.relay();
     const relay = configured ?? relaySchema.parse({ id: this.#relayId });
     for (const work of this.#dispatchers.flatMap((dispatcher) => dispatcher.start(relay))) this.#follow(work);
@@ -84,20 +84,20 @@ export class Scheduler {
 
   /** Whether ticks are coming on time. */
   isTicking(relay: RelayConfig): boolean {
-    const { config, now } = this.#station.settings.worldOf(relay);
-    const { lastTickAt = 0 } = this.#station.journal.document.fleet;
+    const { config, now } = this.#services.settings.worldOf(relay);
+    const { lastTickAt = 0 } = this.#services.journal.document.fleet;
     return !isTickOverdue(lastTickAt, pollIntervalOf(config, relay), now);
   }
 
-  /** A relay that is no longer configured has one more turn, to close its books. */
+  /** A relay that is no longer configured has one more tick, to close its books. */
   #tickAt(configured: RelayConfig | undefined): number {
-    const { wakeAt, lastTickAt } = this.#station.journal.document.fleet;
+    const { wakeAt, lastTickAt } = this.#services.journal.document.fleet;
     if (configured) return Math.max(wakeAt, (lastTickAt ?? 0) + MIN_TICK_GAP_MS, this.#restUntil);
     return lastTickAt === undefined ? Infinity : this.#restUntil;
   }
 
   async #tickIfDue(): Promise<void> {
-    const { settings, journal, budget } = this.#station;
+    const { settings, journal, budget } = this.#services;
     const configured = await settings.relay();
     const world = settings.worldOf(configured ?? relaySchema.parse({ id: this.#relayId }));
     budget.renew(world.config.requestBudget);
@@ -109,7 +109,7 @@ export class Scheduler {
   }
 
   async #tick(relay: RelayConfig): Promise<void> {
-    const { settings, journal, budget } = this.#station;
+    const { settings, journal, budget } = this.#services;
     const { seen, poll } = await this.#access.poll(relay);
     const world = settings.worldOf(relay);
     if ('error' in seen && seen.error !== journal.document.fleet.outage?.error) {

@@ -7,7 +7,7 @@ import type { Env } from '../src/env.ts';
 import { activeSilences } from '../src/history/silences.ts';
 import { log } from '../src/log.ts';
 import { fileRelay, openRelay, readSealedRelay } from '../src/operations/relays.ts';
-import type { World } from '../src/policy/turn.ts';
+import type { World } from '../src/policy/transaction.ts';
 import type { Database } from './storage/database.ts';
 import { readDocument, writeDocument } from './storage/versions.ts';
 

@@ -7,8 +7,8 @@ import { isTooSmall } from '../../src/reading/terminal/render.ts';
 import type { Key } from '../../src/relays/client.ts';
 import type { Agent, Backend } from './backends/backend.ts';
 import type { Fleet } from './fleet.ts';
+import { KeyedQueue } from './keyed-queue.ts';
 import { Refusal } from './refusal.ts';
-import { Turns } from './turns.ts';
 
 /** An Enter that comes sooner after the text is taken for part of a paste. */
 const PASTE_PAUSE_MS = 600;
@@ -30,21 +30,21 @@ const DRAFTS: TypingHazard[] = ['draft', 'own_draft'];
 /** Text and keys into agents' terminals, each after a fresh read. */
 export class Keyboard {
   readonly #fleet: Fleet;
-  readonly #turns = new Turns();
+  readonly #queue = new KeyedQueue();
 
   constructor(fleet: Fleet) {
     this.#fleet = fleet;
   }
 
   type(name: string, text: string): Promise<void> {
-    return this.#turns.take(name, async () => {
+    return this.#queue.take(name, async () => {
       const { agent, backend } = await this.#check(name, DRAFTS);
       await backend.write(agent, text);
     });
   }
 
   press(name: string, key: Key): Promise<void> {
-    return this.#turns.take(name, async () => {
+    return this.#queue.take(name, async () => {
       const { agent, backend } = await this.#check(name, DRAFTS);
       await backend.press(agent, key);
     });
@@ -52,7 +52,7 @@ export class Keyboard {
 
   /** The text and then Enter. */
   message(name: string, text: string): Promise<void> {
-    return this.#turns.take(name, async () => {
+    return this.#queue.take(name, async () => {
       const known = await this.#fleet.find(name);
       if (known.process === 'running' && known.input === 'messages') {
         return this.#fleet.watcher.backendOf(known.source)?.write(known, text);

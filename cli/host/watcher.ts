@@ -5,11 +5,11 @@ import { Folders } from './context/folders.ts';
 import { Locks } from './context/locks.ts';
 import { Transcripts } from './context/transcripts.ts';
 import type { Journal } from './journal.ts';
+import { KeyedQueue } from './keyed-queue.ts';
 import { Roster } from './roster.ts';
 import type { Secrets } from './secrets.ts';
 import type { HostSettings } from './settings.ts';
 import { ProcessTable } from './system/processes.ts';
-import { Turns } from './turns.ts';
 
 /** What is true only at the moment of reading, and so is not kept in the journal. */
 export type Reading = Pick<Observation, 'screen' | 'personAttached' | 'atShell' | 'memoryMb' | 'unread'>;
@@ -24,7 +24,7 @@ export class Watcher {
   readonly #transcripts: Transcripts;
   readonly #locks: Locks;
   readonly #folders: Folders;
-  readonly #turns = new Turns();
+  readonly #queue = new KeyedQueue();
   readonly #complaints = new Map<string, string>();
   #nextList: Promise<void> | undefined;
   #processes = new ProcessTable([]);
@@ -46,7 +46,7 @@ export class Watcher {
 
   /** Brings the roster up to date, by a list begun after this call. Throws when a back end cannot be reached. */
   refresh(): Promise<void> {
-    this.#nextList ??= this.#turns.take('list', () => {
+    this.#nextList ??= this.#queue.take('list', () => {
       this.#nextList = undefined;
       return this.#list();
     });
@@ -67,7 +67,7 @@ export class Watcher {
   }
 
   readLog(name: string, ending = false): Promise<void> {
-    return this.#turns.take(`log ${name}`, async () => {
+    return this.#queue.take(`log ${name}`, async () => {
       const agent = this.roster.get(name);
       if (agent?.process !== 'running') return;
       await this.#tolerate(`read the log of ${name}`, () => this.backendOf(agent.source)?.readLog(agent, ending));
@@ -104,7 +104,7 @@ export class Watcher {
   }
 
   finish(): Promise<void> {
-    return this.#turns.finish();
+    return this.#queue.finish();
   }
 
   async #list(): Promise<void> {

@@ -8,7 +8,7 @@ import { createNotifiers } from '../../src/notify/index.ts';
 import { DeliveryError } from '../../src/notify/notifier.ts';
 import type { Allowance } from '../request-budget.ts';
 import type { Delivery, Head } from '../storage/alert-queue.ts';
-import type { Dispatcher, Station } from './dispatcher.ts';
+import type { Dispatcher, Services } from './dispatcher.ts';
 
 const REQUESTS_PER_ALERT = 3;
 const MAX_RETRY_GAP = 5 * MINUTE;
@@ -16,15 +16,15 @@ const MAX_RETRY_AFTER = HOUR;
 
 /** Sends alerts one at a time to each channel, and retries them until they are delivered or refused for good. */
 export class AlertDispatcher implements Dispatcher {
-  readonly #station: Station;
+  readonly #services: Services;
   readonly #busy = new Set<string>();
 
-  constructor(station: Station) {
-    this.#station = station;
+  constructor(services: Services) {
+    this.#services = services;
   }
 
   start(relay: RelayConfig): Promise<void>[] {
-    const { journal, budget } = this.#station;
+    const { journal, budget } = this.#services;
     return this.#waiting().flatMap(({ seq, channel, dueAt }) => {
       const delivery = dueAt <= Date.now() && !this.#busy.has(channel) ? journal.alerts.get(seq) : undefined;
       const allowance = delivery && budget.tryReserve(REQUESTS_PER_ALERT);
@@ -43,7 +43,7 @@ export class AlertDispatcher implements Dispatcher {
 
   /** A retry's gap counts from the channel's latest failure, so an outage costs no more for having many alerts waiting. */
   #waiting(): Head[] {
-    const { alerts, document } = this.#station.journal;
+    const { alerts, document } = this.#services.journal;
     const quietUntil = new Map(document.quietUntil);
     const dueAt = ({ channel, attempts, dueAt }: Head): number => {
       const fault = document.channelFaults.find((each) => each.channel === channel && !each.permanent);
@@ -58,7 +58,7 @@ export class AlertDispatcher implements Dispatcher {
   }
 
   async #send(relay: RelayConfig, delivery: Delivery, { fetch }: Allowance): Promise<void> {
-    const { settings, env } = this.#station;
+    const { settings, env } = this.#services;
     const { alert, channel, ref } = delivery;
     try {
       const notifier = createNotifiers(settings.worldOf(relay).config, env).find(({ name }) => name === channel);
@@ -71,7 +71,7 @@ export class AlertDispatcher implements Dispatcher {
   }
 
   #record(delivery: Delivery, result: { ref?: string } | DeliveryError): void {
-    const { journal } = this.#station;
+    const { journal } = this.#services;
     const { alert, channel, attempts } = delivery;
     const { relay, id: incidentId } = alert.incident;
     const at = Date.now();
@@ -91,7 +91,7 @@ export class AlertDispatcher implements Dispatcher {
   }
 
   #noteFault(channel: string, failure: DeliveryError | undefined, at: number): void {
-    const { journal } = this.#station;
+    const { journal } = this.#services;
     const { document } = journal;
     const others = document.channelFaults.filter((fault) => fault.channel !== channel);
     if (!failure && others.length === document.channelFaults.length) return;

@@ -6,21 +6,21 @@ import type { Fetcher } from '../../src/fetching.ts';
 import { reserveModelCall } from '../../src/history/model-budget.ts';
 import { type Consultation, consult } from '../../src/llm/index.ts';
 import { log } from '../../src/log.ts';
-import { takeAnswer } from '../../src/policy/opinion.ts';
-import { type Consult, nextId } from '../../src/policy/turn.ts';
-import type { Dispatcher, Station } from './dispatcher.ts';
+import { takeAnswer } from '../../src/policy/ladder/opinion.ts';
+import { type Consult, nextId } from '../../src/policy/transaction.ts';
+import type { Dispatcher, Services } from './dispatcher.ts';
 
 const MAX_AT_ONCE = 3;
 const BUDGET_TIMEOUT_MS = 2000;
 
 /** Puts questions to the model. They are not stored: if one is lost, its agent's wait runs out and the rules go on. */
 export class ConsultDispatcher implements Dispatcher {
-  readonly #station: Station;
+  readonly #services: Services;
   #waiting: Consult[] = [];
   #running = 0;
 
-  constructor(station: Station) {
-    this.#station = station;
+  constructor(services: Services) {
+    this.#services = services;
   }
 
   add(consults: Consult[]): void {
@@ -28,7 +28,7 @@ export class ConsultDispatcher implements Dispatcher {
   }
 
   start(relay: RelayConfig): Promise<void>[] {
-    const { journal, budget, settings } = this.#station;
+    const { journal, budget, settings } = this.#services;
     if (this.#waiting.length === 0) return [];
     const { llm } = settings.worldOf(relay).config;
     const awaited = new Map(journal.document.fleet.agents.map(({ name, opinion }) => [name, opinion]));
@@ -58,7 +58,7 @@ export class ConsultDispatcher implements Dispatcher {
 
   /** A string says why the model was not asked. */
   async #ask(llm: LlmConfig, question: Consult, fetcher: Fetcher): Promise<Consultation | string> {
-    const { journal, env } = this.#station;
+    const { journal, env } = this.#services;
     if (Date.now() < (journal.document.modelQuietUntil ?? 0)) return 'rate_limited';
     const reserved = within(BUDGET_TIMEOUT_MS, 'The database', reserveModelCall(env.DB, Date.now(), llm.dailyBudget));
     const allowed = await reserved.catch(() => undefined);
@@ -67,16 +67,16 @@ export class ConsultDispatcher implements Dispatcher {
   }
 
   #record(relay: RelayConfig, { agent: name, key, incidentId }: Consult, answer: Consultation | string): void {
-    const { journal, settings } = this.#station;
+    const { journal, settings } = this.#services;
     const asked = typeof answer === 'string' ? undefined : answer;
     const outcome = typeof answer === 'string' ? answer : answer.outcome;
-    journal.change(settings.worldOf(relay), (turn, state) => {
-      takeAnswer(turn, agentNamed(state, name), key, asked ?? { outcome });
+    journal.change(settings.worldOf(relay), (tx, state) => {
+      takeAnswer(tx, agentNamed(state, name), key, asked ?? { outcome });
       if (!asked) return;
       const { provider, model, inputTokens, outputTokens, costUsd, retryAfterMs } = asked;
-      if (retryAfterMs) journal.document.modelQuietUntil = turn.now + Math.min(retryAfterMs, HOUR);
-      const call = { id: nextId(turn), relay: relay.id, agent: name, incidentId, at: turn.now, outcome };
-      turn.effects.records.push({
+      if (retryAfterMs) journal.document.modelQuietUntil = tx.now + Math.min(retryAfterMs, HOUR);
+      const call = { id: nextId(tx), relay: relay.id, agent: name, incidentId, at: tx.now, outcome };
+      tx.effects.records.push({
         kind: 'model_call',
         call: { ...call, provider, model, inputTokens, outputTokens, costUsd },
       });

@@ -5,7 +5,7 @@ import type { RequestBudget } from '../request-budget.ts';
 import type { Settings } from '../settings.ts';
 
 /** What the parts of a relay's object share. */
-export interface Station {
+export interface Services {
   env: Env;
   journal: Journal;
   settings: Settings;

@@ -3,7 +3,7 @@ import { within } from '../../src/deadline.ts';
 import { errorMessage } from '../../src/domain/text.ts';
 import { writeHistory } from '../../src/history/write.ts';
 import { log } from '../../src/log.ts';
-import type { Dispatcher, Station } from './dispatcher.ts';
+import type { Dispatcher, Services } from './dispatcher.ts';
 
 const WRITE_TIMEOUT_MS = 15_000;
 const MAX_RETRY_GAP_MS = 60_000;
@@ -11,12 +11,12 @@ const MAX_RETRY_GAP_MS = 60_000;
 export class HistoryDispatcher implements Dispatcher {
   /** The write under way, for a caller that is about to read D1. */
   writing?: Promise<void>;
-  readonly #station: Station;
+  readonly #services: Services;
   #failures = 0;
   #retryAt = 0;
 
-  constructor(station: Station) {
-    this.#station = station;
+  constructor(services: Services) {
+    this.#services = services;
   }
 
   start(relay: RelayConfig): Promise<void>[] {
@@ -28,11 +28,11 @@ export class HistoryDispatcher implements Dispatcher {
   }
 
   dueAt(): number {
-    return this.writing || this.#station.journal.history.isEmpty ? Infinity : this.#retryAt;
+    return this.writing || this.#services.journal.history.isEmpty ? Infinity : this.#retryAt;
   }
 
   async #write(relay: RelayConfig): Promise<void> {
-    const { journal, env } = this.#station;
+    const { journal, env } = this.#services;
     try {
       for (let batch = journal.history.peek(); batch; batch = journal.history.peek()) {
         await within(WRITE_TIMEOUT_MS, 'The database', writeHistory(env.DB, batch.records));

@@ -1,16 +1,16 @@
+import type { JobContext } from '../../src/acting/context.ts';
 import { perform } from '../../src/acting/perform.ts';
-import type { Workbench } from '../../src/acting/workbench.ts';
 import type { RelayConfig } from '../../src/config/schema.ts';
-import { glance } from '../../src/engine/absorb.ts';
-import { agentNamed, type RelayState, turnOn } from '../../src/engine/state.ts';
-import type { Job, JobResult } from '../../src/policy/job.ts';
-import { beginPhase, finishJob } from '../../src/policy/outcomes.ts';
-import { actionById } from '../../src/policy/queue.ts';
+import { assessWithoutRecording } from '../../src/engine/absorb.ts';
+import { agentNamed, type RelayState, transactionOn } from '../../src/engine/state.ts';
+import type { Job, JobResult } from '../../src/policy/jobs/job.ts';
+import { beginPhase, finishJob } from '../../src/policy/jobs/outcomes.ts';
+import { actionById } from '../../src/policy/jobs/queue.ts';
 import type { Agent } from '../../src/policy/state.ts';
-import type { Turn } from '../../src/policy/turn.ts';
+import type { Transaction } from '../../src/policy/transaction.ts';
 import type { RelayAccess } from '../relay-access.ts';
 import type { Allowance } from '../request-budget.ts';
-import type { Dispatcher, Station } from './dispatcher.ts';
+import type { Dispatcher, Services } from './dispatcher.ts';
 
 /** Cloudflare lets six requests wait for an answer at once. */
 const MAX_AT_ONCE = 5;
@@ -27,14 +27,14 @@ interface Run {
 
 /** Carries out what has been queued for agents: one job at a time for each, and several agents at once. */
 export class JobDispatcher implements Dispatcher {
-  readonly #station: Station;
+  readonly #services: Services;
   readonly #access: RelayAccess;
   readonly #carryOn: () => void;
   readonly #runs = new Map<string, Run>();
 
   /** `carryOn` is called when a job frees its allowance or wants another. */
-  constructor(station: Station, access: RelayAccess, carryOn: () => void) {
-    this.#station = station;
+  constructor(services: Services, access: RelayAccess, carryOn: () => void) {
+    this.#services = services;
     this.#access = access;
     this.#carryOn = carryOn;
   }
@@ -76,7 +76,7 @@ export class JobDispatcher implements Dispatcher {
   }
 
   #tryReserve(): Allowance | undefined {
-    const { journal, budget } = this.#station;
+    const { journal, budget } = this.#services;
     if (this.#isFull()) return undefined;
     return budget.tryReserve(REQUESTS_PER_STRETCH[journal.document.relayType === 'agent-relay' ? 'broker' : 'other']);
   }
@@ -95,7 +95,7 @@ export class JobDispatcher implements Dispatcher {
 
   /** While the relay is down its jobs wait, rather than use up their tries. */
   #waiting(): [Agent, Job][] {
-    const { agents, outage } = this.#station.journal.document.fleet;
+    const { agents, outage } = this.#services.journal.document.fleet;
     if (outage) return [];
     return agents.flatMap((agent): [Agent, Job][] => {
       const job = agent.jobs.find(({ notBefore }) => notBefore !== null);
@@ -104,21 +104,21 @@ export class JobDispatcher implements Dispatcher {
   }
 
   async #run(relay: RelayConfig, run: Run, agent: Agent, job: Job): Promise<void> {
-    const { journal, settings } = this.#station;
-    // Other turns run between the awaits below, and may have withdrawn the job.
-    const ifStillQueued = (change: (turn: Turn, agent: Agent, job: Job) => void): boolean => {
+    const { journal, settings } = this.#services;
+    // Other transactions run between the awaits below, and may have withdrawn the job.
+    const ifStillQueued = (change: (tx: Transaction, agent: Agent, job: Job) => void): boolean => {
       const world = settings.worldOf(relay);
       const current = find(journal.state(world), agent.name, job.actionId);
-      if (current) journal.change(world, (turn) => change(turn, ...current));
+      if (current) journal.change(world, (tx) => change(tx, ...current));
       return current !== undefined;
     };
-    const bench: Workbench = {
+    const context: JobContext = {
       agent: agent.name,
       client: this.#access.client(relay, (url, init) => (run.allowance as Allowance).fetch(url, init)),
       assess: (observation) => {
         const world = settings.worldOf(relay);
         const state = journal.state(world);
-        return glance(turnOn(state, world), state, agent, observation);
+        return assessWithoutRecording(transactionOn(state, world), state, agent, observation);
       },
       checkpoint: async (phase) => {
         if (!ifStillQueued((_, owner, queued) => beginPhase(owner, queued, phase))) throw new Error('it was withdrawn');
@@ -129,8 +129,8 @@ export class JobDispatcher implements Dispatcher {
     const action = actionById(agent, job.actionId);
     let result: JobResult = { outcome: 'failed' };
     if (wasSeenStarted(agent, job)) result = { outcome: 'done', detail: 'found running after an unanswered request' };
-    else if (action) result = await perform(bench, job, action, agent.can.type);
-    ifStillQueued((turn, owner, queued) => finishJob(turn, owner, queued, result));
+    else if (action) result = await perform(context, job, action, agent.can.type);
+    ifStillQueued((tx, owner, queued) => finishJob(tx, owner, queued, result));
   }
 }
 

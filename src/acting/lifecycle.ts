@@ -1,22 +1,26 @@
 import type { ActionRecord } from '../domain/history.ts';
 import type { Observation } from '../domain/observation.ts';
-import type { JobResult, LifecycleJob } from '../policy/job.ts';
+import type { JobResult, LifecycleJob } from '../policy/jobs/job.ts';
 import { progressedSince, troubleIn } from '../policy/trouble.ts';
 import type { Launch } from '../relays/client.ts';
-import { isRefusal, look, type Workbench } from './workbench.ts';
+import { isRefusal, type JobContext, look } from './context.ts';
 
 /** How often an unanswered restart is checked on before it is given up. */
 const MAX_CHECKS = 4;
 
 /** Starts, stops or restarts an agent. Taken up again at any phase, it leaves the agent neither dead nor doubled. */
-export async function changeLifecycle(bench: Workbench, job: LifecycleJob, action: ActionRecord): Promise<JobResult> {
+export async function changeLifecycle(
+  context: JobContext,
+  job: LifecycleJob,
+  action: ActionRecord,
+): Promise<JobResult> {
   // Outside the `try`: a read that fails refuses nothing, and is tried again.
-  const seen = job.kind !== 'stop' || job.phase ? await look(bench) : undefined;
+  const seen = job.kind !== 'stop' || job.phase ? await look(context) : undefined;
   try {
-    if (seen && job.kind !== 'stop') return await launch(bench, job, action, seen);
+    if (seen && job.kind !== 'stop') return await launch(context, job, action, seen);
     if (seen && isAnotherRun(job, seen)) return { outcome: 'skipped', detail: 'it has been started again since' };
-    await bench.checkpoint('stopping');
-    await bench.client.stop(bench.agent);
+    await context.checkpoint('stopping');
+    await context.client.stop(context.agent);
     return { outcome: 'done' };
   } catch (error) {
     if (!isRefusal(error)) throw error;
@@ -31,12 +35,12 @@ function isAnotherRun(job: LifecycleJob, { process, runId }: Observation): boole
 }
 
 async function launch(
-  bench: Workbench,
+  context: JobContext,
   job: LifecycleJob,
   action: ActionRecord,
   seen: Observation,
 ): Promise<JobResult> {
-  const { client, agent } = bench;
+  const { client, agent } = context;
   const running = seen.process === 'running';
   const how: Launch = { message: action.text, resumeSessionId: job.resumeSessionId };
   const started = ({ messageCarried }: { messageCarried: boolean }): JobResult => ({
@@ -45,10 +49,10 @@ async function launch(
   });
 
   if (job.phase === undefined) {
-    const reason = job.kind === 'restart' ? reasonToLeaveAlone(bench, job, action, seen) : undefined;
+    const reason = job.kind === 'restart' ? reasonToLeaveAlone(context, job, action, seen) : undefined;
     if (reason) return { outcome: 'stale', detail: reason };
     if (job.kind === 'restart' && client.restart) {
-      await bench.checkpoint('restarting');
+      await context.checkpoint('restarting');
       return started(await client.restart(agent, how));
     }
   } else if (isAnotherRun(job, seen) || (running && job.phase === 'starting')) {
@@ -64,23 +68,23 @@ async function launch(
   }
 
   if (job.kind === 'restart' && (job.phase === undefined || job.phase === 'stopping')) {
-    await bench.checkpoint('stopping');
+    await context.checkpoint('stopping');
     await client.stop(agent);
   }
-  await bench.checkpoint('starting');
+  await context.checkpoint('starting');
   return started(await client.start(agent, how));
 }
 
 /** The last look before a process is ended. A person's own request stands whatever it shows. */
 function reasonToLeaveAlone(
-  bench: Workbench,
+  context: JobContext,
   job: LifecycleJob,
   action: ActionRecord,
   seen: Observation,
 ): string | undefined {
   if (isAnotherRun(job, seen)) return 'it had already been restarted';
   if (action.by !== 'tracker' || seen.process !== 'running') return undefined;
-  const fresh = bench.assess(seen);
+  const fresh = context.assess(seen);
   if (fresh.hazard === 'person' || fresh.hazard === 'draft') return 'a person is at its terminal';
   if (fresh.analysis.status === 'blocked') return 'it is now waiting for a person';
   const trouble = troubleIn(fresh);

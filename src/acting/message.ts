@@ -2,9 +2,9 @@ import type { Assessment, TypingHazard } from '../domain/analysis.ts';
 import type { ActionRecord } from '../domain/history.ts';
 import { errorMessage } from '../domain/text.ts';
 import { MESSAGE_LENGTH } from '../messages/envelope.ts';
-import type { JobResult, MessageJob } from '../policy/job.ts';
-import { isStale } from '../policy/outcomes.ts';
-import { isRefusal, look, type Workbench } from './workbench.ts';
+import type { JobResult, MessageJob } from '../policy/jobs/job.ts';
+import { isStale } from '../policy/jobs/outcomes.ts';
+import { isRefusal, type JobContext, look } from './context.ts';
 
 /** A CLI takes keys that come in a burst for a paste, in which Enter does not submit. */
 const SETTLE_MS = 600;
@@ -32,13 +32,13 @@ interface Reading {
 
 /** Gets one message to an agent. Nothing is typed without a fresh read, and nothing is typed twice. */
 export async function deliverMessage(
-  bench: Workbench,
+  context: JobContext,
   job: MessageJob,
   action: ActionRecord,
   byKeys: boolean,
 ): Promise<JobResult> {
-  let reading = await read(bench, action);
-  if (job.phase === 'typing' || job.phase === 'submitting') return submit(bench, job, action, reading, false);
+  let reading = await read(context, action);
+  if (job.phase === 'typing' || job.phase === 'submitting') return submit(context, job, action, reading, false);
   if (job.phase === 'posting') {
     return reading.shown
       ? { outcome: 'delivered' }
@@ -48,35 +48,35 @@ export async function deliverMessage(
     return { outcome: 'stale', detail: 'the agent moved on first' };
   }
   if (byKeys && job.interruptId && job.phase === undefined && !reading.hazard) {
-    await bench.checkpoint('interrupting');
-    await bench.client.press(bench.agent, 'escape');
-    reading = await settle(bench, action);
+    await context.checkpoint('interrupting');
+    await context.client.press(context.agent, 'escape');
+    reading = await settle(context, action);
   }
   // The box was empty before our Escape, so a draft there now is the prompt that Escape put back.
   const isOurs = (): boolean => reading.hazard === 'own_draft' || (reading.hazard === 'draft' && justInterrupted);
   const justInterrupted = job.phase === 'interrupting' && job.attempts === 0;
   for (let clears = 0; byKeys && isOurs() && clears < MAX_CLEARS; clears++) {
-    await bench.client.press(bench.agent, 'clear');
-    reading = await settle(bench, action, SETTLE_MS / 4);
+    await context.client.press(context.agent, 'clear');
+    reading = await settle(context, action, SETTLE_MS / 4);
   }
   if (reading.hazard)
     return { outcome: reading.hazard === 'unreadable' ? 'retry' : 'skipped', detail: HAZARDS[reading.hazard] };
 
   const text = action.text ?? '';
-  await bench.checkpoint(byKeys ? 'typing' : 'posting');
+  await context.checkpoint(byKeys ? 'typing' : 'posting');
   try {
-    await (byKeys ? bench.client.type(bench.agent, text) : bench.client.message(bench.agent, text));
+    await (byKeys ? context.client.type(context.agent, text) : context.client.message(context.agent, text));
   } catch (error) {
     if (!isRefusal(error)) throw error;
     return { outcome: error.fault === 'unsupported' ? 'unsupported' : 'failed', detail: errorMessage(error) };
   }
   if (!byKeys) return { outcome: 'sent', detail: "through the relay's message route" };
-  return submit(bench, job, action, await settle(bench, action), true);
+  return submit(context, job, action, await settle(context, action), true);
 }
 
 /** Presses Enter on our text, if that is all that Enter would do. `justTyped`: the text is known to have gone in. */
 async function submit(
-  bench: Workbench,
+  context: JobContext,
   job: MessageJob,
   action: ActionRecord,
   first: Reading,
@@ -94,23 +94,23 @@ async function submit(
       if (!justTyped && !reading.shown)
         return { outcome: 'failed', detail: 'it never showed on screen, and was not typed again' };
     }
-    await bench.checkpoint('submitting');
-    await bench.client.press(bench.agent, 'enter');
-    reading = await settle(bench, action);
+    await context.checkpoint('submitting');
+    await context.client.press(context.agent, 'enter');
+    reading = await settle(context, action);
   }
   if (reading.hazard === 'own_draft') return { outcome: 'failed', detail: 'it stayed in the input box' };
   const arrived = action.ref !== undefined && action.ref in reading.assessment.receipts;
   return { outcome: arrived ? 'delivered' : 'sent', detail: 'typed at its terminal' };
 }
 
-async function settle(bench: Workbench, action: ActionRecord, ms = SETTLE_MS): Promise<Reading> {
-  await bench.sleep(ms);
-  return read(bench, action);
+async function settle(context: JobContext, action: ActionRecord, ms = SETTLE_MS): Promise<Reading> {
+  await context.sleep(ms);
+  return read(context, action);
 }
 
-async function read(bench: Workbench, { ref }: ActionRecord): Promise<Reading> {
-  const observation = await look(bench);
-  const assessment = bench.assess(observation);
+async function read(context: JobContext, { ref }: ActionRecord): Promise<Reading> {
+  const observation = await look(context);
+  const assessment = context.assess(observation);
   const text = [...(observation.screen?.lines ?? []), ...(observation.logTail ?? [])].join('').replace(/\s/g, '');
   let hazard = assessment.hazard ?? (assessment.analysis.safeToType ? undefined : 'unreadable');
   if (observation.unread) hazard = 'unreadable';

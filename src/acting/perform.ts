@@ -1,15 +1,20 @@
 import type { ActionRecord } from '../domain/history.ts';
 import { errorMessage } from '../domain/text.ts';
-import type { Job, JobResult } from '../policy/job.ts';
+import type { Job, JobResult } from '../policy/jobs/job.ts';
+import type { JobContext } from './context.ts';
 import { changeLifecycle } from './lifecycle.ts';
 import { deliverMessage } from './message.ts';
-import type { Workbench } from './workbench.ts';
 
 /** Tries a job once. After a failure of any kind its stored phase says where the next try must begin. */
-export async function perform(bench: Workbench, job: Job, action: ActionRecord, canType: boolean): Promise<JobResult> {
+export async function perform(
+  context: JobContext,
+  job: Job,
+  action: ActionRecord,
+  canType: boolean,
+): Promise<JobResult> {
   try {
-    if (job.kind === 'message') return await deliverMessage(bench, job, action, canType);
-    return await changeLifecycle(bench, job, action);
+    if (job.kind === 'message') return await deliverMessage(context, job, action, canType);
+    return await changeLifecycle(context, job, action);
   } catch (error) {
     return { outcome: 'retry', detail: errorMessage(error) };
   }

@@ -3,15 +3,15 @@ import { agentConfigFor } from '../config/thresholds.ts';
 import type { Assessment } from '../domain/analysis.ts';
 import { NO_ABILITIES, type Observation } from '../domain/observation.ts';
 import { redact } from '../domain/redact.ts';
-import { weighOpinion } from '../policy/opinion.ts';
-import { beginRun } from '../policy/outcomes.ts';
-import { sentMessages } from '../policy/queue.ts';
-import { type Agent, newLedger } from '../policy/state.ts';
+import { beginRun } from '../policy/jobs/outcomes.ts';
+import { sentMessages } from '../policy/jobs/queue.ts';
+import { weighOpinion } from '../policy/ladder/opinion.ts';
+import { type Agent, newBudget } from '../policy/state.ts';
+import { recordEvent, type Transaction, thresholdsOf } from '../policy/transaction.ts';
 import { progressedSince } from '../policy/trouble.ts';
-import { recordEvent, type Turn, thresholdsOf } from '../policy/turn.ts';
 import type { RelayState } from './state.ts';
 
-export function enrol(turn: Turn, name: string, listed: boolean): Agent {
+export function addAgent(tx: Transaction, name: string, listed: boolean): Agent {
   const agent: Agent = {
     name,
     listed,
@@ -30,14 +30,14 @@ export function enrol(turn: Turn, name: string, listed: boolean): Agent {
         safeToType: false,
       },
       particulars: {},
-      since: turn.now,
+      since: tx.now,
       busy: false,
       work: 'unfinished',
       receipts: {},
     },
     stopped: false,
     decision: { name: 'new', text: 'It has only just been seen.' },
-    ledger: newLedger(undefined),
+    budget: newBudget(undefined),
     jobs: [],
     actions: [],
     heard: [],
@@ -45,42 +45,46 @@ export function enrol(turn: Turn, name: string, listed: boolean): Agent {
     recoveries: [],
     modelCalls: 0,
   };
-  turn.fleet.agents.push(agent);
+  tx.fleet.agents.push(agent);
   return agent;
 }
 
 /** Brings what is known of an agent up to date with one observation. */
-export function absorb(turn: Turn, state: RelayState, agent: Agent, observation: Observation): void {
+export function applyObservation(tx: Transaction, state: RelayState, agent: Agent, observation: Observation): void {
   followProcess(agent, observation);
   agent.can = observation.can ?? agent.can;
   agent.place = observation.place ?? agent.place;
   agent.sessionId = observation.sessionId ?? agent.sessionId;
-  const { memory, assessment } = perceiveAs(turn, agent, state.memories.get(agent.name), observation);
+  const { memory, assessment } = perceiveAs(tx, agent, state.memories.get(agent.name), observation);
   state.memories.set(agent.name, memory);
-  for (const note of observation.notes ?? [])
-    recordEvent(turn, { type: 'host', text: redact(note), agent: agent.name });
+  for (const note of observation.notes ?? []) recordEvent(tx, { type: 'host', text: redact(note), agent: agent.name });
   if (observation.unread) return;
 
-  agent.readAt = turn.now;
-  agent.assessment = weighOpinion(turn, agent, assessment);
-  const { task, cli, lastActivity } = turn.situation(agent.name);
+  agent.readAt = tx.now;
+  agent.assessment = weighOpinion(tx, agent, assessment);
+  const { task, cli, lastActivity } = tx.situation(agent.name);
   Object.assign(agent, { task, cli, lastActivity });
   followTask(agent);
-  if (worksOnAfterStop(turn, agent)) Object.assign(agent, { stopped: false, stoppedAt: undefined });
+  if (worksOnAfterStop(tx, agent)) Object.assign(agent, { stopped: false, stoppedAt: undefined });
 }
 
 /** Reads a fresh look at an agent without remembering it, for the checks made between keystrokes. */
-export function glance(turn: Turn, state: RelayState, agent: Agent, observation: Observation): Assessment {
-  return perceiveAs(turn, agent, structuredClone(state.memories.get(agent.name)), observation).assessment;
+export function assessWithoutRecording(
+  tx: Transaction,
+  state: RelayState,
+  agent: Agent,
+  observation: Observation,
+): Assessment {
+  return perceiveAs(tx, agent, structuredClone(state.memories.get(agent.name)), observation).assessment;
 }
 
 function perceiveAs(
-  turn: Turn,
+  tx: Transaction,
   agent: Agent,
   memory: Parameters<typeof perceive>[0],
   observation: Observation,
 ): ReturnType<typeof perceive> {
-  const configured = agentConfigFor(turn.relay, agent.name);
+  const configured = agentConfigFor(tx.relay, agent.name);
   const seen: Observation = {
     ...observation,
     process: observation.process === 'released' && agent.releasedByUs ? 'exited' : observation.process,
@@ -88,8 +92,8 @@ function perceiveAs(
     task: configured.task ?? observation.task ?? configured.spawn?.task,
   };
   return perceive(memory, seen, {
-    clock: turn.clock,
-    thresholds: thresholdsOf(turn, agent),
+    clock: tx.clock,
+    thresholds: thresholdsOf(tx, agent),
     sent: sentMessages(agent),
   });
 }
@@ -108,15 +112,15 @@ function followProcess(agent: Agent, { process, runId }: Observation): void {
 }
 
 /** The stop did not take, or it was started again between two polls of a relay that cannot tell runs apart. */
-function worksOnAfterStop(turn: Turn, agent: Agent): boolean {
+function worksOnAfterStop(tx: Transaction, agent: Agent): boolean {
   if (agent.stoppedAt === undefined || agent.process !== 'running') return false;
-  return progressedSince(agent.assessment, agent.stoppedAt + thresholdsOf(turn, agent).restartGrace);
+  return progressedSince(agent.assessment, agent.stoppedAt + thresholdsOf(tx, agent).restartGrace);
 }
 
 /** Budgets belong to a task. In the middle of an incident they are kept, whatever the task seems to have become. */
 function followTask(agent: Agent): void {
-  const { ledger, task, assessment } = agent;
-  if (ledger.task === undefined) ledger.task = task;
-  const changed = ledger.task !== task && (ledger.blocked || (!agent.episode && !agent.probation));
-  if (changed || (assessment.analysis.condition === 'done' && !agent.episode)) agent.ledger = newLedger(task);
+  const { budget, task, assessment } = agent;
+  if (budget.task === undefined) budget.task = task;
+  const changed = budget.task !== task && (budget.blocked || (!agent.episode && !agent.probation));
+  if (changed || (assessment.analysis.condition === 'done' && !agent.episode)) agent.budget = newBudget(task);
 }

@@ -1,25 +1,25 @@
 import { agentConfigFor } from '../config/thresholds.ts';
-import { type AgentCommand, type CommandResult, obey } from '../policy/commands.ts';
-import type { Turn } from '../policy/turn.ts';
-import { enrol } from './absorb.ts';
+import { type AgentCommand, type CommandResult, runCommand } from '../policy/commands.ts';
+import type { Transaction } from '../policy/transaction.ts';
+import { addAgent } from './absorb.ts';
 import { agentNamed, type RelayState } from './state.ts';
 
 /** Undefined when there is no such agent. One that has never run can be started by its recipe, or by the host's. */
 export function commandAgent(
-  turn: Turn,
+  tx: Transaction,
   state: RelayState,
   name: string,
   command: AgentCommand,
   by: string,
   relayType: string | undefined,
 ): CommandResult | undefined {
-  const hasRecipe = relayType === 'agent-relay' && agentConfigFor(turn.relay, name).spawn !== undefined;
+  const hasRecipe = relayType === 'agent-relay' && agentConfigFor(tx.relay, name).spawn !== undefined;
   let agent = agentNamed(state, name);
   if (!agent && command.type === 'start' && (hasRecipe || relayType === 'monitoring')) {
-    agent = Object.assign(enrol(turn, name, true), { process: 'released' as const, stopped: true });
+    agent = Object.assign(addAgent(tx, name, true), { process: 'released' as const, stopped: true });
     agent.can = { ...agent.can, start: true };
   }
   // The recipe may have been added since the relay last listed the agent.
   if (agent && hasRecipe) agent.can = { ...agent.can, start: true };
-  return agent && obey(turn, agent, command, by);
+  return agent && runCommand(tx, agent, command, by);
 }

@@ -2,14 +2,14 @@ import { isLateBeat, type SessionMemory, type SessionStart } from '../analysis/s
 import { SECOND } from '../domain/duration.ts';
 import type { AgentEvent, Heartbeat, Observation } from '../domain/observation.ts';
 import { clip, hash, oneLine } from '../domain/text.ts';
-import { callOffForbidden } from '../policy/care.ts';
-import { finishJob, isStale } from '../policy/outcomes.ts';
-import { actionById } from '../policy/queue.ts';
-import { scheduleFor } from '../policy/schedule.ts';
+import { finishJob, isStale } from '../policy/jobs/outcomes.ts';
+import { actionById } from '../policy/jobs/queue.ts';
+import { callOffForbidden } from '../policy/ladder/decide-agent.ts';
+import { scheduleFor } from '../policy/ladder/schedule.ts';
 import type { Agent } from '../policy/state.ts';
+import type { Transaction } from '../policy/transaction.ts';
 import { troubleOf } from '../policy/trouble.ts';
-import type { Turn } from '../policy/turn.ts';
-import { absorb, enrol } from './absorb.ts';
+import { addAgent, applyObservation } from './absorb.ts';
 import { agentNamed, type RelayState } from './state.ts';
 
 const MAX_FOLDER_CHARS = 100;
@@ -76,8 +76,8 @@ const placeOf = ({ cli, cwd }: Push): number => hash(`${cli} ${cwd}`);
 const sessionOf = (state: RelayState, name: string): SessionMemory | undefined => state.memories.get(name)?.session;
 
 /** Takes a push in, and brings the next tick forward if something now falls due before it. */
-export function receive(turn: Turn, state: RelayState, name: string, push: Push): void {
-  const agent = agentNamed(state, name) ?? enrol(turn, name, false);
+export function receive(tx: Transaction, state: RelayState, name: string, push: Push): void {
+  const agent = agentNamed(state, name) ?? addAgent(tx, name, false);
   const wasIn = troubleOf(agent);
   if (push.events || agent.pushes === undefined) agent.pushes = push.events ? 'hooks' : 'heartbeats';
   const observation: Observation = {
@@ -88,13 +88,13 @@ export function receive(turn: Turn, state: RelayState, name: string, push: Push)
     events: push.events,
     heartbeats: push.heartbeat && [push.heartbeat],
   };
-  absorb(turn, state, agent, observation);
+  applyObservation(tx, state, agent, observation);
   const session = sessionOf(state, name);
   if (session && push.events && !push.agent) session.places = [session.places?.[0] ?? placeOf(push), placeOf(push)];
   const trouble = troubleOf(agent);
-  const ripeAt = trouble && trouble !== wasIn ? scheduleFor(turn, agent, trouble).ripeAt : Infinity;
+  const actionableAt = trouble && trouble !== wasIn ? scheduleFor(tx, agent, trouble).actionableAt : Infinity;
   const recheckAt = agent.assessment.recheckAt ?? Infinity;
-  turn.fleet.wakeAt = Math.min(turn.fleet.wakeAt, ripeAt, recheckAt > turn.now ? recheckAt : Infinity);
+  tx.fleet.wakeAt = Math.min(tx.fleet.wakeAt, actionableAt, recheckAt > tx.now ? recheckAt : Infinity);
 }
 
 /** The agent for whom a message is waiting that the reply to this push may carry. */
@@ -106,8 +106,8 @@ export function collectorOf(state: RelayState, name: string, { canReply, heartbe
 }
 
 /** Hands over the first waiting message that is still called for. */
-export function collectMessage(turn: Turn, agent: Agent): string | undefined {
-  callOffForbidden(turn, agent);
+export function collectMessage(tx: Transaction, agent: Agent): string | undefined {
+  callOffForbidden(tx, agent);
   for (const job of agent.jobs) {
     const action = actionById(agent, job.actionId);
     if (job.kind !== 'message' || job.phase || !action) continue;
@@ -115,7 +115,7 @@ export function collectMessage(turn: Turn, agent: Agent): string | undefined {
     const prompted = job.about === 'idle' && agent.assessment.busy;
     const stale = prompted || isStale(job, action, agent.assessment);
     const detail = stale ? 'the agent moved on first' : 'in the reply to its own hook or heartbeat';
-    finishJob(turn, agent, job, { outcome: stale ? 'stale' : 'delivered', detail });
+    finishJob(tx, agent, job, { outcome: stale ? 'stale' : 'delivered', detail });
     if (!stale) return action.text;
   }
   return undefined;

@@ -1,9 +1,9 @@
 import type { AgentMemory } from '../analysis/memory.ts';
 import { situationOf } from '../analysis/situation.ts';
 import { EMPTY_SITUATION, type Situation } from '../domain/situation.ts';
-import { flushAlerts } from '../policy/alerts.ts';
+import { flushAlerts } from '../policy/incidents/alerts.ts';
 import { type Agent, type Fleet, newFleet } from '../policy/state.ts';
-import { beginTurn, type Effects, type Turn, type World } from '../policy/turn.ts';
+import { beginTransaction, type Effects, type Transaction, type World } from '../policy/transaction.ts';
 
 /** All that is known of one relay: what the policy has decided, and what has been seen of each agent. */
 export interface RelayState {
@@ -24,18 +24,18 @@ export function situationIn(state: RelayState, name: string): Situation {
   return memory ? situationOf(memory) : EMPTY_SITUATION;
 }
 
-export function turnOn(state: RelayState, world: World): Turn {
-  return beginTurn(state.fleet, world, (name) => situationIn(state, name));
+export function transactionOn(state: RelayState, world: World): Transaction {
+  return beginTransaction(state.fleet, world, (name) => situationIn(state, name));
 }
 
-export function endTurn(turn: Turn): Effects {
-  flushAlerts(turn);
-  return turn.effects;
+export function endTransaction(tx: Transaction): Effects {
+  flushAlerts(tx);
+  return tx.effects;
 }
 
 /** Makes one change to `state`, in place, and returns what must be stored and sent for it. */
-export function takeTurn(state: RelayState, world: World, change: (turn: Turn) => void): Effects {
-  const turn = turnOn(state, world);
-  change(turn);
-  return endTurn(turn);
+export function transact(state: RelayState, world: World, change: (tx: Transaction) => void): Effects {
+  const tx = transactionOn(state, world);
+  change(tx);
+  return endTransaction(tx);
 }

@@ -2,15 +2,15 @@ import { STATUS_OF } from '../domain/analysis.ts';
 import { DAY } from '../domain/duration.ts';
 import type { Observation } from '../domain/observation.ts';
 import { decide } from '../policy/decide.ts';
-import { endEpisode } from '../policy/episodes.ts';
-import { resolveCase } from '../policy/incidents.ts';
-import { withdrawJobs } from '../policy/queue.ts';
-import { keepTime } from '../policy/reachability.ts';
+import { endEpisode } from '../policy/incidents/episodes.ts';
+import { resolveIncident } from '../policy/incidents/incidents.ts';
+import { keepTime } from '../policy/incidents/reachability.ts';
+import { withdrawJobs } from '../policy/jobs/queue.ts';
 import { type Agent, type Fleet, newFleet } from '../policy/state.ts';
+import type { Effects, Transaction, World } from '../policy/transaction.ts';
 import { isPresent, troubleOf } from '../policy/trouble.ts';
-import type { Effects, Turn, World } from '../policy/turn.ts';
-import { absorb, enrol } from './absorb.ts';
-import { type RelayState, takeTurn } from './state.ts';
+import { addAgent, applyObservation } from './absorb.ts';
+import { type RelayState, transact } from './state.ts';
 
 /** An agent that has gone, with nothing open, stays on the list this long. */
 const FORGET_AFTER = DAY;
@@ -24,18 +24,18 @@ export type Seen = ({ agents: Observation[] } | { error: string }) & { polledAt?
 export function tick(state: RelayState, seen: Seen, world: World): Effects {
   const watchedBefore = state.fleet.reachableSince !== undefined || state.fleet.agents.length > 0;
   keepTime(state.fleet, world, seen.polledAt ?? world.now, 'error' in seen ? seen.error : undefined);
-  return takeTurn(state, world, (turn) => {
-    if ('agents' in seen) observeAll(turn, state, seen.agents, watchedBefore);
-    decide(turn);
+  return transact(state, world, (tx) => {
+    if ('agents' in seen) observeAll(tx, state, seen.agents, watchedBefore);
+    decide(tx);
     const surplus = new Set(endedSessions(state.fleet).slice(KEPT_ENDED_SESSIONS));
     for (const agent of state.fleet.agents) {
-      if (surplus.has(agent) || isForgettable(turn, agent)) forget(turn, state, agent);
-      else recordSpan(turn, agent, !agent.stopped && agent.readAt > 0);
+      if (surplus.has(agent) || isForgettable(tx, agent)) forget(tx, state, agent);
+      else recordSpan(tx, agent, !agent.stopped && agent.readAt > 0);
     }
   });
 }
 
-function observeAll(turn: Turn, state: RelayState, observations: Observation[], watchedBefore: boolean): void {
+function observeAll(tx: Transaction, state: RelayState, observations: Observation[], watchedBefore: boolean): void {
   const known = new Map(state.fleet.agents.map((agent) => [agent.name, agent]));
   const strays = new Map(state.fleet.agents.flatMap((agent) => (agent.listed ? [] : [[agent.sessionId, agent]])));
   const seen = new Set<Agent>();
@@ -44,31 +44,36 @@ function observeAll(turn: Turn, state: RelayState, observations: Observation[], 
     let agent = known.get(name);
     // An exit from before the tracker's time is history, not news.
     if (!agent && (process === 'released' || (process === 'exited' && !watchedBefore))) continue;
-    agent ??= enrol(turn, name, true);
+    agent ??= addAgent(tx, name, true);
     if (seen.has(agent)) continue;
     known.set(name, agent);
     seen.add(agent);
     agent.listed = true;
     const stray = sessionId === undefined ? undefined : strays.get(sessionId);
-    if (stray && stray !== agent && !stray.listed) adopt(turn, state, agent, stray);
+    if (stray && stray !== agent && !stray.listed) adopt(tx, state, agent, stray);
     // After a `/clear` a broker goes on listing the first session, and hooks know better.
     const isOldNews = sessionId === agent.listedSessionId && observation.runId === agent.runId;
     const lacksSession = agent.sessionId === undefined || agent.process !== 'running';
     agent.listedSessionId = sessionId ?? agent.listedSessionId;
-    absorb(turn, state, agent, isOldNews && !lacksSession ? { ...observation, sessionId: undefined } : observation);
+    applyObservation(
+      tx,
+      state,
+      agent,
+      isOldNews && !lacksSession ? { ...observation, sessionId: undefined } : observation,
+    );
   }
   for (const agent of state.fleet.agents) {
     if (seen.has(agent)) continue;
     const gone = agent.listed && agent.process === 'running';
-    absorb(turn, state, agent, { name: agent.name, process: gone ? 'exited' : agent.process });
+    applyObservation(tx, state, agent, { name: agent.name, process: gone ? 'exited' : agent.process });
   }
 }
 
 /** Hooks can arrive before the relay first lists their session. The two are one agent. */
-function adopt(turn: Turn, state: RelayState, agent: Agent, stray: Agent): void {
+function adopt(tx: Transaction, state: RelayState, agent: Agent, stray: Agent): void {
   agent.pushes = stray.pushes;
-  endEpisode(turn, stray, 'merged');
-  forget(turn, state, stray);
+  endEpisode(tx, stray, 'merged');
+  forget(tx, state, stray);
 }
 
 function hasSomethingOpen({ episode, probation, jobs }: Agent): boolean {
@@ -82,41 +87,41 @@ function endedSessions({ agents }: Fleet): Agent[] {
     .sort((a, b) => b.assessment.since - a.assessment.since);
 }
 
-function isForgettable(turn: Turn, agent: Agent): boolean {
+function isForgettable(tx: Transaction, agent: Agent): boolean {
   if (hasSomethingOpen(agent)) return false;
   // It was asked to start, and never did.
   if (agent.stopped && agent.generation === 0 && agent.actions[0]?.type === 'start') return true;
   const over = agent.listed
     ? agent.process !== 'running' && (troubleOf(agent) === undefined || agent.dismissed !== undefined)
     : agent.assessment.work !== 'unfinished' || agent.dismissed !== undefined || agent.stopped;
-  return over && turn.now - agent.assessment.since >= FORGET_AFTER;
+  return over && tx.now - agent.assessment.since >= FORGET_AFTER;
 }
 
-function forget(turn: Turn, state: RelayState, agent: Agent): void {
-  withdrawJobs(turn, agent, 'the agent is no longer watched', () => true);
-  recordSpan(turn, agent, false);
+function forget(tx: Transaction, state: RelayState, agent: Agent): void {
+  withdrawJobs(tx, agent, 'the agent is no longer watched', () => true);
+  recordSpan(tx, agent, false);
   state.fleet.agents = state.fleet.agents.filter((other) => other !== agent);
   state.memories.delete(agent.name);
 }
 
 /** Writes history only when the condition changes. */
-function recordSpan(turn: Turn, agent: Agent, watched: boolean): void {
+function recordSpan(tx: Transaction, agent: Agent, watched: boolean): void {
   const { condition, reason } = agent.assessment.analysis;
   if (agent.span?.condition === (watched ? condition : undefined)) return;
   const write = (span: NonNullable<Agent['span']>, to: number | null): void => {
     const status = STATUS_OF[span.condition];
-    turn.effects.records.push({ kind: 'span', span: { relay: turn.relay.id, agent: agent.name, ...span, status, to } });
+    tx.effects.records.push({ kind: 'span', span: { relay: tx.relay.id, agent: agent.name, ...span, status, to } });
   };
-  if (agent.span) write(agent.span, turn.now);
-  agent.span = watched ? { condition, reason, from: turn.now } : undefined;
+  if (agent.span) write(agent.span, tx.now);
+  agent.span = watched ? { condition, reason, from: tx.now } : undefined;
   if (agent.span) write(agent.span, null);
 }
 
 /** Closes the books of a relay that is no longer configured. Its lessons are kept, in case it comes back. */
 export function retire(state: RelayState, world: World): Effects {
-  return takeTurn(state, world, (turn) => {
-    for (const open of state.fleet.cases) resolveCase(turn, open, 'removed');
-    for (const agent of state.fleet.agents) forget(turn, state, agent);
+  return transact(state, world, (tx) => {
+    for (const open of state.fleet.incidents) resolveIncident(tx, open, 'removed');
+    for (const agent of state.fleet.agents) forget(tx, state, agent);
     state.fleet = { ...newFleet(), sequence: state.fleet.sequence, lessons: state.fleet.lessons };
   });
 }

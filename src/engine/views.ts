@@ -1,11 +1,11 @@
 import { thresholdsFor } from '../config/thresholds.ts';
 import type { AgentDetail, AgentSummary, Lesson } from '../domain/views.ts';
 import { lessonsAsMarkdown } from '../messages/lessons.ts';
-import { canBeMessaged, isReachedByRelay, typingObstacle } from '../policy/queue.ts';
-import { silenceOver } from '../policy/silences.ts';
+import { silenceOver } from '../policy/incidents/silences.ts';
+import { canBeMessaged, isReachedByRelay, typingObstacle } from '../policy/jobs/queue.ts';
 import type { Agent } from '../policy/state.ts';
+import type { World } from '../policy/transaction.ts';
 import { isLead } from '../policy/trouble.ts';
-import type { World } from '../policy/turn.ts';
 import { type RelayState, situationIn } from './state.ts';
 
 export function summaryOf(world: World, agent: Agent): AgentSummary {
@@ -29,7 +29,7 @@ export function summaryOf(world: World, agent: Agent): AgentSummary {
     lead: isLead(world, agent),
     stopped,
     silenced: silenceOver(world, name, condition) !== undefined,
-    taskBlocked: agent.ledger.blocked,
+    taskBlocked: agent.budget.blocked,
   };
 }
 
@@ -39,7 +39,7 @@ export function detailOf(state: RelayState, world: World, agent: Agent): AgentDe
   const acts = mode === 'act';
   // A reminder that waits for a hook or a heartbeat is never typed.
   const safe = !isReachedByRelay(agent) || typingObstacle(agent) === undefined;
-  const incidents = state.fleet.cases.map(({ incident }) => incident);
+  const incidents = state.fleet.incidents.map(({ incident }) => incident);
   return {
     ...summaryOf(world, agent),
     relay: world.relay.id,

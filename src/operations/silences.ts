@@ -4,7 +4,7 @@ import { OperationError } from '../domain/operation-error.ts';
 import { redact } from '../domain/redact.ts';
 import type { Env } from '../env.ts';
 import { activeSilences, createSilence, expireSilence } from '../history/silences.ts';
-import { patternFor } from '../policy/silences.ts';
+import { patternFor } from '../policy/incidents/silences.ts';
 import { audit } from './audit.ts';
 import { ask, requireRelay, wake, wakeAll } from './live.ts';
 import type { SilenceRequest } from './operations.ts';

@@ -3,14 +3,21 @@ import type { Incident } from '../domain/incident.ts';
 import { redact } from '../domain/redact.ts';
 import { clip } from '../domain/text.ts';
 import { withWaysOut, writeCheckIn } from '../messages/reminder.ts';
-import { sendNews } from './alerts.ts';
-import { endEpisode } from './episodes.ts';
-import { caseById, noteTried, openCase, resolveCase, tellPerson } from './incidents.ts';
-import { addAction, canBeMessaged, isReachedByRelay, queueMessage, typingObstacle, withdrawJobs } from './queue.ts';
-import { concludeRecovery, handoffFor, queueRestart, strategyFor } from './restarts.ts';
-import type { Agent, Case } from './state.ts';
+import { sendNews } from './incidents/alerts.ts';
+import { endEpisode } from './incidents/episodes.ts';
+import { incidentById, noteTried, openIncident, resolveIncident, tellPerson } from './incidents/incidents.ts';
+import {
+  addAction,
+  canBeMessaged,
+  isReachedByRelay,
+  queueMessage,
+  typingObstacle,
+  withdrawJobs,
+} from './jobs/queue.ts';
+import { concludeRecovery, handoffFor, queueRestart, strategyFor } from './ladder/restarts.ts';
+import type { Agent, OpenIncident } from './state.ts';
+import { recordEvent, type Transaction, thresholdsOf } from './transaction.ts';
 import { progressedSince, troubleOf } from './trouble.ts';
-import { recordEvent, type Turn, thresholdsOf } from './turn.ts';
 
 const MAX_REASON = 500;
 const MAX_QUEUED = 5;
@@ -26,41 +33,41 @@ export type AgentCommand = { reason?: string } & (
 export type CommandResult = { action: ActionRecord; incident?: Incident } | { refused: string };
 
 /** Does what a person asks, within the same rules of safety. Budgets and silences bind only the tracker. */
-export function obey(turn: Turn, agent: Agent, command: AgentCommand, by: string): CommandResult {
+export function runCommand(tx: Transaction, agent: Agent, command: AgentCommand, by: string): CommandResult {
   const given = command.reason ? clip(redact(command.reason), MAX_REASON) : undefined;
   const intent = { reason: given ?? `asked by ${by}`, by };
-  if (command.type === 'escalate') return escalate(turn, agent, given, by);
-  const refused = whyNot(turn, agent, command);
+  if (command.type === 'escalate') return escalate(tx, agent, given, by);
+  const refused = whyNot(tx, agent, command);
   if (refused) return { refused };
 
-  const open = caseById(turn, agent.episode?.incidentId);
+  const open = incidentById(tx, agent.episode?.incidentId);
   let action: ActionRecord;
   if (command.type === 'remind') {
-    const situation = { ...turn.situation(agent.name), task: agent.task };
+    const situation = { ...tx.situation(agent.name), task: agent.task };
     const body = command.text?.trim() || withWaysOut(writeCheckIn(situation));
-    action = queueMessage(turn, agent, { ...intent, type: 'remind' }, { body });
+    action = queueMessage(tx, agent, { ...intent, type: 'remind' }, { body });
     if (open && agent.episode) {
       agent.episode.lastStep = 'remind';
-      noteTried(turn, open, 'remind', `Reminded ${agent.name}, asked by ${by}`);
+      noteTried(tx, open, 'remind', `Reminded ${agent.name}, asked by ${by}`);
     }
   } else if (command.type === 'restart') {
     const tangled = ['loop', 'error_loop', 'context_full', 'minimal_replies'].includes(troubleOf(agent) ?? '');
-    action = queueRestart(turn, agent, strategyFor(agent, command.strategy ?? (tangled ? 'fresh' : 'resume')), intent);
+    action = queueRestart(tx, agent, strategyFor(agent, command.strategy ?? (tangled ? 'fresh' : 'resume')), intent);
   } else {
-    withdrawJobs(turn, agent, `a ${command.type} was asked for first`, (job) => job.kind === 'message');
-    action = addAction(turn, agent, { ...intent, type: command.type }, 'queued');
-    agent.jobs.push({ kind: command.type, actionId: action.id, runId: agent.runId, notBefore: turn.now, attempts: 0 });
+    withdrawJobs(tx, agent, `a ${command.type} was asked for first`, (job) => job.kind === 'message');
+    action = addAction(tx, agent, { ...intent, type: command.type }, 'queued');
+    agent.jobs.push({ kind: command.type, actionId: action.id, runId: agent.runId, notBefore: tx.now, attempts: 0 });
   }
   return { action, incident: open?.incident };
 }
 
-function whyNot(turn: Turn, agent: Agent, { type }: AgentCommand): string | undefined {
+function whyNot(tx: Transaction, agent: Agent, { type }: AgentCommand): string | undefined {
   const { name, can } = agent;
   const running = agent.process === 'running';
   const pending = agent.jobs.find((job) => job.kind !== 'message');
-  if (thresholdsOf(turn, agent).mode === 'observe') return `${name} is in observe mode, so it is never touched.`;
+  if (thresholdsOf(tx, agent).mode === 'observe') return `${name} is in observe mode, so it is never touched.`;
   if (pending) return `A ${pending.kind} of ${name} is already under way.`;
-  if (turn.fleet.outage && agent.listed) return `The relay cannot be reached: ${turn.fleet.outage.error}`;
+  if (tx.fleet.outage && agent.listed) return `The relay cannot be reached: ${tx.fleet.outage.error}`;
   if (type === 'remind') {
     if (!running) return `${name} is not running.`;
     if (!canBeMessaged(agent)) return `This relay has no way to send ${name} a message.`;
@@ -73,54 +80,54 @@ function whyNot(turn: Turn, agent: Agent, { type }: AgentCommand): string | unde
   return can.start ? undefined : `There is no way to start ${name}: it needs a "spawn" recipe, or the host program.`;
 }
 
-function escalate(turn: Turn, agent: Agent, reason: string | undefined, by: string): CommandResult {
+function escalate(tx: Transaction, agent: Agent, reason: string | undefined, by: string): CommandResult {
   const news = reason ? `Escalated by ${by}: ${reason}` : `Escalated by ${by}.`;
   const { evidence } = agent.assessment.analysis;
   const open =
-    caseById(turn, agent.episode?.incidentId) ??
-    turn.fleet.cases.find(({ incident }) => incident.condition === 'manual' && incident.agent === agent.name) ??
-    openCase(turn, {
+    incidentById(tx, agent.episode?.incidentId) ??
+    tx.fleet.incidents.find(({ incident }) => incident.condition === 'manual' && incident.agent === agent.name) ??
+    openIncident(tx, {
       agents: [agent.name],
       condition: 'manual',
       severity: 'warning',
       reason: reason ?? news,
       evidence,
       task: agent.task,
-      since: turn.now,
+      since: tx.now,
     });
-  const action = addAction(turn, agent, { type: 'escalate', reason: reason ?? `asked by ${by}`, by }, 'done');
+  const action = addAction(tx, agent, { type: 'escalate', reason: reason ?? `asked by ${by}`, by }, 'done');
   action.incidentId = open.incident.id;
   if (agent.episode && open.incident.agent !== null) {
     agent.episode.escalatedFor.push(agent.episode.condition);
-    if (agent.task !== undefined) open.handoff ??= handoffFor(turn, agent, 'fresh');
+    if (agent.task !== undefined) open.handoff ??= handoffFor(tx, agent, 'fresh');
   }
-  noteTried(turn, open, 'escalate', `Escalated by ${by}`);
-  tellPerson(turn, open, news);
-  sendNews(turn, open);
+  noteTried(tx, open, 'escalate', `Escalated by ${by}`);
+  tellPerson(tx, open, news);
+  sendNews(tx, open);
   return { action, incident: open.incident };
 }
 
 /** A person's word that an incident is over. Its agents raise it again only after they have made progress. */
-export function closeCase(turn: Turn, open: Case, by: string): void {
+export function closeIncident(tx: Transaction, open: OpenIncident, by: string): void {
   const { incident } = open;
-  recordEvent(turn, { type: 'close', text: 'Closed', agent: incident.agent, by, incidentId: incident.id });
-  for (const agent of turn.fleet.agents) {
+  recordEvent(tx, { type: 'close', text: 'Closed', agent: incident.agent, by, incidentId: incident.id });
+  for (const agent of tx.fleet.agents) {
     if (agent.episode?.incidentId !== incident.id) continue;
-    agent.dismissed = { condition: agent.episode.condition, at: turn.now };
+    agent.dismissed = { condition: agent.episode.condition, at: tx.now };
     concludeRecovery(agent, 'skipped', `the incident was closed by ${by}`);
-    endEpisode(turn, agent, 'closed');
+    endEpisode(tx, agent, 'closed');
   }
-  if (incident.condition === 'done') Object.assign(turn.fleet.lead, { spell: undefined, news: [] });
-  if (incident.state !== 'resolved') resolveCase(turn, open, 'closed');
+  if (incident.condition === 'done') Object.assign(tx.fleet.lead, { round: undefined, news: [] });
+  if (incident.state !== 'resolved') resolveIncident(tx, open, 'closed');
 }
 
 /** The tracker saw nothing wrong, so it takes an acknowledgement and then progress as the end. */
-export function reviewManualCases(turn: Turn): void {
-  for (const open of turn.fleet.cases) {
+export function reviewManualIncidents(tx: Transaction): void {
+  for (const open of tx.fleet.incidents) {
     const { condition, acknowledgedAt, agent: name } = open.incident;
     if (condition !== 'manual') continue;
-    const agent = turn.fleet.agents.find((known) => known.name === name);
-    if (!agent || agent.stopped) resolveCase(turn, open, 'stopped');
-    else if (progressedSince(agent.assessment, acknowledgedAt ?? Infinity)) resolveCase(turn, open, 'recovered');
+    const agent = tx.fleet.agents.find((known) => known.name === name);
+    if (!agent || agent.stopped) resolveIncident(tx, open, 'stopped');
+    else if (progressedSince(agent.assessment, acknowledgedAt ?? Infinity)) resolveIncident(tx, open, 'recovered');
   }
 }

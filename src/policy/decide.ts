@@ -1,23 +1,23 @@
-import { careFor } from './care.ts';
-import { reviewManualCases } from './commands.ts';
-import { careForLead } from './lead.ts';
-import { noteReceipts } from './outcomes.ts';
-import { watchReachability, watchUnread } from './reachability.ts';
-import { takeCensus } from './shared-cause.ts';
-import type { Turn } from './turn.ts';
+import { reviewManualIncidents } from './commands.ts';
+import { watchReachability, watchUnread } from './incidents/reachability.ts';
+import { takeCensus } from './incidents/shared-cause.ts';
+import { noteReceipts } from './jobs/outcomes.ts';
+import { decideForAgent } from './ladder/decide-agent.ts';
+import { decideForLead } from './lead/notices.ts';
+import type { Transaction } from './transaction.ts';
 
 /** The policy's part of a tick, once every agent's assessment is up to date. */
-export function decide(turn: Turn): void {
-  watchReachability(turn);
-  if (turn.fleet.outage) return;
-  watchUnread(turn);
-  const census = takeCensus(turn);
-  for (const agent of turn.fleet.agents) {
+export function decide(tx: Transaction): void {
+  watchReachability(tx);
+  if (tx.fleet.outage) return;
+  watchUnread(tx);
+  const census = takeCensus(tx);
+  for (const agent of tx.fleet.agents) {
     // Nothing is concluded about an agent that the request budget did not reach.
-    if (agent.readAt < turn.now) continue;
-    noteReceipts(turn, agent);
-    careFor(turn, census, agent);
+    if (agent.readAt < tx.now) continue;
+    noteReceipts(tx, agent);
+    decideForAgent(tx, census, agent);
   }
-  careForLead(turn);
-  reviewManualCases(turn);
+  decideForLead(tx);
+  reviewManualIncidents(tx);
 }

@@ -5,14 +5,14 @@ import type { Incident, LadderStep } from '../domain/incident.ts';
 import type { Abilities, Observation, Step } from '../domain/observation.ts';
 import type { Place } from '../domain/place.ts';
 import type { Health, Lesson, Plan, Recovery } from '../domain/views.ts';
-import type { Job } from './job.ts';
+import type { Job } from './jobs/job.ts';
 
 /** All that the policy remembers of one relay. It is stored as JSON, so a change of shape needs a migration. */
 export interface Fleet {
   /** Numbers incidents, actions and events. */
   sequence: number;
   agents: Agent[];
-  cases: Case[];
+  incidents: OpenIncident[];
   lead: LeadWatch;
   lessons: Lesson[];
   /** The automatic restarts of the last hour. */
@@ -59,8 +59,8 @@ export interface Agent {
   decision: Decision;
   next?: Plan;
   episode?: Episode;
-  probation?: Probation;
-  ledger: TaskLedger;
+  probation?: GracePeriod;
+  budget: TaskBudget;
   /** Waiting to be carried out, in order. */
   jobs: Job[];
   /** The latest actions, which jobs refer to by id. */
@@ -88,7 +88,7 @@ export interface Episode {
   /** The last tick that saw the trouble. Only progress after it counts as recovery. */
   troubleAt: number;
   /** The last tick that saw it held up by something outside it, and by what. */
-  hindrance?: { condition: Condition; at: number };
+  outsideCause?: { condition: Condition; at: number };
   nudges: Nudge[];
   skipsReminders: boolean;
   escalatedFor: Condition[];
@@ -118,13 +118,13 @@ export interface Nudge {
 }
 
 /** A new process that has yet to show that it works. */
-export interface Probation {
+export interface GracePeriod {
   since: number;
   expectsWork: boolean;
 }
 
 /** What one task has cost so far. */
-export interface TaskLedger {
+export interface TaskBudget {
   task?: string;
   restarts: number;
   lastRestartAt?: number;
@@ -135,7 +135,7 @@ export interface TaskLedger {
 }
 
 /** An open incident, and what a person has heard of it. */
-export interface Case {
+export interface OpenIncident {
   incident: Incident;
   /** Other agents in the same condition join it. */
   shared: boolean;
@@ -158,11 +158,11 @@ export interface LeadWatch {
   announced: string[];
   /** Teammates' escalations that the lead has yet to hear of. */
   news: { agent: string; text: string }[];
-  spell?: Spell;
+  round?: NoticeRound;
 }
 
 /** A stretch in which the lead has something to act on. */
-export interface Spell {
+export interface NoticeRound {
   since: number;
   notices: number;
   lastNoticeId?: string;
@@ -190,7 +190,7 @@ export function newFleet(): Fleet {
   return {
     sequence: 0,
     agents: [],
-    cases: [],
+    incidents: [],
     lead: { messageTimes: [], announced: [], news: [] },
     lessons: [],
     restartTimes: [],
@@ -199,6 +199,6 @@ export function newFleet(): Fleet {
   };
 }
 
-export function newLedger(task: string | undefined): TaskLedger {
+export function newBudget(task: string | undefined): TaskBudget {
   return { task, restarts: 0, incidentsThisRun: 0, blocked: false };
 }

@@ -1,6 +1,6 @@
 import { type Assessment, type Condition, STATUS_OF } from '../domain/analysis.ts';
 import type { Agent } from './state.ts';
-import { thresholdsOf, type World } from './turn.ts';
+import { thresholdsOf, type World } from './transaction.ts';
 
 /** The condition that calls for the ladder, if there is one. */
 export function troubleIn({ analysis, work, busy }: Assessment): Condition | undefined {
@@ -25,7 +25,7 @@ export function troubleOf(agent: Agent): Condition | undefined {
 }
 
 /** A dialog, a limit or a failing provider says nothing of how the agent works, and is not held against it. */
-export function isHindrance(trouble: Condition): boolean {
+export function isOutsideCause(trouble: Condition): boolean {
   return STATUS_OF[trouble] === 'blocked' || trouble === 'api_errors';
 }
 

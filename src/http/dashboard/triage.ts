@@ -1,6 +1,6 @@
 import { type Incident, type Silence, severitySchema } from '../../domain/incident.ts';
 import type { AgentSummary, RelayStatus } from '../../domain/views.ts';
-import { silenceOver } from '../../policy/silences.ts';
+import { silenceOver } from '../../policy/incidents/silences.ts';
 
 /** An unresolved incident, with the relay that it is on. */
 export interface OpenIncident {

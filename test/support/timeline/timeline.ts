@@ -6,16 +6,16 @@ import { formatDuration } from '../../../src/domain/duration.ts';
 import type { ActionRecord } from '../../../src/domain/history.ts';
 import type { Incident, IncidentContext, Silence } from '../../../src/domain/incident.ts';
 import type { Observation } from '../../../src/domain/observation.ts';
-import { glance } from '../../../src/engine/absorb.ts';
+import { assessWithoutRecording } from '../../../src/engine/absorb.ts';
 import { commandAgent } from '../../../src/engine/commands.ts';
 import { collectMessage, collectorOf, nameFor, type Push, receive } from '../../../src/engine/pushes.ts';
-import { agentNamed, endTurn, newRelayState, turnOn } from '../../../src/engine/state.ts';
+import { agentNamed, endTransaction, newRelayState, transactionOn } from '../../../src/engine/state.ts';
 import { tick } from '../../../src/engine/tick.ts';
 import { detailOf } from '../../../src/engine/views.ts';
 import type { AgentCommand } from '../../../src/policy/commands.ts';
-import { beginPhase, finishJob } from '../../../src/policy/outcomes.ts';
-import { actionById } from '../../../src/policy/queue.ts';
-import type { Consult, Effects, Turn } from '../../../src/policy/turn.ts';
+import { beginPhase, finishJob } from '../../../src/policy/jobs/outcomes.ts';
+import { actionById } from '../../../src/policy/jobs/queue.ts';
+import type { Consult, Effects, Transaction } from '../../../src/policy/transaction.ts';
 import { type RelayClient, RelayError } from '../../../src/relays/client.ts';
 import { SimAgent } from './sim-agent.ts';
 import { SimProgram } from './sim-program.ts';
@@ -119,24 +119,24 @@ export class Timeline {
     return detailOf(this.state, this.world, agentNamed(this.state, name));
   }
 
-  change<Value>(change: (turn: Turn) => Value) {
-    const turn = turnOn(this.state, this.world);
-    const value = change(turn);
-    this.#keep(endTurn(turn));
+  change<Value>(change: (tx: Transaction) => Value) {
+    const tx = transactionOn(this.state, this.world);
+    const value = change(tx);
+    this.#keep(endTransaction(tx));
     return value;
   }
 
   command(name: string, command: AgentCommand) {
-    return this.change((turn) => commandAgent(turn, this.state, name, command, 'operator', 'agent-relay'));
+    return this.change((tx) => commandAgent(tx, this.state, name, command, 'operator', 'agent-relay'));
   }
 
   /** Returns the message that rides on the reply, if one does. */
   push(push: Push) {
     const name = nameFor(this.state, push);
-    return this.change((turn) => {
-      receive(turn, this.state, name, push);
+    return this.change((tx) => {
+      receive(tx, this.state, name, push);
       const agent = collectorOf(this.state, name, push);
-      return agent && collectMessage(turn, agent);
+      return agent && collectMessage(tx, agent);
     });
   }
 
@@ -175,17 +175,18 @@ export class Timeline {
     const job = this.#head(name);
     if (!job || job.notBefore > this.now) return;
     let crashed = false;
-    const bench = {
+    const context = {
       agent: name,
       client: this.#client(() => {
         crashed = true;
       }),
-      assess: (observation) => glance(turnOn(this.state, this.world), this.state, agent, observation),
+      assess: (observation) =>
+        assessWithoutRecording(transactionOn(this.state, this.world), this.state, agent, observation),
       checkpoint: async (phase) => beginPhase(agent, job, phase),
       sleep: async () => {},
     };
-    const result = await perform(bench, job, actionById(agent, job.actionId), agent.can.type);
-    if (!crashed) this.change((turn) => finishJob(turn, agent, job, result));
+    const result = await perform(context, job, actionById(agent, job.actionId), agent.can.type);
+    if (!crashed) this.change((tx) => finishJob(tx, agent, job, result));
   }
 
   #client(onCrash: () => void): RelayClient {

@@ -4,7 +4,7 @@ import { describeLadder } from '../../../src/check/configuration.ts';
 import { nearest } from '../../../src/config/issues.ts';
 import { checkWithoutSecrets, parseConfig } from '../../../src/config/parse.ts';
 import { configSchema, relaySchema } from '../../../src/config/schema.ts';
-import { Rehearsal } from '../../../src/engine/rehearsal.ts';
+import { DryRun } from '../../../src/engine/dry-run.ts';
 
 const read = (path) => readFileSync(path, 'utf8');
 const pages = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)].filter(
@@ -32,12 +32,12 @@ test('the eager example reminds at 2 minutes and restarts at 10', () => {
   const config = parseConfig(eager, {});
   expect(describeLadder(config).detail).toMatch(/reminded at 2m, .* alerted at 5m, .* restarted at 10m$/);
 
-  const rehearsal = new Rehearsal(config);
+  const dryRun = new DryRun(config);
   const stalled = { name: 'Ada', process: 'running', task: 'Fix the parser', logTail: ['Opened parser.ts'] };
   const start = Date.UTC(2030, 0, 1);
   const firstAtMinute = {};
   for (let minute = 0; minute <= 11; minute += 0.5) {
-    for (const { type } of rehearsal.step(stalled, start + minute * 60_000).actions) firstAtMinute[type] ??= minute;
+    for (const { type } of dryRun.step(stalled, start + minute * 60_000).actions) firstAtMinute[type] ??= minute;
   }
   expect(firstAtMinute).toEqual({ remind: 2, escalate: 5, restart: 10 });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { acknowledgeCase } from '../../../src/policy/incidents.ts';
+import { acknowledgeIncident } from '../../../src/policy/incidents/incidents.ts';
 import { ms, START, TASK, Timeline } from '../../support/timeline/timeline.ts';
 
 const answerDialog = (agent) => Object.assign(agent, { dialog: undefined });
@@ -41,7 +41,7 @@ describe('trouble that changes in the middle of an incident', () => {
     const time = new Timeline();
     const alice = time.add('Alice').askPermission();
     await time.until('5m');
-    time.change((turn) => acknowledgeCase(turn, turn.fleet.cases[0], 'operator'));
+    time.change((tx) => acknowledgeIncident(tx, tx.fleet.incidents[0], 'operator'));
     answerDialog(alice).advance().askPermission().dialog[1] = '   git push --force';
     expect((await time.until('40m')).story.slice(2)).toEqual([
       '6m 30s update permission_prompt',

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { closeCase } from '../../../src/policy/commands.ts';
-import { acknowledgeCase } from '../../../src/policy/incidents.ts';
+import { closeIncident } from '../../../src/policy/commands.ts';
+import { acknowledgeIncident } from '../../../src/policy/incidents/incidents.ts';
 import { ms, START, Timeline } from '../../support/timeline/timeline.ts';
 
 const team = (time, size) => Array.from({ length: size }, (_, index) => time.add(`Agent${index}`).work());
@@ -90,7 +90,7 @@ describe('what a person hears', () => {
     const time = new Timeline();
     time.add('Alice').askPermission();
     await time.until('4h');
-    time.change((turn) => acknowledgeCase(turn, turn.fleet.cases[0], 'operator'));
+    time.change((tx) => acknowledgeIncident(tx, tx.fleet.incidents[0], 'operator'));
     expect((await time.until('24h')).story).toEqual([
       '1m trigger permission_prompt',
       '31m repeat permission_prompt',
@@ -134,7 +134,7 @@ describe('what a person hears', () => {
     await time.until('1m');
     time.command('Alice', { type: 'escalate', reason: 'wrong branch' });
     expect(time.alerts).toMatchObject([{ event: 'trigger', news: 'Escalated by operator: wrong branch' }]);
-    time.change((turn) => acknowledgeCase(turn, turn.fleet.cases[0], 'operator'));
+    time.change((tx) => acknowledgeIncident(tx, tx.fleet.incidents[0], 'operator'));
     expect((await time.until('5m')).steps.at(-1)).toBe('resolve manual');
   });
 
@@ -142,7 +142,7 @@ describe('what a person hears', () => {
     const time = new Timeline();
     const alice = time.add('Alice').stall();
     await time.until('11m');
-    time.change((turn) => closeCase(turn, turn.fleet.cases[0], 'operator'));
+    time.change((tx) => closeIncident(tx, tx.fleet.incidents[0], 'operator'));
     expect((await time.until('3h')).steps.slice(3)).toEqual(['resolve idle']);
     alice.stall();
     expect((await time.until('3h6m')).steps.slice(4)).toEqual(['remind Alice']);

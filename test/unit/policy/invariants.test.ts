@@ -115,7 +115,7 @@ it('keeps its promises whatever agents, relays and crashes do', async () => {
     for (const [index, { at }] of toLead.slice(4).entries())
       expect(at - toLead[index].at).toBeGreaterThanOrEqual(ms('1h'));
 
-    const open = time.state.fleet.cases.map(({ incident }) => incident.condition);
+    const open = time.state.fleet.incidents.map(({ incident }) => incident.condition);
     for (const shared of ['auth', 'unreachable'])
       expect(open.filter((condition) => condition === shared).length).toBeLessThan(2);
     for (const alerts of Map.groupBy(time.alerts, ({ incident }) => incident.id).values()) {

@@ -1,13 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { agentNamed } from '../../../src/engine/state.ts';
-import { takeAnswer } from '../../../src/policy/opinion.ts';
+import { takeAnswer } from '../../../src/policy/ladder/opinion.ts';
 import { Timeline } from '../../support/timeline/timeline.ts';
 
 const withModel = (settings = {}) => new Timeline({ llm: { apiKey: 'dummy' }, alertRepeat: [], ...settings });
 
 function answer(time, verdict) {
   const { agent, key } = time.consults.at(-1);
-  time.change((turn) => takeAnswer(turn, agentNamed(time.state, agent), key, { outcome: 'ok', ...verdict }));
+  time.change((tx) => takeAnswer(tx, agentNamed(time.state, agent), key, { outcome: 'ok', ...verdict }));
 }
 
 const analysis = (condition) => ({

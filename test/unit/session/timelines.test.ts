@@ -1,18 +1,18 @@
 import { expect, it } from 'vitest';
 import { parseConfig } from '../../../src/config/parse.ts';
 import { MINUTE } from '../../../src/domain/duration.ts';
-import { Rehearsal } from '../../../src/engine/rehearsal.ts';
+import { DryRun } from '../../../src/engine/dry-run.ts';
 import { call, prompt, recorded, result, turnEnd } from './watch.ts';
 
 const START = Date.UTC(2026, 11, 25);
 
 /** Runs the whole core once a minute. `seenAt` gives what arrives in each. */
 function live(minutes, seenAt) {
-  const rehearsal = new Rehearsal(parseConfig('{"autoRestart": true}', {}));
+  const dryRun = new DryRun(parseConfig('{"autoRestart": true}', {}));
   const [conditions, actions] = [[], []];
   for (let minute = 0; minute <= minutes; minute++) {
     const now = START + minute * MINUTE;
-    const step = rehearsal.step({ name: 'Api', process: 'running', ...seenAt(minute, now) }, now);
+    const step = dryRun.step({ name: 'Api', process: 'running', ...seenAt(minute, now) }, now);
     const { condition } = step.assessment.analysis;
     if (conditions.at(-1)?.[1] !== condition) conditions.push([minute, condition]);
     actions.push(...step.actions.map(({ type }) => type));

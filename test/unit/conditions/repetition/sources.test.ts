@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { configSchema } from '../../../../src/config/schema.ts';
 import { SECOND } from '../../../../src/domain/duration.ts';
-import { Rehearsal } from '../../../../src/engine/rehearsal.ts';
+import { DryRun } from '../../../../src/engine/dry-run.ts';
 import { claude, prompt, START } from '../../../support/watch.ts';
 import { run, times } from './support.ts';
 
@@ -11,9 +11,9 @@ const REFRAIN = 'I will now apply the fix. '.repeat(9).trim();
 
 /** The engine's last analysis of a series of observations. */
 function analyse(observations) {
-  const rehearsal = new Rehearsal(configSchema.parse({}));
+  const dryRun = new DryRun(configSchema.parse({}));
   const seen = observations.map((observation, i) =>
-    rehearsal.step({ name: 'Cart', process: 'running', task: TASK, ...observation }, START + i * GAP),
+    dryRun.step({ name: 'Cart', process: 'running', task: TASK, ...observation }, START + i * GAP),
   );
   return seen.at(-1).assessment.analysis;
 }

@@ -1,0 +1,84 @@
+import type { AlertEvent } from '../../domain/alert.ts';
+import { STATUS_OF } from '../../domain/analysis.ts';
+import { MINUTE } from '../../domain/duration.ts';
+import type { Incident } from '../../domain/incident.ts';
+import { clip, plural } from '../../domain/text.ts';
+import { composeAlert } from '../../messages/alert.ts';
+import { canBeMessaged } from '../jobs/queue.ts';
+import { gapAfter } from '../ladders.ts';
+import type { OpenIncident } from '../state.ts';
+import { nextId, type Transaction, thresholdsOf, wakeBy } from '../transaction.ts';
+import { silenceOver } from './silences.ts';
+
+/** Agents joining a shared cause are reported together, no more often than this. */
+const JOINERS_GAP = 5 * MINUTE;
+
+export function sendAlert(tx: Transaction, open: OpenIncident, event: AlertEvent, news: string): void {
+  const { incident } = open;
+  const [agent] = incident.agents;
+  const only = tx.fleet.agents.find(({ name }) => name === incident.agent);
+  const acts = only !== undefined && thresholdsOf(tx, only).mode === 'act';
+  tx.effects.alerts.push(
+    composeAlert({
+      id: nextId(tx),
+      event,
+      at: tx.now,
+      incident: structuredClone(incident),
+      relayName: tx.relay.name ?? tx.relay.id,
+      news,
+      changedAt: open.changedAt,
+      situation: agent === undefined ? undefined : tx.situation(agent),
+      handoff: open.handoff,
+      can: only && { remind: acts && canBeMessaged(only), restart: acts && only.can.start },
+    }),
+  );
+}
+
+export function sendNews(tx: Transaction, open: OpenIncident): void {
+  sendAlert(tx, open, open.alertedAt === undefined ? 'trigger' : 'update', open.news.join(' '));
+  Object.assign(open, { news: [], alertedAt: tx.now, agentsTold: open.incident.agents.length });
+}
+
+/** Sends each incident's news, and repeats those that nobody has acknowledged. Ends every transaction. */
+export function flushAlerts(tx: Transaction): void {
+  for (const open of tx.fleet.incidents) {
+    const { incident } = open;
+    if (incident.escalatedAt === undefined || isHeldBack(tx, incident)) continue;
+    const joined = incident.agents.length - open.agentsTold;
+    if (open.alertedAt !== undefined && joined > 0 && tx.now >= open.alertedAt + JOINERS_GAP) {
+      open.news.push(`${plural(joined, 'more agent')} affected.`);
+    }
+    if (open.news.length > 0) {
+      sendNews(tx, open);
+    } else if (tx.now >= repeatAt(tx, open)) {
+      sendAlert(tx, open, 'repeat', `Still unresolved, and nobody has acknowledged it.${whoIsLeft(tx, incident)}`);
+      open.alertedAt = tx.now;
+      open.repeats++;
+    }
+    wakeBy(tx, repeatAt(tx, open));
+  }
+}
+
+/** An incident goes on listing the agents that have got over it. */
+function whoIsLeft({ fleet }: Transaction, { id, agents }: Incident): string {
+  const left = fleet.agents.filter(({ episode }) => episode?.incidentId === id).map(({ name }) => name);
+  if (left.length === 0 || left.length === agents.length) return '';
+  return ` It now affects ${left.length} of the ${agents.length}: ${clip(left.join(', '), 200)}.`;
+}
+
+function repeatAt(tx: Transaction, { incident, alertedAt, repeats }: OpenIncident): number {
+  if (alertedAt === undefined || incident.state !== 'escalated' || incident.severity === 'info') return Infinity;
+  return alertedAt + gapAfter(tx.config.alertRepeat, repeats);
+}
+
+function isHeldBack(tx: Transaction, incident: Incident): boolean {
+  const { condition, agents, tried } = incident;
+  const subjects = agents.length > 0 ? agents : [null];
+  if (subjects.every((agent) => silenceOver(tx, agent, condition))) return true;
+  if (condition === 'unreachable' || condition === 'manual' || incident.severity === 'critical') return false;
+  const { stalls, errors, restarts } = tx.config.notices;
+  if (restarts && tried.some(({ step }) => step === 'restart')) return false;
+  const status = STATUS_OF[condition];
+  if (status === 'error_loop' || condition === 'critical_error' || condition === 'exited') return !errors;
+  return (status === 'stuck' || condition === 'idle') && !stalls;
+}

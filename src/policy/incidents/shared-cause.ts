@@ -1,0 +1,51 @@
+import { type Condition, STATUS_OF } from '../../domain/analysis.ts';
+import type { Agent } from '../state.ts';
+import type { Transaction } from '../transaction.ts';
+import { isLead, isPresent, troubleOf } from '../trouble.ts';
+
+/** These lie in the account or the provider, whichever agent meets them. */
+const ALWAYS_SHARED: Condition[] = ['auth', 'quota', 'rate_limited', 'api_errors'];
+/** Fewer agents than this failing together may well be chance. */
+const MIN_CROWD = 3;
+/** Agents fall idle for reasons of their own, so it takes more, unless they are one lead's team. */
+const MIN_IDLE_CROWD = { withLead: 2, without: 5 };
+
+/** How the relay stands as a whole, counted once a tick. */
+export interface Census {
+  sharedConditions: Set<Condition>;
+  mostFailing: boolean;
+  /** The lead has someone to wait for. */
+  hasTeam: boolean;
+}
+
+export function takeCensus(tx: Transaction): Census {
+  const present = tx.fleet.agents.filter((agent) => troubleOf(agent) || isPresent(agent));
+  const team = present.filter((agent) => !isLead(tx, agent));
+  const isMost = (count: number, of: Agent[], least: number): boolean => count >= least && count > of.length / 2;
+
+  const sharedConditions = new Set(ALWAYS_SHARED);
+  for (const [condition, agents] of Map.groupBy(present, troubleOf)) {
+    if (condition === undefined || STATUS_OF[condition] === 'blocked') continue;
+    const isShared =
+      condition === 'idle'
+        ? isMost(
+            agents.filter((agent) => !isLead(tx, agent)).length,
+            team,
+            team.length < present.length ? MIN_IDLE_CROWD.withLead : MIN_IDLE_CROWD.without,
+          )
+        : isMost(agents.length, present, MIN_CROWD);
+    if (isShared) sharedConditions.add(condition);
+  }
+  return {
+    sharedConditions,
+    mostFailing: isMost(present.filter(isFailing).length, present, MIN_CROWD),
+    hasTeam: team.length > 0,
+  };
+}
+
+function isFailing(agent: Agent): boolean {
+  const trouble = troubleOf(agent);
+  if (trouble === undefined) return false;
+  if (trouble === 'idle') return agent.episode !== undefined;
+  return STATUS_OF[trouble] !== 'blocked' || ALWAYS_SHARED.includes(trouble);
+}

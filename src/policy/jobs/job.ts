@@ -1,0 +1,37 @@
+import type { Condition } from '../../domain/analysis.ts';
+import type { ActionOutcome } from '../../domain/history.ts';
+
+/** Something to do to an agent. It is stored before it is tried, and its phase before each step that cannot be undone. */
+export type Job = MessageJob | LifecycleJob;
+
+interface Queued {
+  actionId: string;
+  /** Null: it can only ride on the reply to a hook or heartbeat. */
+  notBefore: number | null;
+  attempts: number;
+}
+
+export interface MessageJob extends Queued {
+  kind: 'message';
+  /** The trouble it answers. It is dropped if that has passed by the time it can be delivered. */
+  about?: Condition;
+  /** The action for the Escape that goes first. */
+  interruptId?: string;
+  phase?: 'interrupting' | 'typing' | 'submitting' | 'posting';
+}
+
+export interface LifecycleJob extends Queued {
+  kind: 'restart' | 'start' | 'stop';
+  /** The run that it was decided for. Finding another means that it has already happened. */
+  runId?: string;
+  resumeSessionId?: string;
+  phase?: 'stopping' | 'starting' | 'restarting';
+}
+
+export interface JobResult {
+  /** `retry`: nothing was done that a second try would do twice. `stale`: no longer needed. */
+  outcome: Exclude<ActionOutcome, 'queued' | 'answered'> | 'retry' | 'stale' | 'unsupported';
+  detail?: string;
+  /** For a start: the handoff has yet to be sent. */
+  handoffPending?: boolean;
+}

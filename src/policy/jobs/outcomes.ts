@@ -1,0 +1,140 @@
+import type { Assessment } from '../../domain/analysis.ts';
+import { SECOND } from '../../domain/duration.ts';
+import type { ActionRecord } from '../../domain/history.ts';
+import { abridge, TYPED_HANDOFF_LENGTH } from '../../messages/envelope.ts';
+import { endEpisode } from '../incidents/episodes.ts';
+import { incidentById, saveIncident } from '../incidents/incidents.ts';
+import { failRecovery } from '../ladder/recovery.ts';
+import { announceRestart, concludeRecovery } from '../ladder/restarts.ts';
+import { gapAfter } from '../ladders.ts';
+import { type Agent, newBudget } from '../state.ts';
+import type { Transaction } from '../transaction.ts';
+import { progressedSince, troubleIn } from '../trouble.ts';
+import type { Job, JobResult, LifecycleJob, MessageJob } from './job.ts';
+import { actionById, addAction, removeJob, settleAction } from './queue.ts';
+
+const RETRY_GAPS = [2 * SECOND, 5 * SECOND, 15 * SECOND, 45 * SECOND];
+/** A stop may already have happened, so a restart is tried for longer than a message. */
+const MAX_ATTEMPTS = { message: 4, restart: 10, start: 4, stop: 4 };
+/** Time for a new process to draw its prompt. */
+const START_UP = 2 * SECOND;
+
+/** Whether what the message was for has passed since it was queued. */
+export function isStale(job: MessageJob, action: ActionRecord, fresh: Assessment): boolean {
+  if (job.about === undefined) return false;
+  const trouble = troubleIn(fresh);
+  if (trouble === undefined && (fresh.work === 'finished' || fresh.analysis.condition === 'paused')) return true;
+  // Only the beat that ends a silence can carry its reminder.
+  if (job.about === 'silent') return false;
+  return progressedSince(fresh, action.at) && (trouble !== job.about || trouble === 'idle');
+}
+
+/** Takes in how a job ended. */
+export function finishJob(tx: Transaction, agent: Agent, job: Job, result: JobResult): void {
+  if (result.outcome === 'retry' && ++job.attempts < MAX_ATTEMPTS[job.kind]) {
+    job.notBefore = tx.now + gapAfter(RETRY_GAPS, job.attempts - 1);
+    return;
+  }
+  const { outcome, detail } = result;
+  const skipped = outcome === 'stale' || outcome === 'unsupported';
+  removeJob(tx, agent, job, skipped ? 'skipped' : outcome === 'retry' ? 'failed' : outcome, detail);
+  correctTried(tx, agent, actionById(agent, job.actionId));
+  if (job.kind === 'message') finishMessage(tx, agent, job, result);
+  else finishLifecycle(tx, agent, job, result);
+}
+
+/** Drops the jobs whose action `which` picks, unless they are under way, and gives back what they cost. */
+export function callOff(tx: Transaction, agent: Agent, why: string, which: (action: ActionRecord) => boolean): void {
+  for (const job of agent.jobs) {
+    const action = actionById(agent, job.actionId);
+    if (!job.phase && action && which(action)) finishJob(tx, agent, job, { outcome: 'stale', detail: why });
+  }
+}
+
+/** The incident listed the step as taken when it was queued. */
+function correctTried(tx: Transaction, agent: Agent, action: ActionRecord | undefined): void {
+  const open = incidentById(tx, action?.incidentId);
+  if (!open || !action || (action.outcome !== 'skipped' && action.outcome !== 'failed')) return;
+  const entry = open.incident.tried.find(
+    ({ at, step, text }) => at === action.at && step === action.type && text.includes(agent.name),
+  );
+  if (!entry) return;
+  entry.text = `Tried to ${action.type} ${agent.name}, but ${action.detail ?? 'could not'}`;
+  saveIncident(tx, open);
+}
+
+function finishMessage(tx: Transaction, { episode }: Agent, job: MessageJob, { outcome }: JobResult): void {
+  const nudge = episode?.nudges.find(({ actionId }) => actionId === job.actionId);
+  if (!episode || !nudge) return;
+  if (outcome === 'stale') episode.nudges = episode.nudges.filter((other) => other !== nudge);
+  else if (outcome === 'sent' || outcome === 'delivered') Object.assign(nudge, { fate: 'sent', sentAt: tx.now });
+  else {
+    nudge.fate = outcome === 'unsupported' ? 'impossible' : 'lost';
+    // A reminder that cannot be sent becomes an escalation, and that should not wait for a poll.
+    tx.fleet.wakeAt = tx.now;
+  }
+}
+
+function finishLifecycle(tx: Transaction, agent: Agent, job: LifecycleJob, result: JobResult): void {
+  const action = actionById(agent, job.actionId);
+  tx.fleet.wakeAt = Math.min(tx.fleet.wakeAt, tx.now + START_UP);
+  if (result.outcome !== 'done') {
+    if (job.kind !== 'restart') return;
+    if (result.outcome === 'stale') refundRestart(tx, agent, action, result.detail);
+    else failRecovery(tx, agent, result.detail ?? 'the relay refused');
+    return;
+  }
+  if (job.kind === 'stop') {
+    Object.assign(agent, { stopped: true, stoppedAt: tx.now });
+    concludeRecovery(agent, 'skipped', 'it was stopped on purpose');
+    endEpisode(tx, agent, 'stopped');
+    return;
+  }
+  const expectsWork = agent.task !== undefined && agent.assessment.work === 'unfinished';
+  Object.assign(agent, { stopped: false, probation: { since: tx.now, expectsWork } });
+  agent.generation++;
+  beginRun(agent);
+  // A person who starts it on a blocked task has chosen to try again.
+  if (agent.budget.blocked && action?.by !== 'tracker') agent.budget = newBudget(agent.task);
+  if (job.kind === 'restart' && action) announceRestart(tx, agent, action.by);
+  if (agent.episode) agent.episode.troubleAt = tx.now;
+  if (!result.handoffPending || !action?.text) return;
+  const handoff = addAction(tx, agent, { type: 'notice', reason: 'the handoff for its new process' }, 'queued');
+  Object.assign(handoff, { text: abridge(action.text, TYPED_HANDOFF_LENGTH), ref: action.ref });
+  agent.jobs.push({ kind: 'message', actionId: handoff.id, notBefore: tx.now + START_UP, attempts: 0 });
+}
+
+/** Forgets what held only for the last process. */
+export function beginRun(agent: Agent): void {
+  Object.assign(agent, { dismissed: undefined, stoppedAt: undefined, handoffNoteAsked: false });
+  agent.budget.incidentsThisRun = 0;
+}
+
+function refundRestart(
+  { fleet }: Transaction,
+  agent: Agent,
+  action: ActionRecord | undefined,
+  why: string | undefined,
+): void {
+  concludeRecovery(agent, 'skipped', why);
+  agent.health.recoveryAttempts--;
+  if (action?.by !== 'tracker') return;
+  agent.budget.restarts = Math.max(0, agent.budget.restarts - 1);
+  const spent = fleet.restartTimes.indexOf(action.at);
+  fleet.restartTimes = fleet.restartTimes.filter((_, index) => index !== spent);
+}
+
+/** Queued, delivered and answered are separate facts. The last two are learnt from the agent's own output. */
+export function noteReceipts(tx: Transaction, agent: Agent): void {
+  for (const action of agent.actions) {
+    const receipt = action.ref === undefined ? undefined : agent.assessment.receipts[action.ref];
+    const awaited = action.outcome === 'sent' || (action.outcome === 'delivered' && receipt === 'answered');
+    if (receipt && awaited) settleAction(tx, action, receipt);
+  }
+}
+
+/** Marks the step that a job is about to take. */
+export function beginPhase(agent: Agent, job: Job, phase: Job['phase']): void {
+  Object.assign(job, { phase });
+  if (job.kind === 'restart' || job.kind === 'start') agent.releasedByUs = true;
+}

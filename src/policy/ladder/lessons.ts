@@ -1,0 +1,54 @@
+import type { Condition, Particulars } from '../../domain/analysis.ts';
+import { hash } from '../../domain/text.ts';
+import { describeLesson } from '../../messages/lessons.ts';
+import type { Agent, Episode } from '../state.ts';
+import type { Transaction } from '../transaction.ts';
+
+const MAX_LESSONS = 100;
+
+/** Only these come from how the work was done, and so could be avoided next time. */
+const INSTRUCTIVE: Condition[] = [
+  'loop',
+  'error_loop',
+  'regression',
+  'hung',
+  'context_full',
+  'critical_error',
+  'memory',
+];
+
+/** An error is the same failure whichever command met it, and whatever its numbers were. */
+function signatureOf(condition: Condition, { subject, result }: Particulars): string {
+  const gist = (condition === 'error_loop' ? result : undefined) ?? subject ?? '';
+  return `${condition}:${hash(gist.toLowerCase().replace(/\d+/g, '0')).toString(36)}`;
+}
+
+export function learnFrom(tx: Transaction, { condition, particulars, lastStep, wayOut }: Episode): void {
+  if (!INSTRUCTIVE.includes(condition)) return;
+  const signature = signatureOf(condition, particulars);
+  const { lessons } = tx.fleet;
+  const count = (lessons.find((lesson) => lesson.signature === signature)?.count ?? 0) + 1;
+  const { subject, result } = particulars;
+  tx.fleet.lessons = [
+    { signature, condition, subject, result, endedBy: lastStep, wayOut, count, lastAt: tx.now },
+    ...lessons.filter((lesson) => lesson.signature !== signature),
+  ].slice(0, MAX_LESSONS);
+}
+
+/** What bears on this trouble: the project's advice for it, what ended it last time, then general advice. */
+export function adviceFor(tx: Transaction, agent: Agent, condition: Condition): string[] {
+  const { particulars, analysis } = agent.assessment;
+  const evidence = [particulars.subject, particulars.result, ...analysis.evidence].join('\n').toLowerCase();
+  const fitting = [...tx.relay.advice, ...tx.config.advice].filter(
+    (advice) =>
+      (advice.condition === undefined || advice.condition === condition) &&
+      (advice.match === undefined || evidence.includes(advice.match.toLowerCase())),
+  );
+  const signature = signatureOf(condition, particulars);
+  const lesson = tx.fleet.lessons.find((known) => known.signature === signature);
+  return [
+    ...fitting.filter((advice) => advice.condition ?? advice.match).map(({ text }) => text),
+    ...(lesson ? [describeLesson(lesson)] : []),
+    ...fitting.filter((advice) => !(advice.condition ?? advice.match)).map(({ text }) => text),
+  ];
+}

@@ -1,0 +1,75 @@
+import { type Condition, STATUS_OF } from '../../domain/analysis.ts';
+import { dueAt } from '../../domain/clock.ts';
+import { formatDuration } from '../../domain/duration.ts';
+import { withFullStop } from '../../domain/text.ts';
+import { endEpisode, enterEpisode } from '../incidents/episodes.ts';
+import { incidentById, raiseSeverity, tellPerson } from '../incidents/incidents.ts';
+import { withdrawReminders } from '../jobs/queue.ts';
+import type { Agent, Decision, Episode, GracePeriod } from '../state.ts';
+import { type Transaction, thresholdsOf, wakeBy } from '../transaction.ts';
+import { progressedSince, troubleOf } from '../trouble.ts';
+import { concludeRecovery } from './restarts.ts';
+
+/** For an agent in an episode whose trouble is not showing. Only progress that lasts ends the episode. */
+export function watchRecovery(tx: Transaction, agent: Agent, episode: Episode, waitsForTeam: boolean): Decision {
+  const { assessment } = agent;
+  const { condition } = assessment.analysis;
+  const underWay = waitsForTeam || (assessment.busy && troubleOf(agent) === undefined);
+  if (troubleOf(agent) === undefined && (assessment.work !== 'unfinished' || condition === 'paused')) {
+    concludeRecovery(agent, 'recovered');
+    endEpisode(tx, agent, assessment.work === 'finished' ? 'finished' : 'recovered');
+    return { name: 'resolved', text: condition === 'paused' ? 'It has declared a wait.' : 'It has no work left.' };
+  }
+  // Once a dialog is answered or a limit lifts, a long quiet command is work enough.
+  const unblocked = waitsForTeam || (underWay && STATUS_OF[episode.condition] === 'blocked');
+  if (!unblocked && !progressedSince(assessment, episode.troubleAt)) {
+    return { name: 'watching', text: 'Waiting for real progress; a reply alone does not count.' };
+  }
+  if (episode.recoveringSince === undefined) {
+    episode.recoveringSince = unblocked ? tx.now : (assessment.lastProgressAt ?? tx.now);
+    episode.wayOut = tx.situation(agent.name).steps.findLast((step) => step.action)?.action;
+    withdrawReminders(tx, agent, 'the agent moved on first');
+  }
+  const { recoveryWindow } = thresholdsOf(tx, agent);
+  const lastsAt = dueAt(tx.clock, episode.recoveringSince, recoveryWindow);
+  if (tx.now >= lastsAt && (underWay || progressedSince(assessment, lastsAt - 1))) {
+    concludeRecovery(agent, 'recovered');
+    endEpisode(tx, agent, 'recovered');
+    return { name: 'resolved', text: `Progress has lasted ${formatDuration(recoveryWindow)}.` };
+  }
+  wakeBy(tx, lastsAt);
+  return { name: 'recovering', text: `It is moving again; that must last ${formatDuration(recoveryWindow)}.` };
+}
+
+export function graceEndsAt(tx: Transaction, agent: Agent, probation: GracePeriod): number {
+  const { restartGrace, responseTimeout } = thresholdsOf(tx, agent);
+  return dueAt(tx.clock, probation.since, Math.min(restartGrace, responseTimeout));
+}
+
+/** After its grace, a new process must have shown that it works. */
+export function judgeGracePeriod(
+  tx: Transaction,
+  agent: Agent,
+  probation: GracePeriod,
+  lastingTrouble?: Condition,
+): void {
+  const { assessment } = agent;
+  const trouble = troubleOf(agent);
+  const atEase = trouble === undefined && (assessment.busy || assessment.analysis.condition !== 'working');
+  const works = !probation.expectsWork || atEase || progressedSince(assessment, probation.since);
+  if (assessment.work === 'finished' && trouble === undefined) concludeRecovery(agent, 'recovered');
+  else if (agent.process !== 'running') failRecovery(tx, agent, 'the new process is gone');
+  else if (lastingTrouble) failRecovery(tx, agent, assessment.analysis.reason);
+  else if (!works) failRecovery(tx, agent, 'the new process has made no progress');
+  else if (!agent.episode) concludeRecovery(agent, 'recovered');
+}
+
+export function failRecovery(tx: Transaction, agent: Agent, why: string): void {
+  concludeRecovery(agent, 'failed', why);
+  const open =
+    incidentById(tx, agent.episode?.incidentId) ?? enterEpisode(tx, agent, troubleOf(agent) ?? 'idle', false)[1];
+  const trouble = troubleOf(agent) ?? 'idle';
+  if (agent.episode && !agent.episode.escalatedFor.includes(trouble)) agent.episode.escalatedFor.push(trouble);
+  raiseSeverity(tx, open, 'critical');
+  tellPerson(tx, open, `Restarting ${agent.name} did not work: ${withFullStop(why)}`);
+}
