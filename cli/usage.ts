@@ -8,6 +8,9 @@ export class UsageError extends Error {
   }
 }
 
+/** The command was rightly called, and could not do its job. It is printed without a stack, and the exit code is 1. */
+export class Failure extends Error {}
+
 /** The value of a `--port` flag. Zero asks for any free port. */
 export function parsePort(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
@@ -29,6 +32,6 @@ export function reportFailure(error: unknown, command: string): number {
     return 2;
   }
   const isMistake = error instanceof UsageError || error instanceof ConfigError;
-  console.error(isMistake || syscall ? message : error);
+  console.error(isMistake || syscall || error instanceof Failure ? message : error);
   return isMistake ? 2 : 1;
 }

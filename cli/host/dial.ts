@@ -50,6 +50,11 @@ export function connectUrl(tracker: string, relay: string | undefined): string {
   return `${base}/api/${relay === undefined ? '' : `relays/${encodeURIComponent(relay)}/`}connect`;
 }
 
+/** The tracker's own address, from that of its connect route. */
+export function trackerOf(connectRoute: string): string {
+  return connectRoute.replace(/^ws/, 'http').replace(/\/api\/(?:relays\/[^/]+\/)?connect$/, '');
+}
+
 /**
  * Keeps a connection to the tracker until `signal`. A refusal at the outset is a mistake in the setup and is thrown; a
  * later one may be a deploy in progress, and is retried.

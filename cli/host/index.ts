@@ -4,9 +4,11 @@ import { parseArgs } from 'node:util';
 import { oneLine, plural } from '../../src/domain/text.ts';
 import { cliHomesOf } from '../cli-homes.ts';
 import { findConfig, parseSource } from '../config-file.ts';
+import { accessHeaders } from '../local/client.ts';
+import { announce } from '../local/running.ts';
 import { stopRequested } from '../signals.ts';
 import { parsePort, tokenFromEnvironment, UsageError } from '../usage.ts';
-import { connectUrl, type DialOptions, dial } from './dial.ts';
+import { connectUrl, type DialOptions, dial, trackerOf } from './dial.ts';
 import { type Host, startHost } from './host.ts';
 import { listen } from './listen.ts';
 import { SECRET_VARIABLES } from './secrets.ts';
@@ -62,14 +64,22 @@ export async function run(args: string[]): Promise<number> {
   for (const name of SECRET_VARIABLES) host.fleet.secrets.add(process.env[name]?.trim());
 
   let server: Awaited<ReturnType<typeof listen>> | undefined;
+  let withdraw: (() => void) | undefined;
   try {
     server = port === undefined ? undefined : await listen(host.api, port);
+    withdraw = announce({
+      command: 'host',
+      tracker: link && { url: trackerOf(link.url), token: tokenFromEnvironment('TRACKER_TOKEN') },
+      host: server && { url: server.url, token: host.token },
+      relay: flags.relay,
+    });
     if (server) say(`Serving the monitoring API on ${server.url}${flags['read-only'] ? ', read-only' : ''}`);
     if (server && !givenToken) say(`HOST_TOKEN is not set, so the token is ${host.token}`);
     await introduce(host);
     await (link ? dial(host.api, { ...link, signal: stopping.signal, say }) : stopped);
     return 0;
   } finally {
+    withdraw?.();
     server?.close();
     await host.stop();
   }
@@ -108,8 +118,7 @@ function linkOf(tracker: string, relay: string | undefined): Pick<DialOptions, '
   });
   if (tokens.length === 0)
     throw new UsageError("--connect needs HOST_TOKEN set to the relay's apiKey, or TRACKER_TOKEN.");
-  const [id, secret] = [tokenFromEnvironment('CF_ACCESS_CLIENT_ID'), tokenFromEnvironment('CF_ACCESS_CLIENT_SECRET')];
-  return { url, tokens, headers: id && secret ? { 'CF-Access-Client-Id': id, 'CF-Access-Client-Secret': secret } : {} };
+  return { url, tokens, headers: accessHeaders() };
 }
 
 /** A back end that is down has been reported by the watcher. */

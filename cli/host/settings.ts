@@ -6,6 +6,7 @@ import { ConfigError, describeIssues } from '../../src/config/parse.ts';
 import { fillReferences } from '../../src/config/references.ts';
 import { type RelayConfig, relaySchema } from '../../src/config/schema.ts';
 import type { CliHomes } from '../cli-homes.ts';
+import { stateRoot } from '../local/folders.ts';
 import type { BrokerSetup } from './backends/broker.ts';
 import { hasLiveBroker, STATE_FOLDERS } from './backends/broker-files.ts';
 import type { TmuxSetup } from './backends/tmux-panes.ts';
@@ -52,8 +53,7 @@ export function defaultStateDir(folder: string, flags: BackendFlags, home: strin
     .update(JSON.stringify([folder, flags]))
     .digest('hex')
     .slice(0, 12);
-  const root = env.XDG_STATE_HOME || join(home, '.local', 'state');
-  return join(root, 'progress-tracker', `host-${basename(folder).slice(0, 40)}-${digest}`);
+  return join(stateRoot(home, env), `host-${basename(folder).slice(0, 40)}-${digest}`);
 }
 
 const agentsSchema = z.object({

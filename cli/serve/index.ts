@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { parseConfig } from '../../src/config/parse.ts';
 import { plural } from '../../src/domain/text.ts';
 import { findConfig, parseSource } from '../config-file.ts';
+import { announce } from '../local/running.ts';
 import { stopRequested } from '../signals.ts';
 import { parsePort } from '../usage.ts';
 import { openLogFile } from './log-file.ts';
@@ -59,6 +60,7 @@ export async function run(args: string[]): Promise<number> {
     },
   });
 
+  const withdraw = announce({ command: 'serve', tracker: { url: tracker.url, token } });
   const banner = [
     `Progress Tracker is listening on ${tracker.url}`,
     `  Configuration: ${source.name} (${plural(relayServers.length, 'relay')})`,
@@ -70,6 +72,7 @@ export async function run(args: string[]): Promise<number> {
   console.log(banner.filter(Boolean).join('\n'));
 
   await stopped;
+  withdraw();
   await tracker.stop();
   return 0;
 }

@@ -27,3 +27,17 @@ export function lockState(folder: string): () => void {
   }
   return () => lock.close();
 }
+
+/** Whether a live process holds the folder's lock. It only reads, so two that ask at once do not mislead each other. */
+export function isLocked(folder: string): boolean {
+  let lock: DatabaseSync | undefined;
+  try {
+    lock = new DatabaseSync(join(folder, 'lock'), { readOnly: true });
+    lock.exec('SELECT 1 FROM sqlite_master');
+    return false;
+  } catch (error) {
+    return (error as { errcode?: number }).errcode === SQLITE_BUSY;
+  } finally {
+    lock?.close();
+  }
+}

@@ -49,7 +49,9 @@ function toEntry(level: string, message: string): LogEntry {
   return runtimeEntry(level, message);
 }
 
-function createRuntime(options: TrackerOptions, script: string, port: number): Miniflare {
+/** With no `worker`, it has the database alone. */
+function createRuntime(options: TrackerOptions, worker?: { script: string; port: number }): Miniflare {
+  const { script = 'export default {};', port = 0 } = worker ?? {};
   const settings = convertV4MiniflareOptions({
     // Stored state is filed under this name and the database's.
     name: 'progress-tracker',
@@ -57,7 +59,7 @@ function createRuntime(options: TrackerOptions, script: string, port: number): M
     compatibilityDate: COMPATIBILITY_DATE,
     bindings: { TRACKER_URL: `http://${LOOPBACK}:${port}`, ...options.variables, TRACKER_CONFIG: options.configText },
     d1Databases: { DB: 'progress-tracker' },
-    durableObjects: { RELAY_MONITOR: { className: 'RelayMonitor', useSQLite: true } },
+    durableObjects: worker && { RELAY_MONITOR: { className: 'RelayMonitor', useSQLite: true } },
     resourcePersistencePath: resolve(options.stateDir),
     resourceTmpPath: resolve(join(options.stateDir, 'tmp')),
     host: LOOPBACK,
@@ -70,6 +72,20 @@ function createRuntime(options: TrackerOptions, script: string, port: number): M
   });
   endWorkerdWithThisProcess();
   return keepingSignals(() => new Miniflare(settings));
+}
+
+async function databaseOf(runtime: Miniflare): Promise<D1Database> {
+  return (await runtime.getD1Database('DB')) as unknown as D1Database;
+}
+
+/** In a runtime of its own, so that no request or alarm meets a database that is half made. */
+async function migrateState(options: TrackerOptions): Promise<void> {
+  const runtime = createRuntime(options);
+  try {
+    await migrate(await databaseOf(runtime));
+  } finally {
+    await runtime.dispose();
+  }
 }
 
 /** The Worker on miniflare, migrated. Its cron has run once when this resolves, and then runs each minute. */
@@ -85,11 +101,12 @@ export async function startTracker(options: TrackerOptions): Promise<Tracker> {
   };
 
   try {
+    await migrateState(options);
     const script = await bundleWorker();
     const port = await freePort(options.port ?? 0);
-    const miniflare = createRuntime(options, script, port);
+    const miniflare = createRuntime(options, { script, port });
     runtime = miniflare;
-    const database = async (): Promise<D1Database> => (await miniflare.getD1Database('DB')) as unknown as D1Database;
+    const database = (): Promise<D1Database> => databaseOf(miniflare);
     const runCron = async (): Promise<void> => {
       const { outcome } = await (await miniflare.getWorker()).scheduled({ cron: '* * * * *' });
       if (outcome !== 'ok') throw new Error(`The scheduled run ended with "${outcome}"`);
@@ -99,7 +116,7 @@ export async function startTracker(options: TrackerOptions): Promise<Tracker> {
         if (!stopping) options.onLog?.(runtimeEntry('error', error.message));
       });
 
-    await migrate(await database());
+    await miniflare.ready;
     await runCronOrLog();
     timer = setInterval(() => void runCronOrLog(), MINUTE);
     return { url: `http://${LOOPBACK}:${port}`, runCron, database, stop };

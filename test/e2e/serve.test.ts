@@ -1,6 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
+import { freePort } from '../../cli/serve/port.ts';
 import { startServer } from '../support/loopback.ts';
 import { isListening, scratchFolder, startProgram } from '../support/program.ts';
 import { until } from '../support/wait.ts';
@@ -115,4 +117,14 @@ test('check --url has a running tracker check itself', async () => {
     status: 'failed',
   });
   expect((await check(server.url, {})).checks).toMatchObject([{ detail: expect.stringContaining('not a reply from') }]);
+});
+
+test('the first request that serve takes finds the database migrated', async () => {
+  const { cli } = await project();
+  const port = await freePort(0);
+  cli(['serve', '--port', String(port)], { ...KEY, TRACKER_TOKEN: 'a-token' });
+  const ask = () => fetch(`http://127.0.0.1:${port}/api/incidents`, { headers: { authorization: 'Bearer a-token' } });
+  let first: Response | undefined;
+  while (!first) first = await ask().catch(() => sleep(2, undefined));
+  expect([first.status, await first.json()]).toMatchObject([200, { incidents: [] }]);
 });
