@@ -1,13 +1,8 @@
-import { join } from 'node:path';
-import type { AgentCli } from '../src/reading/events/build.ts';
+import { clisWith } from '../src/clis/index.ts';
 
-/** Each CLI's own folder, such as `~/.claude`. */
-export type CliHomes = Record<AgentCli, string>;
+/** Each CLI's own folder, such as `~/.claude`, by the CLI's name. */
+export type CliHomes = Record<string, string>;
 
 export function cliHomesOf(home: string, env: NodeJS.ProcessEnv): CliHomes {
-  return {
-    claude: env.CLAUDE_CONFIG_DIR || join(home, '.claude'),
-    codex: env.CODEX_HOME || join(home, '.codex'),
-    gemini: join(env.GEMINI_CLI_HOME || home, '.gemini'),
-  };
+  return Object.fromEntries(clisWith('home').map((cli) => [cli.name, cli.home(home, env)]));
 }

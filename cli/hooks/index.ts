@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { AGENT_CLIS, type AgentCli, isAgentCli } from '../../src/reading/events/build.ts';
+import { HOOK_CLIS } from '../../src/reading/hooks.ts';
 import { UsageError } from '../usage.ts';
 import { type Edit, editFile } from './files.ts';
 import { switchedOffBy, withHooks, withoutHooks } from './merge.ts';
 import { hookCommand, hookUrl, type Target, tokenPath, writeScript, writeToken } from './script.ts';
-import { hookSettings, settingsPath } from './settings.ts';
+import { hookSettings, installOf, settingsPath } from './settings.ts';
 import { findPushToken } from './token.ts';
 
 const DEFAULT_URL = 'http://127.0.0.1:8787';
 
-const HELP = `Usage: progress-tracker hooks <${AGENT_CLIS.join('|')}> [options]
+const HELP = `Usage: progress-tracker hooks <${HOOK_CLIS.join('|')}> [options]
 
 Prints the settings that make an agent CLI report to the tracker, and writes the
 script that they run to ~/.config/progress-tracker/.
@@ -24,12 +24,6 @@ script that they run to ~/.config/progress-tracker/.
 
 --install stores the relay's push token in a private file. It takes the token from
 TRACKER_PUSH_TOKEN, or asks the tracker for it with TRACKER_TOKEN.`;
-
-const AFTER_INSTALL: Record<AgentCli, string> = {
-  claude: 'Restart any Claude Code session that is already running.',
-  codex: 'Start Codex once by hand and trust the hooks: until then it stops at "Hooks need review".',
-  gemini: 'Restart any Gemini CLI session that is already running.',
-};
 
 const NO_TOKEN = 'No token is stored, so the agents need TRACKER_PUSH_TOKEN in their environment.';
 
@@ -66,7 +60,7 @@ async function install(target: Target, path: string): Promise<void> {
   if (backup) console.log(`The old file is kept as ${backup}`);
   console.log(`They post to ${hookUrl(target)}`);
   if (token) console.log(`The push token is in ${tokenPath(target)}`);
-  if (changed) console.log(AFTER_INSTALL[target.cli]);
+  if (changed) console.log(installOf(target.cli).afterwards);
   if (warning) console.error(warning);
   const offSwitch = switchedOffBy(text);
   if (offSwitch) console.error(`No hook will run until you take "${offSwitch}" out of that file.`);
@@ -98,9 +92,9 @@ export async function run(args: string[]): Promise<number> {
     return 0;
   }
   const [cli, ...extra] = positionals;
-  if (!isAgentCli(cli) || extra.length > 0) {
+  if (!cli || !HOOK_CLIS.includes(cli) || extra.length > 0) {
     const given = cli === undefined ? '' : `, got "${positionals.join(' ')}"`;
-    throw new UsageError(`Expected one of ${AGENT_CLIS.join(', ')}${given}.\n\n${HELP}`);
+    throw new UsageError(`Expected one of ${HOOK_CLIS.join(', ')}${given}.\n\n${HELP}`);
   }
   if (values.install && values.uninstall) throw new UsageError('Give --install or --uninstall, not both.');
   if (values.file && !values.install && !values.uninstall)

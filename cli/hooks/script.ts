@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { AgentCli } from '../../src/reading/events/build.ts';
 import { replaceFile } from './files.ts';
 
 /** Where hooks post to. */
@@ -10,7 +9,7 @@ export interface Target {
   /** The tracker's address, without a last slash. */
   url: string;
   relay: string;
-  cli: AgentCli;
+  cli: string;
   agent?: string;
 }
 

@@ -1,5 +1,5 @@
+import { PROFILES } from '../clis/index.ts';
 import type { TypingHazard } from '../domain/analysis.ts';
-import { PROFILES } from '../reading/terminal/profiles/index.ts';
 import type { AgentMemory } from './memory.ts';
 import type { SessionView } from './session/index.ts';
 

@@ -1,13 +1,13 @@
+import { clisWith } from '../clis/index.ts';
 import { SECOND } from '../domain/duration.ts';
 import { parseJson } from '../domain/json.ts';
 import type { AgentEvent } from '../domain/observation.ts';
-import type { AgentCli } from './events/build.ts';
 import { type Fields, fieldsOf, isFields, numberOf, timeOf } from './events/json.ts';
-import { readHook } from './hooks/index.ts';
-import { createTranscriptReader } from './transcripts/index.ts';
+import { readHook } from './hooks.ts';
+import { createTranscriptReader } from './transcripts.ts';
 
 export interface EventRecording {
-  cli: AgentCli;
+  cli: string;
   /** In order, with times that never go back. */
   events: (AgentEvent & { at: number })[];
 }
@@ -17,21 +17,16 @@ function payloadOf(line: Fields): Fields | undefined {
   return [line, fieldsOf(line.payload)].find((fields) => typeof fields.hook_event_name === 'string');
 }
 
-function hookCli(payloads: Fields[]): AgentCli {
-  if (payloads.some((payload) => 'turn_id' in payload)) return 'codex';
-  return payloads.some((payload) => /^(?:Before|After)/.test(String(payload.hook_event_name))) ? 'gemini' : 'claude';
+/** Claude Code's payloads are the ones that the others copied, and have no mark of their own. */
+function hookCli(payloads: Fields[]): string {
+  return clisWith('hooks').find(({ hooks }) => hooks.recognises && payloads.some(hooks.recognises))?.name ?? 'claude';
 }
 
-function transcriptCli(line: Fields): AgentCli | undefined {
-  const { type } = line;
-  if (isFields(line.payload) && (type === 'session_meta' || type === 'response_item' || type === 'event_msg')) {
-    return 'codex';
-  }
-  if (type === 'gemini' || ('projectHash' in line && 'sessionId' in line)) return 'gemini';
-  return (type === 'user' || type === 'assistant') && 'content' in fieldsOf(line.message) ? 'claude' : undefined;
+function transcriptCli(line: Fields): string | undefined {
+  return clisWith('transcript').find(({ transcript }) => transcript.recognises(line))?.name;
 }
 
-function hookEvents(cli: AgentCli, line: Fields): AgentEvent[] {
+function hookEvents(cli: string, line: Fields): AgentEvent[] {
   const payload = payloadOf(line);
   const hook = readHook(cli, payload);
   const at = timeOf(line.received_at) ?? numberOf(line.received_at) ?? timeOf(payload?.timestamp);
@@ -47,7 +42,7 @@ function promoted(events: AgentEvent[]): AgentEvent[] {
 }
 
 /** An event with no time of its own comes a second after the last. */
-function recordingOf(cli: AgentCli, events: AgentEvent[]): EventRecording {
+function recordingOf(cli: string, events: AgentEvent[]): EventRecording {
   let at = events.find((event) => event.at !== undefined)?.at ?? 0;
   return {
     cli,

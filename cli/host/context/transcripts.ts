@@ -1,5 +1,4 @@
-import type { AgentCli } from '../../../src/reading/events/build.ts';
-import { createTranscriptReader, type TranscriptReader } from '../../../src/reading/transcripts/index.ts';
+import { createTranscriptReader, type TranscriptReader } from '../../../src/reading/transcripts.ts';
 import type { CliHomes } from '../../cli-homes.ts';
 import type { Agent } from '../backends/backend.ts';
 import type { Journal } from '../journal.ts';
@@ -34,14 +33,14 @@ export class Transcripts {
     if (!cli) return;
     const alone = this.#roster.runningIn(agent.cwd).filter((each) => transcriptCliOf(each) === cli).length === 1;
     const pids = processes.tree(agent.pid).map((each) => each.pid);
-    const session = findSession(cli, { agent, home: this.#homes[cli], pids, alone });
+    const session = findSession(cli, { agent, home: this.#homes[cli.name] ?? '', pids, alone });
     if (session) this.#roster.update(agent.name, { sessionId: session.id });
 
     const readers = this.#readers.get(agent.name) ?? new Map<string, TranscriptReader>();
     this.#readers.set(agent.name, readers);
     // A session that has just been left is read to its end first.
     for (const path of new Set([...readers.keys(), ...(session?.paths ?? [])])) {
-      this.#readFile(agent, cli, path, readers);
+      this.#readFile(agent, cli.name, path, readers);
       if (session?.paths.length && !session.paths.includes(path)) readers.delete(path);
     }
   }
@@ -50,7 +49,7 @@ export class Transcripts {
     this.#readers.delete(agent);
   }
 
-  #readFile(agent: Agent, cli: AgentCli, path: string, readers: Map<string, TranscriptReader>): void {
+  #readFile(agent: Agent, cli: string, path: string, readers: Map<string, TranscriptReader>): void {
     const key = `transcript ${path}`;
     let bookmark = this.#journal.recall<Bookmark>(key, agent.name);
     // A resumed conversation holds what the process before this one did, which is not held against this one.
@@ -75,7 +74,7 @@ export class Transcripts {
 }
 
 /** A reader that has seen what came before `offset`, so that it knows the calls still open and the messages told. */
-function readerAt(cli: AgentCli, path: string, offset: number): TranscriptReader {
+function readerAt(cli: string, path: string, offset: number): TranscriptReader {
   const reader = createTranscriptReader(cli);
   const length = (statFile(path)?.size ?? 0) >= offset ? Math.min(offset, FIRST_READ_BYTES) : 0;
   if (length > 0) for (const line of linesOf(readRange(path, offset - length, length))) reader.read(line);

@@ -1,7 +1,7 @@
 import type { OpenAPIHono, RouteConfig } from '@hono/zod-openapi';
 import * as z from 'zod';
-import { AGENT_CLIS } from '../../reading/events/build.ts';
 import { heartbeatBodySchema } from '../../reading/heartbeat.ts';
+import { HOOK_CLIS } from '../../reading/hooks.ts';
 import { errorSchema } from '../errors.ts';
 import { MAX_HEARTBEAT_BYTES, MAX_HOOK_BYTES } from './limits.ts';
 
@@ -53,7 +53,7 @@ export function describeIngest(registry: OpenAPIHono['openAPIRegistry']): void {
     operationId: 'pushHook',
     tags: ['Push'],
     summary: "Report an agent CLI's hook event",
-    request: { params: z.object({ relay: z.string(), cli: z.enum(AGENT_CLIS) }), ...naming, body: json(hookBody) },
+    request: { params: z.object({ relay: z.string(), cli: z.enum(HOOK_CLIS) }), ...naming, body: json(hookBody) },
     responses: {
       200: { description: "The hook's answer: empty, or a due reminder in the CLI's own form", ...json(hookReply) },
       ...refusals(MAX_HOOK_BYTES),

@@ -1,9 +1,8 @@
 import { type Context, Hono } from 'hono';
 import { OperationError } from '../../domain/operation-error.ts';
 import { monitorOf, type Push } from '../../operations/monitor.ts';
-import { AGENT_CLIS, isAgentCli } from '../../reading/events/build.ts';
 import { readHeartbeat } from '../../reading/heartbeat.ts';
-import { readHook, replyToHook } from '../../reading/hooks/index.ts';
+import { HOOK_CLIS, readHook, replyToHook } from '../../reading/hooks.ts';
 import { type AppEnv, requirePush } from '../auth.ts';
 import { capBodyAt, jsonBody } from '../body.ts';
 import { errorResponse, failureOf } from '../errors.ts';
@@ -50,7 +49,7 @@ export const ingestRoutes = new Hono<AppEnv>()
   })
   .post('/api/relays/:relay/hooks/:cli', requirePush, capBodyAt(MAX_HOOK_BYTES), async (c) => {
     const cli = c.req.param('cli');
-    if (!isAgentCli(cli)) throw new OperationError('not_found', `Hooks are read for ${AGENT_CLIS.join(', ')}.`);
+    if (!HOOK_CLIS.includes(cli)) throw new OperationError('not_found', `Hooks are read for ${HOOK_CLIS.join(', ')}.`);
     const hook = readHook(cli, await pushedBody(c));
     if ('error' in hook) throw badRequest(hook.error);
     const { sessionId, cwd, events, carries } = hook;

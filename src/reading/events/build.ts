@@ -6,13 +6,6 @@ import type { ToolCall } from './tools.ts';
 
 // Every text enters an event through this file, which redacts and shortens it.
 
-export const AGENT_CLIS = ['claude', 'codex', 'gemini'] as const;
-export type AgentCli = (typeof AGENT_CLIS)[number];
-
-export function isAgentCli(name: unknown): name is AgentCli {
-  return AGENT_CLIS.some((cli) => cli === name);
-}
-
 export interface Outcome {
   output: string;
   failed?: boolean;

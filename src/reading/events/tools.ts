@@ -1,3 +1,4 @@
+import type { ToolKind } from '../../domain/observation.ts';
 import { type Fields, fieldsOf, stableJson, stringOf } from './json.ts';
 
 /** A call, in the same words whichever source reports it. */
@@ -7,8 +8,9 @@ export interface ToolCall {
   files: string[];
 }
 
-const SHELLS = new Set(['Bash', 'PowerShell', 'run_shell_command', 'exec_command', 'shell', 'shell_command']);
-const EDITORS = new Set(['Edit', 'MultiEdit', 'Write', 'NotebookEdit', 'replace', 'write_file']);
+/** What each of a CLI's tools is for, by name. */
+export type Tools = Record<string, ToolKind>;
+
 /** The model's remarks on a call and its patience, which do not make it another call. */
 const REMARKS = new Set(['instruction', 'justification', 'timeout', 'yield_time_ms', 'max_output_tokens']);
 const PATH_FIELDS = ['file_path', 'notebook_path', 'absolute_path'];
@@ -34,13 +36,13 @@ function argumentsOf(input: Fields): string[] {
     .map((key) => `${key}=${stableJson(input[key])}`);
 }
 
-export function toolCall(name: unknown, rawInput: unknown): ToolCall {
+export function toolCall(tools: Tools, name: unknown, rawInput: unknown): ToolCall {
   const tool = stringOf(name) ?? 'unknown tool';
   const input = fieldsOf(rawInput);
   const command = commandOf(input.command ?? input.cmd);
   if (tool === 'apply_patch') return patchCall(command ?? stringOf(input.input ?? rawInput) ?? '');
-  if (command && SHELLS.has(tool)) return { action: command, files: [] };
+  if (command && tools[tool] === 'shell') return { action: command, files: [] };
   const paths = PATH_FIELDS.flatMap((key) => stringOf(input[key]) ?? []).slice(0, 1);
   const words = [tool, ...paths, ...argumentsOf(input), stringOf(rawInput) ?? ''];
-  return { action: words.join(' '), files: EDITORS.has(tool) ? paths : [] };
+  return { action: words.join(' '), files: tools[tool] === 'edit' ? paths : [] };
 }

@@ -1,3 +1,4 @@
+import { PROFILES } from '../../clis/index.ts';
 import type { Screen, SentMessage } from '../../domain/observation.ts';
 import { oneLine } from '../../domain/text.ts';
 import { attemptOf, causeOf, resumesByItself } from '../failure.ts';
@@ -7,7 +8,6 @@ import type { Failure, Signs } from '../signs.ts';
 import { type Entry, readEntries } from './entries.ts';
 import { draftIn, findInputBox, type InputBox } from './input-box.ts';
 import type { CliProfile } from './profile.ts';
-import { PROFILES } from './profiles/index.ts';
 import { MAX_ROWS, mendWords, RULE, withoutBorders } from './rows.ts';
 
 export interface CliView {

@@ -3,9 +3,9 @@ import { describe, expect, it } from 'vitest';
 import { agentEventSchema } from '../../../src/domain/observation.ts';
 import { shorten } from '../../../src/reading/events/shorten.ts';
 import { readHeartbeat } from '../../../src/reading/heartbeat.ts';
-import { readHook, replyToHook } from '../../../src/reading/hooks/index.ts';
+import { readHook, replyToHook } from '../../../src/reading/hooks.ts';
 import { readEventRecording } from '../../../src/reading/recording.ts';
-import { createTranscriptReader } from '../../../src/reading/transcripts/index.ts';
+import { createTranscriptReader } from '../../../src/reading/transcripts.ts';
 import { fixture, watch } from '../session/watch.ts';
 
 const SECRET = `ghp_${'a1B2'.repeat(9)}`;

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { readHook } from '../../../src/reading/hooks/index.ts';
-import { createTranscriptReader } from '../../../src/reading/transcripts/index.ts';
+import { readHook } from '../../../src/reading/hooks.ts';
+import { createTranscriptReader } from '../../../src/reading/transcripts.ts';
 import { Timeline } from '../../support/timeline/timeline.ts';
 
 const UNFINISHED = 'Next I will update the remaining callers.';

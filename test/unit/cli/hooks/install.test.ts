@@ -7,7 +7,7 @@ import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { run } from '../../../../cli/hooks/index.ts';
 import { withHooks, withoutHooks } from '../../../../cli/hooks/merge.ts';
 import { hookSettings } from '../../../../cli/hooks/settings.ts';
-import { readHook } from '../../../../src/reading/hooks/index.ts';
+import { readHook } from '../../../../src/reading/hooks.ts';
 
 const OURS = hookSettings('claude', 'sh /x/progress-tracker/post-hook.sh one');
 const THEIRS = `{

@@ -1,6 +1,6 @@
-import type { CliProfile } from '../profile.ts';
+import type { CliProfile } from '../../reading/terminal/profile.ts';
 
-export const codex: CliProfile = {
+export const screen: CliProfile = {
   name: 'codex',
   signature:
     /OpenAI Codex|(?:Welcome to|Ask|tell) Codex|← for agents|⏎ send|% context left|^ {2}[\w.-]+ \w+ · [~/]|^› \d\. /,

@@ -1,9 +1,9 @@
-import type { CliProfile } from '../profile.ts';
+import type { CliProfile } from '../../reading/terminal/profile.ts';
 
 const COUNTED = String.raw`(?:[Rr]ead|[Rr]an|[Ss]earched for|[Ll]isted|[Ff]etched|[Ee]dited|[Ww]rote|[Cc]alled|Did not run) \d+ [a-z ]{3,24}?`;
 const THOUGHT = String.raw`Thought for [\dhms ]{2,12}`;
 
-export const claude: CliProfile = {
+export const screen: CliProfile = {
   name: 'claude',
   signature:
     /shift\+tab to cycle|[⏵⏸] |^ {2}\? for shortcuts|Claude Code v\d|^ {2}⎿|^[●⏺] [A-Z]|^[✻✽✶✢] \S+(?:…| for \d)/,

@@ -8,18 +8,20 @@ import {
   resultEvent,
   sayEvents,
   turnEndEvent,
-} from '../events/build.ts';
-import { type Fields, fieldsOf, itemsOf, numberOf, textOf, timeOf } from '../events/json.ts';
-import { geminiOutcome } from '../events/outcomes.ts';
-import { toolCall } from '../events/tools.ts';
-import { RecentMap } from './recent-map.ts';
+} from '../../reading/events/build.ts';
+import { type Fields, fieldsOf, itemsOf, numberOf, textOf, timeOf } from '../../reading/events/json.ts';
+import { RecentMap } from '../../reading/events/recent-map.ts';
+import { toolCall } from '../../reading/events/tools.ts';
+import type { TranscriptFormat } from '../cli.ts';
+import { findSession } from './sessions.ts';
+import { geminiOutcome, tools } from './tools.ts';
 
 /** What the CLI itself tells its model in the user's name, such as that it has noticed a loop. */
 const OWN_PROMPT = /^(?:<(?:session|hook)_context>|System: )/;
 const FINISHED = new Set<unknown>(['success', 'error', 'cancelled']);
 
 /** Gemini CLI writes a message again each time it changes, so each part of one is reported on first sight only. */
-export class GeminiTranscript {
+class GeminiTranscript {
   readonly #seen = new RecentMap<true>();
 
   read(line: Fields): AgentEvent[] {
@@ -50,7 +52,7 @@ export class GeminiTranscript {
   }
 
   #call({ id, name, args, status, result, timestamp }: Fields): AgentEvent[] {
-    const call = toolCall(name, args);
+    const call = toolCall(tools, name, args);
     const question = questionEvent(name, args);
     const events = this.#isNew('call', id) ? [callEvent(id, call), ...(question ? [question] : [])] : [];
     if (!FINISHED.has(status) || !this.#isNew('result', id)) return events;
@@ -66,3 +68,9 @@ export class GeminiTranscript {
     return !seen;
   }
 }
+
+export const transcript: TranscriptFormat = {
+  recognises: (line) => line.type === 'gemini' || ('projectHash' in line && 'sessionId' in line),
+  reader: () => new GeminiTranscript(),
+  find: findSession,
+};

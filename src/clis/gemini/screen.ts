@@ -1,6 +1,6 @@
-import type { CliProfile } from '../profile.ts';
+import type { CliProfile } from '../../reading/terminal/profile.ts';
 
-export const gemini: CliProfile = {
+export const screen: CliProfile = {
   name: 'gemini',
   prepare: (rows) => rows.map((row, index) => widen(row, rows[index - 1] ?? '')),
   signature:

@@ -8,11 +8,13 @@ import {
   resultEvent,
   sayEvents,
   turnEndEvent,
-} from '../events/build.ts';
-import { type Fields, fieldsOf, itemsOf, numberOf, stringOf, textOf } from '../events/json.ts';
-import { claudeOutcome } from '../events/outcomes.ts';
-import { type ToolCall, toolCall } from '../events/tools.ts';
-import { RecentMap } from './recent-map.ts';
+} from '../../reading/events/build.ts';
+import { type Fields, fieldsOf, itemsOf, numberOf, stringOf, textOf } from '../../reading/events/json.ts';
+import { RecentMap } from '../../reading/events/recent-map.ts';
+import { type ToolCall, toolCall } from '../../reading/events/tools.ts';
+import type { TranscriptFormat } from '../cli.ts';
+import { findSession } from './sessions.ts';
+import { claudeOutcome, tools } from './tools.ts';
 
 /** Requests for a title, a summary or a suggestion come from other sources, and are not the turn's. */
 const TURN_REQUEST = /^(?:repl_main_thread|sdk|agent:)/;
@@ -20,7 +22,7 @@ const LOCAL_COMMAND = /^<(?:command-name|command-message|local-command|bash-)/;
 /** It is written at the top of the new session's file. */
 const CLEAR = '<command-name>/clear</command-name>';
 
-export class ClaudeTranscript {
+class ClaudeTranscript {
   readonly #calls = new RecentMap<ToolCall>();
   #subagent: string | undefined;
   #used = 0;
@@ -75,7 +77,7 @@ export class ClaudeTranscript {
     if (words) events.push(...sayEvents(words));
     this.#openWords = words;
     for (const block of itemsOf(message.content).filter(({ type }) => type === 'tool_use')) {
-      const call = toolCall(block.name, block.input);
+      const call = toolCall(tools, block.name, block.input);
       this.#calls.set(block.id, call);
       this.#openWords = undefined;
       const question = questionEvent(block.name, block.input);
@@ -110,3 +112,9 @@ function apiError(line: Fields): AgentEvent {
   const resetAt = seconds && numberOf(seconds * 1000);
   return apiErrorEvent(textOf(fieldsOf(line.message).content), line.apiError ?? line.error, resetAt);
 }
+
+export const transcript: TranscriptFormat = {
+  recognises: ({ type, message }) => (type === 'user' || type === 'assistant') && 'content' in fieldsOf(message),
+  reader: () => new ClaudeTranscript(),
+  find: findSession,
+};

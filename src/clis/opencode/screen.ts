@@ -1,4 +1,4 @@
-import type { CliProfile } from '../profile.ts';
+import type { CliProfile } from '../../reading/terminal/profile.ts';
 
 const GUTTER = /^\s*┃/;
 const BOX_FOOT = /^\s*╹▀/;
@@ -7,7 +7,7 @@ const TOOL = new RegExp(`^${TOOL_MARK} \\S`);
 const TURN_LINE = /^\s*▣ /;
 const BUSY = /[■⬝]{3}|esc (?:again to )?interrupt|\bretrying\b/;
 
-export const opencode: CliProfile = {
+export const screen: CliProfile = {
   name: 'opencode',
   prepare,
   signature: /^\s*╹▀|^▣ {2}\S|△ Permission required|⇆ select|esc dismiss/,

@@ -1,18 +1,18 @@
 import type { AgentEvent } from '../../domain/observation.ts';
-import { apiErrorEvent, dialogEvent, resultEvent, turnEndEvent } from '../events/build.ts';
-import { type Fields, fieldsOf, itemsOf, numberOf, textOf } from '../events/json.ts';
-import { claudeOutcome, claudeToolOutcome } from '../events/outcomes.ts';
+import { apiErrorEvent, dialogEvent, resultEvent, turnEndEvent } from '../../reading/events/build.ts';
 import {
   COMPACTION_READERS,
-  callOf,
-  type HookProfile,
-  type HookReader,
+  commandHandler,
   readCall,
   readPermissionRequest,
   readPrompt,
   readSessionEnd,
   readSessionStart,
-} from './common.ts';
+} from '../../reading/events/hook-readers.ts';
+import { type Fields, fieldsOf, itemsOf, numberOf, textOf } from '../../reading/events/json.ts';
+import { toolCall } from '../../reading/events/tools.ts';
+import type { HookProfile, HookReader } from '../cli.ts';
+import { claudeOutcome, claudeToolOutcome, tools } from './tools.ts';
 
 /** The transcript has the tokens used, and only the hooks have the size of the window. */
 function windowEvents(payload: Fields): AgentEvent[] {
@@ -23,12 +23,12 @@ function windowEvents(payload: Fields): AgentEvent[] {
 const readBatch: HookReader = (payload) => [
   ...windowEvents(payload),
   ...itemsOf(payload.tool_calls).map((call) =>
-    resultEvent(call.tool_use_id, callOf(call), claudeOutcome(call.tool_response)),
+    resultEvent(call.tool_use_id, toolCall(tools, call.tool_name, call.tool_input), claudeOutcome(call.tool_response)),
   ),
 ];
 
-const readFailure: HookReader = (payload) => [
-  resultEvent(payload.tool_use_id, callOf(payload), claudeOutcome(payload.error, true)),
+const readFailure: HookReader = (payload, call) => [
+  resultEvent(payload.tool_use_id, call, claudeOutcome(payload.error, true)),
   ...(payload.is_interrupt ? [{ kind: 'interrupted' } as const] : []),
 ];
 
@@ -42,14 +42,12 @@ const readNotification: HookReader = ({ notification_type: type, message }) => {
   return type === 'idle_prompt' ? [turnEndEvent(undefined)] : [];
 };
 
-export const CLAUDE_HOOKS: HookProfile = {
+export const hooks: HookProfile = {
   readers: {
     SessionStart: readSessionStart,
     UserPromptSubmit: readPrompt,
     PreToolUse: readCall,
-    PostToolUse: (payload) => [
-      resultEvent(payload.tool_use_id, callOf(payload), claudeToolOutcome(payload.tool_response)),
-    ],
+    PostToolUse: (payload, call) => [resultEvent(payload.tool_use_id, call, claudeToolOutcome(payload.tool_response))],
     PostToolUseFailure: readFailure,
     PostToolBatch: readBatch,
     PermissionRequest: readPermissionRequest,
@@ -65,4 +63,22 @@ export const CLAUDE_HOOKS: HookProfile = {
   },
   contextOn: ['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure', 'PostToolBatch'],
   stop: 'Stop',
+  install: {
+    file: 'settings.json',
+    // `PostToolBatch` covers every result, rejected edits too.
+    events: [
+      'SessionStart',
+      'UserPromptSubmit',
+      'PreToolUse',
+      'PostToolBatch',
+      'PermissionRequest',
+      'Stop',
+      'StopFailure',
+      'SubagentStop',
+      'PostCompact',
+      'SessionEnd',
+    ],
+    handler: commandHandler,
+    afterwards: 'Restart any Claude Code session that is already running.',
+  },
 };

@@ -9,11 +9,13 @@ import {
   resultEvent,
   sayEvents,
   turnEndEvent,
-} from '../events/build.ts';
-import { type Fields, fieldsOf, numberOf, stringOf, textOf } from '../events/json.ts';
-import { codexOutcome } from '../events/outcomes.ts';
-import { commandOf, type ToolCall, toolCall } from '../events/tools.ts';
-import { RecentMap } from './recent-map.ts';
+} from '../../reading/events/build.ts';
+import { type Fields, fieldsOf, isFields, numberOf, stringOf, textOf } from '../../reading/events/json.ts';
+import { RecentMap } from '../../reading/events/recent-map.ts';
+import { commandOf, type ToolCall, toolCall } from '../../reading/events/tools.ts';
+import type { TranscriptFormat } from '../cli.ts';
+import { findSession } from './sessions.ts';
+import { codexOutcome, tools } from './tools.ts';
 
 const LEAVES_SANDBOX = /[{,\s]"?sandbox_permissions"?: ?"require_escalated"/;
 
@@ -35,12 +37,12 @@ function literalAt(script: string, start: number): string | undefined {
 function scriptCall(script: string): ToolCall {
   const found = /tools\.(?:(apply_patch)\(|exec_command\(\{\s{0,20}"?cmd"?:)\s{0,20}"/.exec(script);
   const command = found && literalAt(script, found.index + found[0].length - 1);
-  return command ? toolCall(found[1] ?? 'exec_command', { command }) : toolCall('exec', script);
+  return command ? toolCall(tools, found[1] ?? 'exec_command', { command }) : toolCall(tools, 'exec', script);
 }
 
 function callOf({ type, name, input, arguments: json }: Fields): ToolCall {
-  if (type === 'function_call') return toolCall(name, parseJson(textOf(json)));
-  return name === 'exec' ? scriptCall(textOf(input)) : toolCall(name, input);
+  if (type === 'function_call') return toolCall(tools, name, parseJson(textOf(json)));
+  return name === 'exec' ? scriptCall(textOf(input)) : toolCall(tools, name, input);
 }
 
 function turnComplete(payload: Fields): AgentEvent {
@@ -49,7 +51,7 @@ function turnComplete(payload: Fields): AgentEvent {
   return apiErrorEvent(textOf(message), stringOf(info) ?? Object.keys(fieldsOf(info))[0]);
 }
 
-export class CodexTranscript {
+class CodexTranscript {
   readonly #pending = new RecentMap<Pending>();
   #latest: Pending | undefined;
   #userApproves = false;
@@ -115,7 +117,7 @@ export class CodexTranscript {
     if (item.type === 'UserMessage') return [promptEvent(textOf(item.content))];
     if (item.type === 'AgentMessage') return sayEvents(textOf(item.content));
     if (item.type === 'CommandExecution') {
-      const call = toolCall('exec_command', { command: commandOf(item.command) });
+      const call = toolCall(tools, 'exec_command', { command: commandOf(item.command) });
       const failed = Boolean(item.exit_code) || item.status === 'failed' || undefined;
       return [resultEvent(this.#claim(item), call, { output: textOf(item.aggregated_output), failed })];
     }
@@ -136,3 +138,10 @@ export class CodexTranscript {
     return pending.id;
   }
 }
+
+export const transcript: TranscriptFormat = {
+  recognises: ({ type, payload }) =>
+    isFields(payload) && /^(?:session_meta|response_item|event_msg)$/.test(textOf(type)),
+  reader: () => new CodexTranscript(),
+  find: findSession,
+};

@@ -1,10 +1,9 @@
-import type { AgentEvent } from '../../domain/observation.ts';
-import { type AgentCli, idOf } from '../events/build.ts';
-import { fieldsOf, isFields, stringOf } from '../events/json.ts';
-import { CLAUDE_HOOKS } from './claude.ts';
-import { CODEX_HOOKS } from './codex.ts';
-import type { HookProfile } from './common.ts';
-import { GEMINI_HOOKS } from './gemini.ts';
+import type { HookProfile } from '../clis/cli.ts';
+import { clisWith, cliWith } from '../clis/index.ts';
+import type { AgentEvent } from '../domain/observation.ts';
+import { idOf } from './events/build.ts';
+import { fieldsOf, isFields, stringOf } from './events/json.ts';
+import { toolCall } from './events/tools.ts';
 
 export interface Hook {
   name: string;
@@ -20,7 +19,8 @@ export type HookReply =
   | { decision: 'block'; reason: string }
   | { hookSpecificOutput: { hookEventName: string; additionalContext: string } };
 
-const PROFILES: Record<AgentCli, HookProfile> = { claude: CLAUDE_HOOKS, codex: CODEX_HOOKS, gemini: GEMINI_HOOKS };
+export const HOOK_CLIS = clisWith('hooks').map(({ name }) => name);
+
 const MAX_EVENTS = 100;
 const MAX_PATH_CHARS = 1000;
 
@@ -34,14 +34,18 @@ function carrierOf(profile: HookProfile, name: string, payload: unknown): Hook['
 }
 
 /** Reads one hook's payload. An event that is not known is no error: it has no events. */
-export function readHook(cli: AgentCli, payload: unknown): Hook | { error: string } {
+export function readHook(cliName: string, payload: unknown): Hook | { error: string } {
   if (!isFields(payload)) return { error: 'body: expected a JSON object' };
   const name = stringOf(payload.hook_event_name);
   if (!name) return { error: "hook_event_name: expected the event's name, as the CLI sends it" };
-  const profile = PROFILES[cli];
+  const cli = cliWith('hooks', cliName);
+  if (!cli) return { error: `${cliName} has no hooks` };
+  const profile = cli.hooks;
   const reader = Object.hasOwn(profile.readers, name) ? profile.readers[name] : undefined;
   const subagent = idOf(payload.agent_id);
-  const events = (reader?.(payload) ?? []).slice(-MAX_EVENTS);
+  const events = (reader?.(payload, toolCall(cli.tools, payload.tool_name, payload.tool_input)) ?? []).slice(
+    -MAX_EVENTS,
+  );
   return {
     name,
     sessionId: idOf(payload.session_id),

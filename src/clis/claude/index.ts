@@ -1,0 +1,17 @@
+import type { AgentCli } from '../cli.ts';
+import { hooks } from './hooks.ts';
+import { launch } from './launch.ts';
+import { screen } from './screen.ts';
+import { tools } from './tools.ts';
+import { transcript } from './transcript.ts';
+
+export const claude: AgentCli = {
+  name: 'claude',
+  npmPackage: '@anthropic-ai/claude-code',
+  home: (userHome, env) => env.CLAUDE_CONFIG_DIR || `${userHome}/.claude`,
+  tools,
+  screen,
+  hooks,
+  transcript,
+  launch,
+};

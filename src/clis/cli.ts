@@ -1,0 +1,100 @@
+import type * as z from 'zod';
+import type { AgentEvent } from '../domain/observation.ts';
+import type { Fields } from '../reading/events/json.ts';
+import type { ToolCall, Tools } from '../reading/events/tools.ts';
+import type { CliProfile } from '../reading/terminal/profile.ts';
+
+/** All that is known of one agent CLI. It may have any of the optional parts. */
+export interface AgentCli {
+  /** Also the name of its program. */
+  name: string;
+  /** For a command line that shows only the path of a script. */
+  npmPackage?: string;
+  /** Its own folder, such as `~/.claude`. */
+  home?(userHome: string, env: Record<string, string | undefined>): string;
+  tools: Tools;
+  screen?: CliProfile;
+  hooks?: HookProfile;
+  transcript?: TranscriptFormat;
+  launch?: Launcher;
+}
+
+/** `call` is the tool call that the payload names, if it names one. */
+export type HookReader = (payload: Fields, call: ToolCall) => AgentEvent[];
+
+/** What a CLI's hooks mean, and which of their replies reach its model. */
+export interface HookProfile {
+  readers: Record<string, HookReader>;
+  /** Events whose reply can add context. */
+  contextOn: string[];
+  /** The event at a turn's end, whose reply can make the turn go on. */
+  stop: string;
+  /** Whether only this CLI would send this payload. It tells whose a recorded stream is. */
+  recognises?(payload: Fields): boolean;
+  install: HookInstall;
+}
+
+export interface HookInstall {
+  /** The settings file, in the CLI's own folder. */
+  file: string;
+  /** As few as will do: each one is a request. */
+  events: string[];
+  handler(event: string, command: string, timeoutSeconds: number): Record<string, unknown>;
+  /** What the user must do before the hooks run. */
+  afterwards: string;
+}
+
+export interface LineReader {
+  read(line: Fields): AgentEvent[];
+}
+
+/** A format with one JSON object on each line. */
+export interface LineFormat {
+  /** Whether only this format would have this line. */
+  recognises(line: Fields): boolean;
+  /** A reader for one file, which joins calls with their results. */
+  reader(): LineReader;
+}
+
+export interface TranscriptFormat extends LineFormat {
+  find(search: SessionSearch): Session | undefined;
+}
+
+export interface Session {
+  id: string;
+  /** The transcripts: the session's own, then its subagents'. */
+  paths: string[];
+}
+
+/** A running agent whose session is wanted, and the host's means of looking. */
+export interface SessionSearch {
+  home: string;
+  cwd?: string;
+  sessionId?: string;
+  pids: number[];
+  /** The files that its processes hold open, the last written first. */
+  openFiles(): string[];
+  /** Those begun since it started, the last written first. None if another agent runs this CLI in its folder. */
+  begunByIt(paths: string[]): string[];
+  /** Full paths. A missing folder is an empty one. */
+  list(folder: string): string[];
+  exists(path: string): boolean;
+  /** Whether a name that an agent chose can be part of a path without leading out of its folder. */
+  isFileName(name: string): boolean;
+  readJson<Value>(path: string, schema: z.ZodType<Value>): Value | undefined;
+  readFirstLine<Value>(path: string, schema: z.ZodType<Value>): Value | undefined;
+}
+
+/** For a CLI that takes a prompt as an argument and can resume a conversation. */
+export interface Launcher {
+  /** Options whose next argument is their value, though it may have spaces in it as a prompt does. */
+  takesText: RegExp;
+  /** The same, for options that take every argument up to the next option. */
+  takesTexts: RegExp;
+  /** Arguments that choose a conversation, and are followed by its id. */
+  takesSession: RegExp;
+  /** Arguments that choose one by themselves. */
+  choosesSession: RegExp;
+  /** The arguments that carry on this session, or without one begin a new one. */
+  withSession(args: string[], sessionId: string | undefined): string[];
+}

@@ -1,0 +1,17 @@
+import type { AgentCli } from '../cli.ts';
+import { hooks } from './hooks.ts';
+import { launch } from './launch.ts';
+import { screen } from './screen.ts';
+import { tools } from './tools.ts';
+import { transcript } from './transcript.ts';
+
+export const codex: AgentCli = {
+  name: 'codex',
+  npmPackage: '@openai/codex',
+  home: (userHome, env) => env.CODEX_HOME || `${userHome}/.codex`,
+  tools,
+  screen,
+  hooks,
+  transcript,
+  launch,
+};

@@ -1,0 +1,15 @@
+import type { AgentCli } from '../cli.ts';
+import { hooks } from './hooks.ts';
+import { screen } from './screen.ts';
+import { tools } from './tools.ts';
+import { transcript } from './transcript.ts';
+
+export const gemini: AgentCli = {
+  name: 'gemini',
+  npmPackage: '@google/gemini-cli',
+  home: (userHome, env) => `${env.GEMINI_CLI_HOME || userHome}/.gemini`,
+  tools,
+  screen,
+  hooks,
+  transcript,
+};

@@ -1,0 +1,4 @@
+import type { AgentCli } from '../cli.ts';
+import { screen } from './screen.ts';
+
+export const opencode: AgentCli = { name: 'opencode', tools: {}, screen };

@@ -1,0 +1,41 @@
+import type { HookReader } from '../../clis/cli.ts';
+import { callEvent, dialogEvent, idOf, promptEvent, questionEvent } from './build.ts';
+import { textOf } from './json.ts';
+
+/** `other` is all that is said of a signal, of a headless run's end and of any exit from Codex. */
+const DELIBERATE_EXITS = new Set<unknown>(['prompt_input_exit', 'exit', 'logout']);
+
+export const readSessionStart: HookReader = ({ source, session_id }) =>
+  source === 'compact'
+    ? []
+    : [
+        {
+          kind: 'session_start',
+          sessionId: idOf(session_id),
+          resumed: source === 'resume',
+          cleared: source === 'clear',
+        },
+      ];
+
+export const readSessionEnd: HookReader = ({ reason }) => {
+  const switching = reason === 'clear' || reason === 'resume';
+  return [{ kind: 'session_end', onPurpose: switching || DELIBERATE_EXITS.has(reason), switching }];
+};
+
+export const readPrompt: HookReader = ({ prompt }) => [promptEvent(textOf(prompt))];
+
+export const readCall: HookReader = (payload, call) => [callEvent(payload.tool_use_id, call)];
+
+export const readPermissionRequest: HookReader = (payload, call) => [
+  questionEvent(payload.tool_name, payload.tool_input) ?? dialogEvent(call.action),
+];
+
+/** The start of a call needs no answer, so the call does not wait for one. */
+export function commandHandler(event: string, command: string, timeout: number): Record<string, unknown> {
+  return { type: 'command', command, timeout, ...(event === 'PreToolUse' && { async: true }) };
+}
+
+export const COMPACTION_READERS: Record<string, HookReader> = {
+  PreCompact: () => [{ kind: 'compaction', finished: false }],
+  PostCompact: () => [{ kind: 'compaction', finished: true }],
+};
