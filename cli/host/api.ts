@@ -73,14 +73,14 @@ export function createApi(fleet: Fleet, token: string): HostApi {
     return json(c, await act(fleet, c.req.param('name'), action, launch));
   });
   app.post('/api/monitoring/agents/:name/message', async (c) => {
-    await keyboard.message(c.req.param('name'), (await bodyOf(c, messageSchema)).text);
+    await keyboard.message(c.req.param('name'), await bodyOf(c, messageSchema));
     return json(c, { success: true, message: 'Sent.' });
   });
 
   app.post('/api/monitoring/poll', async (c) => json(c, await poll(fleet, await bodyOf(c, pollRequestSchema))));
   app.get('/api/monitoring/agents/:name', async (c) => json(c, await fleet.look(c.req.param('name'))));
   app.post('/api/monitoring/agents/:name/type', async (c) => {
-    await keyboard.type(c.req.param('name'), (await bodyOf(c, typeSchema)).text);
+    await keyboard.type(c.req.param('name'), await bodyOf(c, typeSchema));
     return json(c, { success: true, message: 'Typed.' });
   });
   app.post('/api/monitoring/agents/:name/key', async (c) => {

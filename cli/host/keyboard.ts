@@ -4,6 +4,7 @@ import type { TypingHazard } from '../../src/domain/analysis.ts';
 import { clockAt } from '../../src/domain/clock.ts';
 import { DEFAULT_THRESHOLDS } from '../../src/domain/thresholds.ts';
 import { isTooSmall } from '../../src/reading/terminal/render.ts';
+import { familyOf } from '../../src/relays/broker/launch.ts';
 import type { Key } from '../../src/relays/client.ts';
 import type { Agent, Backend } from './backends/backend.ts';
 import type { Fleet } from './fleet.ts';
@@ -39,7 +40,7 @@ export class Keyboard {
   type(name: string, text: string): Promise<void> {
     return this.#queue.take(name, async () => {
       const { agent, backend } = await this.#check(name, DRAFTS);
-      await backend.write(agent, text);
+      await paste(backend, agent, text);
     });
   }
 
@@ -58,7 +59,7 @@ export class Keyboard {
         return this.#fleet.watcher.backendOf(known.source)?.write(known, text);
       }
       const { agent, backend } = await this.#check(name, []);
-      await backend.write(agent, text);
+      await paste(backend, agent, text);
       await sleep(PASTE_PAUSE_MS);
       await this.#check(name, DRAFTS, 'The text was typed but not sent');
       await backend.press(agent, 'enter');
@@ -87,4 +88,12 @@ export class Keyboard {
     if (hazard && !allowed.includes(hazard)) throw refuse(HAZARDS[hazard]);
     return { agent, backend };
   }
+}
+
+/** Only a CLI that is known to take a paste whole is given line breaks: to any other program each is an Enter. */
+function paste(backend: Backend, agent: Agent, text: string): Promise<void> {
+  if (text.includes('\n') && !familyOf(agent.cli ?? '')) {
+    throw new Refusal('unsafe', `Nothing was typed to ${agent.name}: it would take each line break for Enter.`);
+  }
+  return backend.write(agent, text);
 }

@@ -1,9 +1,8 @@
 import * as z from 'zod';
 import { oneLine } from '../../src/domain/text.ts';
-import { MAX_TASK_CHARS, MAX_TYPED_CHARS } from '../../src/relays/monitoring/protocol.ts';
+import { whyUnsafeToPaste } from '../../src/messages/verbatim.ts';
+import { COMMAND_START, MAX_TASK_CHARS, MAX_TYPED_CHARS } from '../../src/relays/monitoring/protocol.ts';
 
-/** How agent CLIs' own commands, shell escapes and file pickers start, and how a flag does. */
-const COMMAND_START = /^[\s\p{Cf}]*[/!#@$&-]/u;
 const DEFAULT_LOG_LINES = 100;
 
 const typedText = z
@@ -13,8 +12,21 @@ const typedText = z
   .refine((text) => !/[\p{Cc}\u2028\u2029]/u.test(text), 'expected one line with no control characters')
   .refine((text) => !COMMAND_START.test(text), 'expected text that does not start with any of / ! # @ $ & -');
 
-export const typeSchema = z.object({ text: typedText });
-export const messageSchema = z.object({ text: z.string().transform(oneLine).pipe(typedText) });
+const verbatimText = z.string().superRefine((text, context) => {
+  const why = whyUnsafeToPaste(text);
+  if (why) context.addIssue(why);
+});
+
+/** One plain line in `text`, or words that must arrive as they are in `verbatim`. */
+function textSchema(plain: z.ZodType<string>): z.ZodType<string> {
+  return z
+    .object({ text: plain.optional(), verbatim: verbatimText.optional() })
+    .transform(({ text, verbatim }) => verbatim ?? text)
+    .pipe(z.string('expected text'));
+}
+
+export const typeSchema = textSchema(typedText);
+export const messageSchema = textSchema(z.string().transform(oneLine).pipe(typedText));
 export const keySchema = z.object({ key: z.enum(['enter', 'escape', 'clear']) });
 
 const refused = z.never({ error: 'refused: the host runs only recorded and configured commands' }).nullish();

@@ -4,6 +4,7 @@ import type { Job, JobResult } from '../policy/jobs/job.ts';
 import type { JobContext } from './context.ts';
 import { changeLifecycle } from './lifecycle.ts';
 import { deliverMessage } from './message.ts';
+import { deliverVerbatim } from './verbatim.ts';
 
 /** Tries a job once. After a failure of any kind its stored phase says where the next try must begin. */
 export async function perform(
@@ -13,8 +14,9 @@ export async function perform(
   canType: boolean,
 ): Promise<JobResult> {
   try {
-    if (job.kind === 'message') return await deliverMessage(context, job, action, canType);
-    return await changeLifecycle(context, job, action);
+    if (job.kind !== 'message') return await changeLifecycle(context, job, action);
+    if (job.verbatim !== undefined) return await deliverVerbatim(context, job, job.verbatim, canType);
+    return await deliverMessage(context, job, action, canType);
   } catch (error) {
     return { outcome: 'retry', detail: errorMessage(error) };
   }

@@ -2,6 +2,7 @@ import { agentConfigFor } from '../config/thresholds.ts';
 import { type AgentCommand, type CommandResult, runCommand } from '../policy/commands.ts';
 import type { Transaction } from '../policy/transaction.ts';
 import { addAgent } from './absorb.ts';
+import { forgetOnRequest } from './forgetting.ts';
 import { agentNamed, type RelayState } from './state.ts';
 
 /** Undefined when there is no such agent. One that has never run can be started by its recipe, or by the host's. */
@@ -15,6 +16,7 @@ export function commandAgent(
 ): CommandResult | undefined {
   const hasRecipe = relayType === 'agent-relay' && agentConfigFor(tx.relay, name).spawn !== undefined;
   let agent = agentNamed(state, name);
+  if (command.type === 'forget') return agent && forgetOnRequest(tx, state, agent, by);
   if (!agent && command.type === 'start' && (hasRecipe || relayType === 'monitoring')) {
     agent = Object.assign(addAgent(tx, name, true), { process: 'released' as const, stopped: true });
     agent.can = { ...agent.can, start: true };

@@ -2,6 +2,7 @@ import { isLateBeat, type SessionMemory, type SessionStart } from '../analysis/s
 import { SECOND } from '../domain/duration.ts';
 import type { AgentEvent, Heartbeat, Observation } from '../domain/observation.ts';
 import { clip, hash, oneLine } from '../domain/text.ts';
+import type { Job, MessageJob } from '../policy/jobs/job.ts';
 import { finishJob, isStale } from '../policy/jobs/outcomes.ts';
 import { actionById } from '../policy/jobs/queue.ts';
 import { callOffForbidden } from '../policy/ladder/decide-agent.ts';
@@ -102,7 +103,12 @@ export function collectorOf(state: RelayState, name: string, { canReply, heartbe
   const agent = agentNamed(state, name);
   const session = sessionOf(state, name);
   if (!canReply || (session && heartbeat && isLateBeat(session, heartbeat))) return undefined;
-  return agent?.jobs.some((job) => job.kind === 'message' && !job.phase) ? agent : undefined;
+  return agent?.jobs.some(mayRideOnReply) ? agent : undefined;
+}
+
+/** A CLI tells its model that a hook's reply is not the user's word, so a person's goes that way only for want of another. */
+function mayRideOnReply(job: Job): job is MessageJob {
+  return job.kind === 'message' && !job.phase && (job.verbatim === undefined || job.notBefore === null);
 }
 
 /** Hands over the first waiting message that is still called for. */
@@ -110,13 +116,13 @@ export function collectMessage(tx: Transaction, agent: Agent): string | undefine
   callOffForbidden(tx, agent);
   for (const job of agent.jobs) {
     const action = actionById(agent, job.actionId);
-    if (job.kind !== 'message' || job.phase || !action) continue;
+    if (!mayRideOnReply(job) || !action) continue;
     // An idle agent's next hook is usually someone else's prompt.
     const prompted = job.about === 'idle' && agent.assessment.busy;
     const stale = prompted || isStale(job, action, agent.assessment);
     const detail = stale ? 'the agent moved on first' : 'in the reply to its own hook or heartbeat';
     finishJob(tx, agent, job, { outcome: stale ? 'stale' : 'delivered', detail });
-    if (!stale) return action.text;
+    if (!stale) return job.verbatim ?? action.text;
   }
   return undefined;
 }

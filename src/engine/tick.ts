@@ -1,21 +1,15 @@
-import { STATUS_OF } from '../domain/analysis.ts';
-import { DAY } from '../domain/duration.ts';
 import type { Observation } from '../domain/observation.ts';
 import { decide } from '../policy/decide.ts';
 import { endEpisode } from '../policy/incidents/episodes.ts';
 import { resolveIncident } from '../policy/incidents/incidents.ts';
 import { keepTime } from '../policy/incidents/reachability.ts';
-import { withdrawJobs } from '../policy/jobs/queue.ts';
 import { type Agent, type Fleet, newFleet } from '../policy/state.ts';
 import type { Effects, Transaction, World } from '../policy/transaction.ts';
-import { isPresent, troubleOf } from '../policy/trouble.ts';
+import { troubleOf } from '../policy/trouble.ts';
 import { addAgent, applyObservation } from './absorb.ts';
+import { forget, forgetEnded } from './forgetting.ts';
+import { recordSpan } from './spans.ts';
 import { type RelayState, transact } from './state.ts';
-
-/** An agent that has gone, with nothing open, stays on the list this long. */
-const FORGET_AFTER = DAY;
-/** Each `claude -p` is an agent of its own, so only this many that have ended are kept, to leave room for new ones. */
-const KEPT_ENDED_SESSIONS = 50;
 
 /** What a poll found. `polledAt` is when it began. */
 export type Seen = ({ agents: Observation[] } | { error: string }) & { polledAt?: number };
@@ -27,11 +21,8 @@ export function tick(state: RelayState, seen: Seen, world: World): Effects {
   return transact(state, world, (tx) => {
     if ('agents' in seen) observeAll(tx, state, seen.agents, watchedBefore);
     decide(tx);
-    const surplus = new Set(endedSessions(state.fleet).slice(KEPT_ENDED_SESSIONS));
-    for (const agent of state.fleet.agents) {
-      if (surplus.has(agent) || isForgettable(tx, agent)) forget(tx, state, agent);
-      else recordSpan(tx, agent, !agent.stopped && agent.readAt > 0);
-    }
+    forgetEnded(tx, state);
+    for (const agent of state.fleet.agents) recordSpan(tx, agent, !agent.stopped && agent.readAt > 0);
   });
 }
 
@@ -39,11 +30,15 @@ function observeAll(tx: Transaction, state: RelayState, observations: Observatio
   const known = new Map(state.fleet.agents.map((agent) => [agent.name, agent]));
   const strays = new Map(state.fleet.agents.flatMap((agent) => (agent.listed ? [] : [[agent.sessionId, agent]])));
   const seen = new Set<Agent>();
+  const ended = new Set(observations.flatMap(({ name, process }) => (process === 'running' ? [] : [name])));
+  const forgotten = (state.fleet.forgotten ?? []).filter((name) => ended.has(name));
+  state.fleet.forgotten = forgotten;
   for (const observation of observations) {
     const { name, process, sessionId } = observation;
     let agent = known.get(name);
     // An exit from before the tracker's time is history, not news.
     if (!agent && (process === 'released' || (process === 'exited' && !watchedBefore))) continue;
+    if (!agent && forgotten.includes(name)) continue;
     agent ??= addAgent(tx, name, true);
     if (seen.has(agent)) continue;
     known.set(name, agent);
@@ -74,47 +69,6 @@ function adopt(tx: Transaction, state: RelayState, agent: Agent, stray: Agent): 
   agent.pushes = stray.pushes;
   endEpisode(tx, stray, 'merged');
   forget(tx, state, stray);
-}
-
-function hasSomethingOpen({ episode, probation, jobs }: Agent): boolean {
-  return episode !== undefined || probation !== undefined || jobs.some(({ notBefore }) => notBefore !== null);
-}
-
-/** The latest first. */
-function endedSessions({ agents }: Fleet): Agent[] {
-  return agents
-    .filter((agent) => !agent.listed && !isPresent(agent) && !troubleOf(agent) && !hasSomethingOpen(agent))
-    .sort((a, b) => b.assessment.since - a.assessment.since);
-}
-
-function isForgettable(tx: Transaction, agent: Agent): boolean {
-  if (hasSomethingOpen(agent)) return false;
-  // It was asked to start, and never did.
-  if (agent.stopped && agent.generation === 0 && agent.actions[0]?.type === 'start') return true;
-  const over = agent.listed
-    ? agent.process !== 'running' && (troubleOf(agent) === undefined || agent.dismissed !== undefined)
-    : agent.assessment.work !== 'unfinished' || agent.dismissed !== undefined || agent.stopped;
-  return over && tx.now - agent.assessment.since >= FORGET_AFTER;
-}
-
-function forget(tx: Transaction, state: RelayState, agent: Agent): void {
-  withdrawJobs(tx, agent, 'the agent is no longer watched', () => true);
-  recordSpan(tx, agent, false);
-  state.fleet.agents = state.fleet.agents.filter((other) => other !== agent);
-  state.memories.delete(agent.name);
-}
-
-/** Writes history only when the condition changes. */
-function recordSpan(tx: Transaction, agent: Agent, watched: boolean): void {
-  const { condition, reason } = agent.assessment.analysis;
-  if (agent.span?.condition === (watched ? condition : undefined)) return;
-  const write = (span: NonNullable<Agent['span']>, to: number | null): void => {
-    const status = STATUS_OF[span.condition];
-    tx.effects.records.push({ kind: 'span', span: { relay: tx.relay.id, agent: agent.name, ...span, status, to } });
-  };
-  if (agent.span) write(agent.span, tx.now);
-  agent.span = watched ? { condition, reason, from: tx.now } : undefined;
-  if (agent.span) write(agent.span, null);
 }
 
 /** Closes the books of a relay that is no longer configured. Its lessons are kept, in case it comes back. */

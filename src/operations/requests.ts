@@ -47,6 +47,7 @@ export const COMMAND_SCHEMAS = {
   restart: z.strictObject({ strategy: z.enum(['resume', 'fresh']).optional(), reason: note }),
   start: z.strictObject({ reason: note }),
   stop: z.strictObject({ reason: note }),
+  message: z.strictObject({ text: z.string().min(1).describe('Delivered as it is, or refused with the reason.') }),
 };
 
 export const silenceRequestSchema = z.strictObject({

@@ -1,8 +1,8 @@
 import type { ActionRecord } from '../domain/history.ts';
 import type { Incident } from '../domain/incident.ts';
 import { redact } from '../domain/redact.ts';
-import { clip } from '../domain/text.ts';
 import { withWaysOut, writeCheckIn } from '../messages/reminder.ts';
+import { whyNotVerbatim } from '../messages/verbatim.ts';
 import { sendNews } from './incidents/alerts.ts';
 import { endEpisode } from './incidents/episodes.ts';
 import { incidentById, noteTried, openIncident, resolveIncident, tellPerson } from './incidents/incidents.ts';
@@ -13,18 +13,20 @@ import {
   queueMessage,
   typingObstacle,
   withdrawJobs,
+  withdrawReminders,
 } from './jobs/queue.ts';
 import { concludeRecovery, handoffFor, queueRestart, strategyFor } from './ladder/restarts.ts';
 import type { Agent, OpenIncident } from './state.ts';
 import { recordEvent, type Transaction, thresholdsOf } from './transaction.ts';
 import { progressedSince, troubleOf } from './trouble.ts';
 
-const MAX_REASON = 500;
 const MAX_QUEUED = 5;
 
 export type AgentCommand = { reason?: string } & (
   | { type: 'escalate' }
   | { type: 'remind'; text?: string }
+  | { type: 'message'; text: string }
+  | { type: 'forget' }
   | { type: 'restart'; strategy?: 'resume' | 'fresh' }
   | { type: 'start' }
   | { type: 'stop' }
@@ -33,8 +35,13 @@ export type AgentCommand = { reason?: string } & (
 export type CommandResult = { action: ActionRecord; incident?: Incident } | { refused: string };
 
 /** Does what a person asks, within the same rules of safety. Budgets and silences bind only the tracker. */
-export function runCommand(tx: Transaction, agent: Agent, command: AgentCommand, by: string): CommandResult {
-  const given = command.reason ? clip(redact(command.reason), MAX_REASON) : undefined;
+export function runCommand(
+  tx: Transaction,
+  agent: Agent,
+  command: Exclude<AgentCommand, { type: 'forget' }>,
+  by: string,
+): CommandResult {
+  const given = command.reason ? redact(command.reason) : undefined;
   const intent = { reason: given ?? `asked by ${by}`, by };
   if (command.type === 'escalate') return escalate(tx, agent, given, by);
   const refused = whyNot(tx, agent, command);
@@ -50,6 +57,16 @@ export function runCommand(tx: Transaction, agent: Agent, command: AgentCommand,
       agent.episode.lastStep = 'remind';
       noteTried(tx, open, 'remind', `Reminded ${agent.name}, asked by ${by}`);
     }
+  } else if (command.type === 'message') {
+    // A browser sends a form's line breaks as CR LF.
+    const text = command.text.replaceAll('\r\n', '\n');
+    const why = whyNotVerbatim(text);
+    if (why) return { refused: `Nothing was sent to ${agent.name}: ${why}.` };
+    withdrawReminders(tx, agent, 'a person spoke to it first');
+    action = addAction(tx, agent, { ...intent, type: 'message' }, 'queued');
+    action.text = redact(text);
+    const notBefore = isReachedByRelay(agent) ? tx.now : null;
+    agent.jobs.push({ kind: 'message', actionId: action.id, verbatim: text, notBefore, attempts: 0 });
   } else if (command.type === 'restart') {
     const tangled = ['loop', 'error_loop', 'context_full', 'minimal_replies'].includes(troubleOf(agent) ?? '');
     action = queueRestart(tx, agent, strategyFor(agent, command.strategy ?? (tangled ? 'fresh' : 'resume')), intent);
@@ -68,10 +85,13 @@ function whyNot(tx: Transaction, agent: Agent, { type }: AgentCommand): string |
   if (thresholdsOf(tx, agent).mode === 'observe') return `${name} is in observe mode, so it is never touched.`;
   if (pending) return `A ${pending.kind} of ${name} is already under way.`;
   if (tx.fleet.outage && agent.listed) return `The relay cannot be reached: ${tx.fleet.outage.error}`;
-  if (type === 'remind') {
+  if (type === 'remind' || type === 'message') {
     if (!running) return `${name} is not running.`;
     if (!canBeMessaged(agent)) return `This relay has no way to send ${name} a message.`;
     if (agent.jobs.length >= MAX_QUEUED) return `${name} has not yet collected its earlier messages.`;
+    if (type === 'message' && !isReachedByRelay(agent) && agent.pushes === 'hooks' && !agent.assessment.busy) {
+      return `Nothing was sent to ${name}: it is at rest, and the tracker can reach it only through its next hook.`;
+    }
     const obstacle = isReachedByRelay(agent) ? typingObstacle(agent) : undefined;
     return obstacle && `Nothing was sent to ${name}: ${obstacle}.`;
   }

@@ -15,6 +15,8 @@ export interface Fleet {
   incidents: OpenIncident[];
   lead: LeadWatch;
   lessons: Lesson[];
+  /** Ended agents that have been forgotten, while the relay goes on listing them. */
+  forgotten?: string[];
   /** The automatic restarts of the last hour. */
   restartTimes: number[];
   pauses: Pause[];

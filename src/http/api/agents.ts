@@ -8,9 +8,10 @@ import { COMMAND_SCHEMAS } from '../../operations/requests.ts';
 import { commandRefusal } from '../outcome.ts';
 import { type Api, endpoint } from './endpoint.ts';
 
-const COMMANDS: [AgentCommand['type'], string][] = [
+const COMMANDS: [keyof typeof COMMAND_SCHEMAS, string][] = [
   ['escalate', 'Alert a person about an agent'],
   ['remind', 'Send an agent a reminder, if it is safe to type'],
+  ['message', 'Send an agent your own words, verbatim'],
   ['restart', 'Restart an agent, saving a handoff first'],
   ['start', 'Start a stopped or configured agent'],
   ['stop', 'Stop an agent for good'],
@@ -53,13 +54,25 @@ export function agentRoutes(api: Api): void {
         reply: z.object({ action: actionRecordSchema, incident: incidentSchema.optional() }),
       },
       async ({ c, operations, params, body, by }) => {
-        const receipt = await operations.command(params.relay, params.agent, { type, ...body }, by);
+        const receipt = await operations.command(params.relay, params.agent, { type, ...body } as AgentCommand, by);
         const refusal = commandRefusal(receipt.action);
         if (!refusal) return receipt;
         return c.json({ error: { code: refusal.code, message: refusal.message }, ...receipt }, refusal.status);
       },
     );
   }
+
+  endpoint(
+    api,
+    {
+      id: 'forgetAgent',
+      method: 'delete',
+      path: '/api/relays/{relay}/agents/{agent}',
+      summary: 'Forget an agent that has ended. Its history is kept',
+      reply: z.object({ action: actionRecordSchema }),
+    },
+    ({ operations, params, by }) => operations.command(params.relay, params.agent, { type: 'forget' }, by),
+  );
 
   endpoint(
     api,

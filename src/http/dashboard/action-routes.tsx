@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { formatDuration } from '../../domain/duration.ts';
 import { localPath } from '../../domain/paths.ts';
 import { createOperations } from '../../operations/index.ts';
+import type { AgentCommand } from '../../operations/monitor.ts';
 import type { Operations } from '../../operations/operations.ts';
 import { COMMAND_SCHEMAS, parseRequest, silenceRequestSchema } from '../../operations/requests.ts';
 import { type AppEnv, actor } from '../auth.ts';
@@ -26,7 +27,7 @@ const ACTIONS: Record<string, Action> = {
     const { action } = await operations.command(
       relay,
       agent,
-      { type, ...parseRequest(COMMAND_SCHEMAS[type], rest) },
+      { type, ...parseRequest(COMMAND_SCHEMAS[type], rest) } as AgentCommand,
       by,
     );
     const refusal = commandRefusal(action);

@@ -56,6 +56,8 @@ export const ACTION_LABELS: Record<ActionType, string> = {
   notice: 'Notice to the lead',
   start: 'Start',
   stop: 'Stop',
+  message: 'Message',
+  forget: 'Removal',
 };
 
 export const STATE_LABELS: Record<Incident['state'], string> = {

@@ -35,6 +35,7 @@ export function receiptText({ action }: CommandReceipt): string {
     restart: 'Restarted',
     start: 'Started',
     stop: 'Stopped',
+    message: 'Sent your message to',
   };
   switch (action.outcome) {
     case 'skipped':

@@ -15,6 +15,8 @@ export interface MessageJob extends Queued {
   kind: 'message';
   /** The trouble it answers. It is dropped if that has passed by the time it can be delivered. */
   about?: Condition;
+  /** A person's own words. The action has only a redacted copy, and this one goes when the job does. */
+  verbatim?: string;
   /** The action for the Escape that goes first. */
   interruptId?: string;
   phase?: 'interrupting' | 'typing' | 'submitting' | 'posting';

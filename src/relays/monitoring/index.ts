@@ -17,7 +17,7 @@ import {
 import { type ClientOptions, pathSegment, RelayHttp } from '../http.ts';
 import { withoutOldExits } from './exits.ts';
 import { observeAll, observeOne } from './observe.ts';
-import { MAX_POLL_BYTES, MAX_TASK_CHARS, outcomeSchema, pollReplySchema } from './protocol.ts';
+import { MAX_POLL_BYTES, MAX_TASK_CHARS, outcomeSchema, pollReplySchema, textBody } from './protocol.ts';
 import { BASE_PATH, type Listing, listConnections, type Spelling, spellingSchema } from './spellings.ts';
 
 /** The address of a relay that is reached through a host's link. */
@@ -73,7 +73,7 @@ class MonitoringClient implements RelayClient {
   }
 
   type(agent: string, text: string): Promise<void> {
-    return this.#useKeyboard(agent, 'type', { text });
+    return this.#useKeyboard(agent, 'type', textBody(text));
   }
 
   press(agent: string, key: Key): Promise<void> {
@@ -82,7 +82,8 @@ class MonitoringClient implements RelayClient {
 
   async message(agent: string, text: string): Promise<void> {
     try {
-      await this.#post(`${agentPath(await this.#knownSpelling(), agent)}/message`, { text });
+      const spelling = await this.#knownSpelling();
+      await this.#post(`${agentPath(spelling, agent)}/message`, spelling === 'host' ? textBody(text) : { text });
     } catch (error) {
       if (!isMissingRoute(error)) throw error;
       // Servers answer 404 both for an agent they do not know and for a route they do not have.

@@ -58,6 +58,10 @@ export class Timeline {
     return { now: this.now, config: this.config, relay: this.config.relayServers[0], silences: this.silences };
   }
 
+  get elapsed() {
+    return this.now - START;
+  }
+
   add(name: string, task: string | null = TASK) {
     return this.#enlist(new SimAgent(name, task ?? undefined));
   }
