@@ -7,8 +7,11 @@ import { recipeFor } from '../../src/relays/broker/observe.ts';
 import type { Agent, Backend } from './backends/backend.ts';
 import { BrokerBackend } from './backends/broker.ts';
 import { TmuxBackend } from './backends/tmux.ts';
+import { placeOf } from './context/place.ts';
+import { discover } from './discovery/index.ts';
 import type { Journal } from './journal.ts';
 import { Refusal } from './refusal.ts';
+import type { Roster } from './roster.ts';
 import { Secrets } from './secrets.ts';
 import type { HostSettings } from './settings.ts';
 import { Watcher } from './watcher.ts';
@@ -31,6 +34,10 @@ export class Fleet {
     this.journal = journal;
     if (settings.broker) this.#backends.push(new BrokerBackend(settings.broker, journal, this.secrets));
     if (settings.tmux) this.#backends.push(new TmuxBackend(settings.tmux, journal));
+    const roster = (): Roster => this.watcher.roster;
+    const { everyAgentOf } = settings;
+    if (everyAgentOf)
+      this.#backends.push(...discover(everyAgentOf, { settings, journal, secrets: this.secrets, roster }));
     this.#relay.agents = settings.agents;
     this.watcher = new Watcher(settings, journal, this.#backends, this.secrets);
   }
@@ -85,11 +92,20 @@ export class Fleet {
     // The gap in the middle of a restart is no exit.
     const isRestarting = this.actions.has(name) && agent.intent?.to === 'start';
     const state = isRestarting ? { process: 'running' as const, unread: true } : { process: agent.process };
-    return { name, ...state, runId, sessionId, cli: cli && redact(cli), can: this.abilitiesOf(agent) };
+    return {
+      name,
+      ...state,
+      runId,
+      sessionId,
+      cli: cli && redact(cli),
+      place: placeOf(agent),
+      can: this.abilitiesOf(agent),
+    };
   }
 
   abilitiesOf(agent: Agent): Abilities {
-    if (this.settings.readOnly || !this.watcher.backendOf(agent.source)) return NO_ABILITIES;
+    if (this.settings.readOnly || agent.source === 'terminal' || !this.watcher.backendOf(agent.source))
+      return NO_ABILITIES;
     const input = agent.process === 'running' ? agent.input : 'none';
     const recipe = this.recipeOf(agent);
     return {

@@ -19,7 +19,8 @@ export async function act(fleet: Fleet, name: string, action: Action, launch: La
   if (fleet.actions.has(name)) throw new Refusal('conflict', `${name} is being started or stopped already.`);
   const work = fleet.find(name).then((agent) => {
     const backend = fleet.watcher.backendOf(agent.source);
-    if (!backend) throw new Refusal('conflict', `The host can only watch ${name}, not start or stop it.`);
+    if (!backend || backend.kind === 'terminal')
+      throw new Refusal('conflict', `The host can only watch ${name}, not start or stop it.`);
     return action === 'stop' ? stop(fleet, backend, agent) : start(fleet, backend, agent, action, launch);
   });
   fleet.actions.set(name, work);

@@ -51,6 +51,7 @@ export class Roster {
         process: 'running',
         endedAt: undefined,
         input: seen.input,
+        terminal: seen.terminal ?? before.terminal,
         pid: seen.pid ?? before.pid,
         cli: seen.cli ?? before.cli,
         // The host may know better by now: after /clear a broker goes on reporting the old session.

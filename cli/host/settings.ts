@@ -19,6 +19,8 @@ export interface HostSettings {
   cliHomes: CliHomes;
   broker?: BrokerSetup;
   tmux?: TmuxSetup;
+  /** In place of those two: every agent that runs as this user with this home. */
+  everyAgentOf?: string;
   /** The `agents` of this host's relay in the configuration. */
   agents: RelayConfig['agents'];
   readOnly: boolean;

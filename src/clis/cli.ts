@@ -10,6 +10,8 @@ export interface AgentCli {
   name: string;
   /** For a command line that shows only the path of a script. */
   npmPackage?: string;
+  /** Subcommands that run no agent of their own, such as a server or a sign-in. */
+  services?: string[];
   /** Its own folder, such as `~/.claude`. */
   home?(userHome: string, env: Record<string, string | undefined>): string;
   tools: Tools;

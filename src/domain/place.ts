@@ -1,4 +1,8 @@
 import * as z from 'zod';
+import { redact } from './redact.ts';
+import { clip, oneLine } from './text.ts';
+
+const MAX_PART_CHARS = 300;
 
 /** Where a person finds an agent. */
 export const placeSchema = z
@@ -15,4 +19,15 @@ export type Place = z.infer<typeof placeSchema>;
 
 export function describePlace({ cwd, branch, terminal }: Place): string {
   return [cwd, branch, terminal].filter(Boolean).join(' · ');
+}
+
+/** Agents choose their folders' and branches' names, so these are as untrusted as their output. */
+export function tidyPlace({ cwd, branch, terminal, project }: Place): Place {
+  const tidy = (text: string): string => clip(oneLine(redact(text)), MAX_PART_CHARS);
+  return {
+    cwd: tidy(cwd),
+    branch: branch && tidy(branch),
+    terminal: terminal && tidy(terminal),
+    project: project && tidy(project),
+  };
 }

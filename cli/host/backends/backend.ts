@@ -8,6 +8,8 @@ export interface Sighting extends Pick<Observation, 'name' | 'process' | 'runId'
   /** The top of its process tree. */
   pid?: number;
   cwd?: string;
+  /** Where a person finds it, such as "tmux work:1.0" or "pts/4". */
+  terminal?: string;
   startedAt?: number;
   recipe?: SpawnRecipe;
   /** How text reaches it. `none` too where what is typed could end up in a shell. */
@@ -32,7 +34,7 @@ export type View = Pick<Observation, 'screen' | 'personAttached' | 'atShell' | '
 
 /** Where agents run. Failures are thrown, with a message fit for an alert. */
 export interface Backend {
-  readonly kind: 'agent-relay' | 'tmux';
+  readonly kind: 'agent-relay' | 'tmux' | 'terminal';
   /** Whether a new agent could be started here. */
   readonly present: boolean;
   /** `known` are this back end's agents so far. One that is left out of the answer has ended. */

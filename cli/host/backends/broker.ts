@@ -23,6 +23,8 @@ export interface BrokerSetup {
   stateDirs: string[];
   /** Whether a missing broker is a fault even before it has had any agents. */
   required: boolean;
+  /** Where it is one of several, whose agents may have the same names. */
+  among?: { id: string; hostName(ownName: string): string };
 }
 
 /** Agents of an Agent Relay broker. Its address and key change at each start, so they are read for every request. */
@@ -64,7 +66,7 @@ export class BrokerBackend implements Backend {
     this.#listed = new Map(listed.map((agent) => [agent.name, statusOf(agent, processes)]));
     for (const agent of listed) {
       sightings.set(agent.name, this.#sightingOf(agent, recipes.get(agent.workerPid ?? 0), processes));
-      if (this.#listed.get(agent.name)?.atShell) this.#journal.keep('wasAtShell', true, agent.name);
+      if (this.#listed.get(agent.name)?.atShell) this.#journal.keep('wasAtShell', true, this.#hostName(agent.name));
     }
     this.#recordMessages([...sightings.keys()], news);
     return [...sightings.values()];
@@ -84,7 +86,7 @@ export class BrokerBackend implements Backend {
   async readLog({ name }: Agent, ending: boolean): Promise<void> {
     const path = logPathOf(this.#stateDir, name);
     if (!path || !this.#stateDir) return;
-    const log = this.#logs.get(name) ?? new TerminalLog(this.#journal, name);
+    const log = this.#logs.get(name) ?? new TerminalLog(this.#journal, this.#hostName(name));
     this.#logs.set(name, log);
     await log.read(path, ending);
     if (ending) this.#logs.delete(name);
@@ -107,7 +109,7 @@ export class BrokerBackend implements Backend {
     // A connected broker keeps the name of an agent that has exited until it is released.
     await api.release(name);
     // The broker types a task without looking, so it gets none for a command that has been seen to lead to a shell.
-    const carries = familyOf(recipe.cli) !== undefined || !this.#journal.recall('wasAtShell', name);
+    const carries = familyOf(recipe.cli) !== undefined || !this.#journal.recall('wasAtShell', this.#hostName(name));
     await api.spawn(spawnRequestFor(name, recipe, carries ? launch : {}));
     return carries;
   }
@@ -115,7 +117,7 @@ export class BrokerBackend implements Backend {
   /** The list comes before the events, so that an agent missing from it has its ending among them. */
   async #ask(api: BrokerApi): Promise<{ listed: BrokerAgent[]; news: News }> {
     const all = await api.list();
-    const news = await readNews(api, this.#journal.recall('broker'));
+    const news = await readNews(api, this.#journal.recall('broker', this.#setup.among?.id));
     const listed: BrokerAgent[] = [];
     for (const agent of all) {
       // 9.1.6 goes on listing a dead agent until its screen is asked for.
@@ -141,6 +143,7 @@ export class BrokerBackend implements Backend {
       cli,
       pid,
       cwd: cwd ?? workingFolder(agent.workerPid) ?? (recipe && this.#setup.folder),
+      terminal: 'Agent Relay',
       startedAt: processes.get(agent.workerPid)?.startedAt,
       recipe,
       input: hasTerminal(agent) ? (isUnderShell ? 'none' : 'terminal') : 'messages',
@@ -150,14 +153,24 @@ export class BrokerBackend implements Backend {
   #recordMessages(names: string[], news: News): void {
     const journal = this.#journal;
     journal.atomically(() => {
-      for (const name of news.events.length > 0 ? names : []) {
-        const messages = messagesOf(news, name, Date.now());
+      for (const ownName of news.events.length > 0 ? names : []) {
+        const name = this.#hostName(ownName);
+        const renamed = (party: string): string => (party === ownName ? name : party);
+        const messages = messagesOf(news, ownName, Date.now()).map((message) => ({
+          ...message,
+          from: renamed(message.from),
+          to: renamed(message.to),
+        }));
         if (messages.length === 0) continue;
         journal.append(name, 'messages', messages);
         journal.keep('messageCount', (journal.recall<number>('messageCount', name) ?? 0) + messages.length, name);
       }
-      journal.keep('broker', news.cursor);
+      journal.keep('broker', news.cursor, this.#setup.among?.id);
     });
+  }
+
+  #hostName(ownName: string): string {
+    return this.#setup.among?.hostName(ownName) ?? ownName;
   }
 
   #api(): BrokerApi {

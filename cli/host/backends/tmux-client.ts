@@ -15,6 +15,8 @@ const PANE_FIELDS = {
   startCommand: 'pane_start_command',
   session: 'session_name',
   window: 'window_name',
+  windowIndex: 'window_index',
+  index: 'pane_index',
   windowNamesItself: 'automatic-rename',
   activeAt: 'window_activity',
   givenName: NAME_OPTION,

@@ -13,6 +13,8 @@ export interface TmuxSetup {
   socket?: string;
   /** With none, the panes in `folder` that run an agent CLI. */
   patterns: string[];
+  /** In place of those rules: the name of the pane's agent, if it has one. `placed` is the last that it had. */
+  choose?(pane: Pane, processes: ProcessTable, placed: string | undefined): Promise<string | undefined>;
 }
 
 export function isAgentPane(pane: Pane, processes: ProcessTable, { folder, patterns }: TmuxSetup): boolean {
@@ -56,13 +58,14 @@ export async function sightingOf(name: string, pane: Pane, processes: ProcessTab
     cli: found?.cli ?? basename(program.command().argv[0] ?? ''),
     pid: program.pid,
     cwd: pane.folder,
+    terminal: `tmux ${pane.session}:${pane.windowIndex}.${pane.index}`,
     startedAt: program.startedAt,
     recipe: recipe && { ...recipe, cwd: pane.folder },
     input: !isUnderShell || found || (await readsKeys(pane.tty)) ? 'terminal' : 'none',
   };
 }
 
-function runIdOf({ pid, birth }: Process): string {
+export function runIdOf({ pid, birth }: Process): string {
   return `${pid}-${birth}`;
 }
 

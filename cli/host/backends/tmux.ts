@@ -57,14 +57,17 @@ export class TmuxBackend implements Backend {
     });
     // Read after the panes, so that a pane opened just now has its process in the table.
     const processes = all.length > 0 ? await ProcessTable.read() : new ProcessTable([]);
-    const places = this.#journal.recallAll<Place>('place');
+    // The journal may also hold the places of another server's agents.
+    const isOurs = ({ name }: Place): boolean => !this.#setup.choose || known.some((agent) => agent.name === name);
+    const places = this.#journal.recallAll<Place>('place').filter(isOurs);
     const panes = new Map<string, Pane & { atShell: boolean }>();
     const nameByPane = new Map(places.map((place) => [place.pane, place.name]));
     const isPlaced = (pane: Pane): number => Number(nameByPane.has(keyOf(pane)));
     const sightings: Sighting[] = [];
     for (const pane of all.toSorted((a, b) => isPlaced(b) - isPlaced(a))) {
-      if (!isPlaced(pane) && !isAgentPane(pane, processes, this.#setup)) continue;
-      const wanted = nameByPane.get(keyOf(pane)) ?? nameOf(pane);
+      const placed = places.find((place) => place.pane === keyOf(pane));
+      const wanted = await this.#nameFor(pane, processes, placed);
+      if (wanted === undefined) continue;
       const name = panes.has(wanted) ? `${wanted}-${pane.id.slice(1)}` : wanted;
       const place = { name, pane: keyOf(pane), session: pane.session, isShell: isShellPane(pane, processes) };
       this.#journal.keep('place', place, name);
@@ -151,6 +154,15 @@ export class TmuxBackend implements Backend {
     if (pane) await this.#tmux.run([['respawn-pane', '-k', '-t', pane.id, ...where, '--', ...command]]);
     else await this.#openPane(name, [...where, '--', ...command]);
     return fits && full.task === undefined;
+  }
+
+  async #nameFor(pane: Pane, processes: ProcessTable, placed: Place | undefined): Promise<string | undefined> {
+    const setup = this.#setup;
+    if (!setup.choose) return placed?.name ?? (isAgentPane(pane, processes, setup) ? nameOf(pane) : undefined);
+    const name = await setup.choose(pane, processes, placed?.name);
+    // The pane has gone over to other work.
+    if (placed && name !== placed.name) this.#journal.keep('place', { ...placed, pane: '' }, placed.name);
+    return name;
   }
 
   async #openPane(name: string, rest: string[]): Promise<void> {

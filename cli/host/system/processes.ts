@@ -10,6 +10,10 @@ export interface Process {
   parent: number;
   /** The process group that gets what is typed on this process's terminal. */
   foreground: number;
+  /** Its controlling terminal, such as "pts/4". */
+  terminal?: string;
+  /** The short name that the system has for its program. */
+  title: string;
   /** With the pid, tells this process from any other that had or will have it. */
   birth: string;
   startedAt: number;
@@ -21,6 +25,7 @@ export interface Process {
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'fish', 'dash', 'ash', 'ksh', 'mksh', 'csh', 'tcsh', 'nu', 'pwsh']);
 const SHELL_OPTIONS_WITH_VALUE = new Set(['-o', '-O', '--rcfile', '--init-file']);
 const MS_PER_CLOCK_TICK = 10;
+const PTS_MAJOR = 136;
 const STOP_GRACE_MS = 3000;
 
 /** A shell that runs what is typed, as against one that runs a script. */
@@ -48,6 +53,18 @@ export class ProcessTable {
 
   get(pid: number | undefined): Process | undefined {
     return pid === undefined ? undefined : this.#byPid.get(pid);
+  }
+
+  all(): Process[] {
+    return [...this.#byPid.values()];
+  }
+
+  /** Its parent first. */
+  ancestors(pid: number): Process[] {
+    const found = new Set<Process>();
+    for (let each = this.get(this.get(pid)?.parent); each && !found.has(each); each = this.get(each.parent))
+      found.add(each);
+    return [...found];
   }
 
   children(pid: number | undefined): Process[] {
@@ -125,6 +142,8 @@ function fromProc(): Process[] {
       pid: Number(pid),
       parent: Number(fields[1]),
       foreground: Number(fields[5]),
+      terminal: terminalOf(Number(fields[4])),
+      title: stat.slice(stat.indexOf('(') + 1, stat.lastIndexOf(')')),
       birth,
       startedAt: Math.round(bootedAt + Number(birth) * MS_PER_CLOCK_TICK),
       command: () => {
@@ -137,11 +156,21 @@ function fromProc(): Process[] {
   });
 }
 
+/** From Linux's device number. */
+function terminalOf(device: number): string | undefined {
+  const [major, minor] = [(device >> 8) & 0xfff, (device & 0xff) | ((device >> 12) & 0xfff00)];
+  if (major === PTS_MAJOR) return `pts/${minor}`;
+  return device === 0 ? undefined : `tty${minor}`;
+}
+
 export async function fromPs(): Promise<Process[]> {
-  const columns = ['pid', 'ppid', 'tpgid', 'rss', 'stat', 'lstart', 'args'].flatMap((name) => ['-o', `${name}=`]);
+  const columns = ['pid', 'ppid', 'tpgid', 'rss', 'tty', 'stat', 'lstart', 'args'].flatMap((name) => [
+    '-o',
+    `${name}=`,
+  ]);
   const output = await run('ps', ['-Aww', ...columns], { env: { ...process.env, LC_ALL: 'C' } });
   return output.split('\n').flatMap((line) => {
-    const [pid, parent, foreground, rss, state, ...rest] = line.trim().split(/\s+/);
+    const [pid, parent, foreground, rss, tty, state, ...rest] = line.trim().split(/\s+/);
     if (state === undefined || state.startsWith('Z')) return [];
     const startedAt = Date.parse(rest.slice(0, 5).join(' '));
     const argv = rest.slice(5);
@@ -149,6 +178,8 @@ export async function fromPs(): Promise<Process[]> {
       pid: Number(pid),
       parent: Number(parent),
       foreground: Number(foreground),
+      terminal: tty?.startsWith('?') ? undefined : tty,
+      title: argv[0] ?? '',
       birth: String(startedAt),
       startedAt,
       command: () => ({ argv, exact: argv.slice(1).every((arg) => arg.startsWith('-')) }),

@@ -8,6 +8,7 @@ import { transcript } from './transcript.ts';
 export const claude: AgentCli = {
   name: 'claude',
   npmPackage: '@anthropic-ai/claude-code',
+  services: ['agents', 'auth', 'daemon', 'doctor', 'install', 'mcp', 'plugin', 'update', '--chrome-native-host'],
   home: (userHome, env) => env.CLAUDE_CONFIG_DIR || `${userHome}/.claude`,
   tools,
   screen,

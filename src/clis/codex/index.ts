@@ -8,6 +8,7 @@ import { transcript } from './transcript.ts';
 export const codex: AgentCli = {
   name: 'codex',
   npmPackage: '@openai/codex',
+  services: ['app-server', 'exec-server', 'login', 'mcp', 'mcp-server', 'queue', 'sandbox', 'update'],
   home: (userHome, env) => env.CODEX_HOME || `${userHome}/.codex`,
   tools,
   screen,

@@ -7,6 +7,7 @@ import { transcript } from './transcript.ts';
 export const gemini: AgentCli = {
   name: 'gemini',
   npmPackage: '@google/gemini-cli',
+  services: ['extensions', 'mcp'],
   home: (userHome, env) => `${env.GEMINI_CLI_HOME || userHome}/.gemini`,
   tools,
   screen,
