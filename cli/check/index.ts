@@ -5,6 +5,7 @@ import { parseConfig } from '../../src/config/parse.ts';
 import { urlSchema } from '../../src/config/url.ts';
 import { oneLine, plural } from '../../src/domain/text.ts';
 import { DEFAULT_PATHS, findConfig, parseSource } from '../config-file.ts';
+import { serveDesktop } from '../serve/desktop.ts';
 import { UsageError } from '../usage.ts';
 import { checkRemote } from './remote.ts';
 
@@ -29,7 +30,8 @@ function checkFile(path: string | undefined): Promise<CheckReport> {
   const source = findConfig(path);
   if (!source) throw new UsageError(`There is no ${DEFAULT_PATHS.join(' or ')} here. Name a file with --config.`);
   const config = parseSource(source, (text) => parseConfig(text, process.env));
-  return checkConfiguration(config, fetch, { TRACKER_TOKEN: process.env.TRACKER_TOKEN });
+  const DESKTOP = { fetch: (url: string, init?: RequestInit) => serveDesktop(new Request(url, init)) };
+  return checkConfiguration(config, fetch, { TRACKER_TOKEN: process.env.TRACKER_TOKEN, DESKTOP });
 }
 
 function checkUrl(text: string): Promise<CheckReport> {

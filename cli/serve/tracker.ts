@@ -3,6 +3,7 @@ import { convertV4MiniflareOptions, Miniflare, NoOpLog } from 'miniflare';
 import { MINUTE } from '../../src/domain/duration.ts';
 import { keepingSignals } from '../signals.ts';
 import { bundleWorker } from './bundle.ts';
+import { serveDesktop } from './desktop.ts';
 import { migrate } from './migrate.ts';
 import { freePort, LOOPBACK } from './port.ts';
 import { endWorkerdWithThisProcess } from './reaper.ts';
@@ -58,6 +59,7 @@ function createRuntime(options: TrackerOptions, worker?: { script: string; port:
     modules: [{ type: 'ESModule', path: 'worker.js', contents: script }],
     compatibilityDate: COMPATIBILITY_DATE,
     bindings: { TRACKER_URL: `http://${LOOPBACK}:${port}`, ...options.variables, TRACKER_CONFIG: options.configText },
+    serviceBindings: { DESKTOP: serveDesktop as never },
     d1Databases: { DB: 'progress-tracker' },
     durableObjects: worker && { RELAY_MONITOR: { className: 'RelayMonitor', useSQLite: true } },
     resourcePersistencePath: resolve(options.stateDir),

@@ -1,4 +1,5 @@
 import type { Alert } from '../../src/domain/alert.ts';
+import { isForInformation } from '../../src/notify/channel.ts';
 import type { Notifier } from '../../src/notify/notifier.ts';
 import type { Database } from './database.ts';
 
@@ -26,8 +27,15 @@ export class AlertQueue {
     const incident = alert.incident.id;
     for (const notifier of notifiers) {
       const key = [incident, notifier.name];
-      const known = this.#db.run('SELECT 1 FROM threads WHERE incident = ? AND channel = ?', ...key).length > 0;
-      if (!known && !(isNews(alert) && notifier.wants(alert))) continue;
+      const [known] = this.#db.run<{ ref: string | null }>(
+        'SELECT ref FROM threads WHERE incident = ? AND channel = ?',
+        ...key,
+      );
+      if (!known && (isForInformation(alert) || !notifier.wants(alert))) continue;
+      if (known && notifier.ignores?.(alert, known.ref ?? undefined)) {
+        if (alert.event === 'resolve') this.#db.run('DELETE FROM threads WHERE incident = ? AND channel = ?', ...key);
+        continue;
+      }
       const behind = this.#db.run('SELECT 1 FROM deliveries WHERE incident = ? AND channel = ? LIMIT 1', ...key);
       if (alert.event === 'repeat' && behind.length > 0) continue;
       if (!known) this.#db.run('INSERT INTO threads (incident, channel) VALUES (?, ?)', ...key);
@@ -61,7 +69,7 @@ export class AlertQueue {
     const key = [alert.incident.id, channel];
     this.#db.run('DELETE FROM deliveries WHERE seq = ?', seq);
     const neverHeard = alert.event === 'trigger' && !result.delivered;
-    if (alert.event === 'resolve' || (neverHeard && !this.#promoteNext(key))) {
+    if (alert.event === 'resolve' || alert.notice || (neverHeard && !this.#promoteNext(key))) {
       this.#db.run('DELETE FROM threads WHERE incident = ? AND channel = ?', ...key);
     } else if (result.ref !== undefined && result.ref !== old) {
       this.#db.run(
@@ -77,7 +85,7 @@ export class AlertQueue {
     const query = 'SELECT seq, alert FROM deliveries WHERE incident = ? AND channel = ? ORDER BY seq';
     for (const row of this.#db.run<{ seq: number; alert: string }>(query, ...key)) {
       const alert = JSON.parse(row.alert) as Alert;
-      if (isNews(alert)) {
+      if (!isForInformation(alert)) {
         this.#db.run('UPDATE deliveries SET alert = ? WHERE seq = ?', asTrigger(alert), row.seq);
         return true;
       }
@@ -93,10 +101,6 @@ export class AlertQueue {
   get size(): number {
     return this.#db.run<{ count: number }>('SELECT count(*) AS count FROM deliveries')[0]?.count ?? 0;
   }
-}
-
-function isNews({ event }: Alert): boolean {
-  return event !== 'acknowledge' && event !== 'resolve';
 }
 
 function asTrigger(alert: Alert): string {

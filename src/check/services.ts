@@ -11,8 +11,8 @@ import { type Check, failed, passed, warning } from './report.ts';
 /** Enough to find out a relay's kind and list its agents. */
 const RELAY_REQUESTS = 4;
 
-/** A webhook with no secret of its own is signed with one derived from the token. */
-export type Secrets = Pick<Env, 'TRACKER_TOKEN'>;
+/** What channels need beside their settings. A webhook's default secret is derived from the token. */
+export type Secrets = Pick<Env, 'TRACKER_TOKEN' | 'DESKTOP'>;
 
 /** One failure never hides the other results. */
 async function attempt(subject: string, probe: () => Promise<{ ok: boolean; detail: string }>): Promise<Check> {

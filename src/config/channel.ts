@@ -13,7 +13,7 @@ const address = z
 
 const fieldsSchema = z.strictObject({
   enabled: z.boolean().default(true),
-  channel: z.enum(['slack', 'webhook', 'email', 'pagerduty']).optional(),
+  channel: z.enum(['slack', 'webhook', 'email', 'pagerduty', 'desktop']).optional(),
   name: text.optional(),
   relays: z.array(text).min(1, 'expected at least one relay id; leave it out for all relays').optional(),
   minSeverity: severitySchema.optional(),
@@ -46,7 +46,13 @@ export type SlackWebhookSettings = Settings<'slack', 'webhookUrl'>;
 export type WebhookSettings = Settings<'webhook', 'webhookUrl' | 'headers'> & { webhookSecret?: string };
 export type EmailSettings = Settings<'email', 'emailFrom' | 'emailTo'>;
 export type PagerDutySettings = Settings<'pagerduty', 'pagerdutyRoutingKey' | 'pagerdutyApiUrl'>;
-type AnySettings = SlackApiSettings | SlackWebhookSettings | WebhookSettings | EmailSettings | PagerDutySettings;
+type AnySettings =
+  | SlackApiSettings
+  | SlackWebhookSettings
+  | WebhookSettings
+  | EmailSettings
+  | PagerDutySettings
+  | { channel: 'desktop' };
 
 export type EnabledChannel = { enabled: true; name?: string; relays?: string[]; minSeverity: Severity } & AnySettings;
 type ChannelConfig = EnabledChannel | { enabled: false };
@@ -80,7 +86,7 @@ function inferKind(fields: Fields): Kind | Problem {
   if (kind && !other) return kind;
   const message = other
     ? `there are settings for both ${kind} and ${other}: name one, or make "alerting" a list with an entry for each`
-    : 'expected "slack", "webhook", "email" or "pagerduty" with its settings, or "enabled": false';
+    : 'expected "slack", "webhook", "email", "pagerduty" or "desktop" with its settings, or "enabled": false';
   return { key: 'channel', message };
 }
 
@@ -106,6 +112,8 @@ function settingsOf(channel: Kind, fields: Fields): AnySettings | Problem {
       if (!fields.emailFrom)
         return needs('emailFrom', 'an address to send from, on a domain in your Cloudflare account');
       return { channel, emailFrom: fields.emailFrom, emailTo: fields.emailTo };
+    case 'desktop':
+      return { channel };
     case 'pagerduty': {
       const { pagerdutyRoutingKey, pagerdutyApiUrl } = fields;
       if (!pagerdutyRoutingKey) return needs('pagerdutyRoutingKey', 'the key of an Events API v2 integration');

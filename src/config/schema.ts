@@ -105,6 +105,7 @@ export const configSchema = thresholdsSchema.extend({
       stalls: z.boolean().default(true),
       errors: z.boolean().default(true),
       restarts: z.boolean().default(true),
+      finished: z.boolean().default(false),
     })
     .prefault({}),
   /** Slack user ids that may touch agents. */

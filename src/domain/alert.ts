@@ -21,6 +21,10 @@ export interface Alert {
   title: string;
   /** What this event adds, in a sentence. */
   news: string;
+  /** It corrects what earlier messages show, and calls for nobody's attention. */
+  quiet?: boolean;
+  /** It stands alone, and nothing follows it. `news` is its text, and `incident` is on no record. */
+  notice?: boolean;
   place?: Place;
   /** The dialog that the agent waits at. An alert without it withdraws the buttons of earlier ones. */
   pending?: Pending;

@@ -25,6 +25,7 @@ const TAGS: Partial<Record<AlertEvent, string>> = {
 /** Plain text only, so nothing an agent wrote can become markup. */
 export function emailChannel({ emailFrom, emailTo }: EmailSettings, binding: SendEmail | undefined): Channel {
   return {
+    ignores: ({ quiet = false }) => quiet,
     async send(alert, { link }) {
       if (!binding) {
         throw new DeliveryError('Email needs a send_email binding named EMAIL in wrangler.toml', { permanent: true });
@@ -34,7 +35,7 @@ export function emailChannel({ emailFrom, emailTo }: EmailSettings, binding: Sen
         from: { name: 'Progress Tracker', email: emailFrom },
         to: emailTo,
         subject: clip(subject, MAX_SUBJECT_CHARS),
-        text: `${clip(alertText(alert, link), MAX_BODY_CHARS)}\n\nIncident ${alert.incident.id}\n`,
+        text: `${clip(alertText(alert, link), MAX_BODY_CHARS)}\n${alert.notice ? '' : `\nIncident ${alert.incident.id}\n`}`,
       };
       try {
         await within(SEND_TIMEOUT, 'the service', binding.send(message));

@@ -1,9 +1,11 @@
 import type { EnabledChannel } from '../config/channel.ts';
 import type { Config } from '../config/schema.ts';
+import type { Alert } from '../domain/alert.ts';
 import { type Severity, severitySchema } from '../domain/incident.ts';
 import type { Env } from '../env.ts';
 import type { Fetcher } from '../fetching.ts';
 import type { Channel } from './channel.ts';
+import { desktopChannel } from './desktop.ts';
 import { emailChannel } from './email.ts';
 import { DeliveryError, type Notifier } from './notifier.ts';
 import { pagerDutyChannel } from './pagerduty.ts';
@@ -11,7 +13,7 @@ import { slackWebhookChannel } from './slack/incoming-webhook.ts';
 import { slackApiChannel } from './slack/web-api.ts';
 import { defaultWebhookSecret, webhookChannel } from './webhook.ts';
 
-type Bindings = Pick<Env, 'EMAIL' | 'TRACKER_TOKEN'>;
+type Bindings = Pick<Env, 'EMAIL' | 'DESKTOP' | 'TRACKER_TOKEN' | 'SLACK_SIGNING_SECRET'>;
 
 export type NamedChannel = EnabledChannel & { name: string };
 
@@ -31,12 +33,20 @@ export function enabledChannels(config: Config): NamedChannel[] {
 
 export function createNotifiers(config: Config, bindings: Bindings): Notifier[] {
   const rank = (severity: Severity): number => severitySchema.options.indexOf(severity);
-  return enabledChannels(config).map((settings) => ({
-    name: settings.name,
-    wants: ({ incident }) =>
-      (settings.relays?.includes(incident.relay) ?? true) && rank(incident.severity) >= rank(settings.minSeverity),
-    send: channelFor(settings, bindings, config.slackUsers.length > 0).send,
-  }));
+  const buttons = slackButtonsWork(config, bindings);
+  return enabledChannels(config).map((settings) => {
+    const { send, ignores } = channelFor(settings, bindings, buttons);
+    const wants = ({ incident, notice }: Alert): boolean =>
+      (settings.relays?.includes(incident.relay) ?? true) &&
+      rank(incident.severity) >= rank(settings.minSeverity) &&
+      !(notice && settings.channel === 'pagerduty');
+    return { name: settings.name, wants, ignores, send };
+  });
+}
+
+/** A press must be able to come back, and somebody must be allowed to make it. */
+function slackButtonsWork({ slackUsers }: Config, { SLACK_SIGNING_SECRET }: Bindings): boolean {
+  return slackUsers.length > 0 && Boolean(SLACK_SIGNING_SECRET?.trim());
 }
 
 /** Tries a channel without alerting anybody. */
@@ -53,14 +63,16 @@ export async function checkChannel(
   }
 }
 
-function channelFor(settings: EnabledChannel, bindings: Bindings, hasSlackApp: boolean): Channel {
+function channelFor(settings: EnabledChannel, bindings: Bindings, buttons: boolean): Channel {
   switch (settings.channel) {
     case 'slack':
-      return 'slackToken' in settings ? slackApiChannel(settings) : slackWebhookChannel(settings, hasSlackApp);
+      return 'slackToken' in settings ? slackApiChannel(settings, buttons) : slackWebhookChannel(settings, buttons);
     case 'webhook':
       return webhookChannel(settings, defaultWebhookSecret(bindings));
     case 'email':
       return emailChannel(settings, bindings.EMAIL);
+    case 'desktop':
+      return desktopChannel(bindings.DESKTOP);
     case 'pagerduty':
       return pagerDutyChannel(settings);
   }

@@ -15,6 +15,8 @@ export interface Notifier {
   readonly name: string;
   /** Whether this channel is chosen for the alert's relay and severity. */
   wants(alert: Alert): boolean;
+  /** Whether a later event is of no use to a channel that has heard of the incident. */
+  ignores?(alert: Alert, ref: string | undefined): boolean;
   /** Makes at most three requests. Throws a `DeliveryError`. */
   send(alert: Alert, context: SendContext): Promise<{ ref?: string }>;
 }

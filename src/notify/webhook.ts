@@ -50,7 +50,7 @@ function payloadOf(alert: Alert, link: string | undefined): Record<string, unkno
   const { incident } = alert;
   return {
     event: transitionOf(alert),
-    kind: alert.event,
+    kind: alert.notice ? 'notice' : alert.event,
     id: alert.id,
     key: incident.id,
     at: alert.at,
@@ -65,6 +65,8 @@ function payloadOf(alert: Alert, link: string | undefined): Record<string, unkno
     title: alert.title,
     news: alert.news,
     text: alertText(alert, link),
+    place: alert.place ?? null,
+    pending: alert.pending ?? null,
     task: incident.task ?? null,
     reason: incident.reason,
     evidence: incident.evidence,

@@ -1,4 +1,5 @@
 import { reviewManualIncidents } from './commands.ts';
+import { announceFinishes } from './incidents/finishes.ts';
 import { watchReachability, watchUnread } from './incidents/reachability.ts';
 import { takeCensus } from './incidents/shared-cause.ts';
 import { noteReceipts } from './jobs/outcomes.ts';
@@ -20,4 +21,5 @@ export function decide(tx: Transaction): void {
   }
   decideForLead(tx);
   reviewManualIncidents(tx);
+  announceFinishes(tx);
 }

@@ -74,6 +74,8 @@ export interface Agent {
   recoveries: Recovery[];
   opinion?: Opinion;
   modelCalls: number;
+  /** It has worked since it last finished, so its next finish is news. */
+  seenWorking?: boolean;
 }
 
 /** What was done about an agent on its last tick, doing nothing included, and why. */

@@ -37,7 +37,7 @@ export function anAlert(changes: Partial<Alert> = {}, incident: Partial<Incident
     lastMessage: 'I will look at the tests next.',
     logLines: ['$ npm test', '2 failed'],
     tried: ['Reminded 5m ago'],
-    nextSteps: ['Read its screen', 'Restart it'],
+    nextSteps: ['Read its screen.'],
     path: '/relays/main/agents/Frontend',
     ...changes,
   };

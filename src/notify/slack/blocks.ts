@@ -1,12 +1,16 @@
 import type { ContextBlock, HeaderBlock, KnownBlock, PlainTextElement, SectionBlock } from '@slack/web-api';
 import { clip, oneLine } from '../../domain/text.ts';
-import { printableLines } from '../plain-text.ts';
+import { printableLines } from '../outline.ts';
 
 const MAX_SECTION_CHARS = 3000;
 const MAX_HEADER_CHARS = 150;
 /** Slack refuses a message whose blocks come to about 13,000 characters, although it documents no such limit. */
 const MAX_MESSAGE_CHARS = 12_000;
 const MAX_LOG_LINE_CHARS = 200;
+const MAX_QUOTE_CHARS = 5000;
+const MAX_CUT_QUOTE_CHARS = 1000;
+/** What fits a section, ending with a line where it can, and never inside an entity or a surrogate pair. */
+const QUOTE_PART = /.{1,2900}$|.{1500,2900}\n|.{1,2900}(?<!&[a-z]{0,3}|[\ud800-\udbff])/gs;
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 /** Invisible, and beside a formatting mark it keeps Slack from acting on it. mrkdwn has no other escape. */
@@ -65,12 +69,26 @@ export function link(url: string, label: string): string {
   return `<${escapeEntities(url).replaceAll('|', '%7C')}|${label}>`;
 }
 
+function escapeCode(text: string): string {
+  return escapeEntities(text).replace(/`(?=`)/g, `\`${SOFT_HYPHEN}`);
+}
+
+/** Text as code, from its start and unfolded, and whether that is all of it. */
+export function quoteBlocks(lines: string[]): { blocks: SectionBlock[]; whole: boolean } {
+  const code = (text: string): SectionBlock => ({ ...section(`\`\`\`\n${text}\n\`\`\``), expand: true });
+  const text = escapeCode(lines.join('\n'));
+  if (JSON.stringify(text).length > MAX_QUOTE_CHARS) {
+    return { blocks: [code(clipEscaped(text, MAX_CUT_QUOTE_CHARS))], whole: false };
+  }
+  return { blocks: (text.match(QUOTE_PART) ?? []).map(code), whole: true };
+}
+
 /** The last lines that fit, or no block where there is nothing to show. */
 export function outputBlocks(texts: string[], most: { lines: number; chars: number }): SectionBlock[] {
   const lines = printableLines(texts)
     .filter(Boolean)
     .slice(-most.lines)
-    .map((line) => clipEscaped(escapeEntities(line).replace(/`(?=`)/g, `\`${SOFT_HYPHEN}`), MAX_LOG_LINE_CHARS));
+    .map((line) => clipEscaped(escapeCode(line), MAX_LOG_LINE_CHARS));
   while (lines.join('\n').length > most.chars) lines.shift();
   return lines.length > 0 ? [section(`\`\`\`\n${lines.join('\n')}\n\`\`\``)] : [];
 }

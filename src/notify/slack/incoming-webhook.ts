@@ -1,5 +1,5 @@
 import type { SlackWebhookSettings } from '../../config/channel.ts';
-import { type Channel, transitionOf } from '../channel.ts';
+import { type Channel, isForInformation } from '../channel.ts';
 import { exchange, type Outgoing, post, refusal } from '../http.ts';
 import { eventNote, incidentCard } from './card.ts';
 
@@ -9,8 +9,9 @@ const EMPTY_MESSAGE_REPLY = /no_text|missing_text|invalid_payload/;
 export function slackWebhookChannel({ webhookUrl }: SlackWebhookSettings, buttons: boolean): Channel {
   const request = (message: object): Outgoing => ({ service: 'Slack', url: webhookUrl, body: JSON.stringify(message) });
   return {
+    ignores: ({ quiet = false }) => quiet,
     async send(alert, { fetch, link, ref }) {
-      const full = alert.event === 'repeat' ? ref === undefined : transitionOf(alert) === 'trigger';
+      const full = alert.event === 'repeat' ? ref === undefined : !isForInformation(alert);
       const message = full ? incidentCard(alert, { link, buttons }) : eventNote(alert, true, link);
       await post(fetch, request({ ...message, unfurl_links: false, unfurl_media: false }));
       return { ref: 'posted' };

@@ -29,17 +29,21 @@ const CURES = new Map([
   ['missing_scope', 'Give the app the chat:write scope and reinstall it'],
 ]);
 
-export function slackApiChannel(settings: SlackApiSettings): Channel {
+export function slackApiChannel(settings: SlackApiSettings, buttons: boolean): Channel {
   return {
-    send: (alert, context) => send(settings, alert, context).catch(rethrow),
+    send: (alert, context) => send(settings, alert, { ...context, buttons }).catch(rethrow),
     probe: (fetcher) => probe(settings, fetcher).catch(rethrow),
   };
 }
 
 /** The ref is the message's channel id and timestamp. */
-async function send(settings: SlackApiSettings, alert: Alert, context: SendContext): Promise<{ ref?: string }> {
+async function send(
+  settings: SlackApiSettings,
+  alert: Alert,
+  context: SendContext & { buttons: boolean },
+): Promise<{ ref?: string }> {
   const { chat } = clientFor(settings, context.fetch);
-  const card = incidentCard(alert, { link: context.link, buttons: true });
+  const card = incidentCard(alert, { link: context.link, buttons: context.buttons });
   const [channel, ts] = context.ref?.split(' ') ?? [];
 
   // The edit goes first because it is safe to repeat, should the reply fail.

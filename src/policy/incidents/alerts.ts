@@ -12,6 +12,7 @@ import { silenceOver } from './silences.ts';
 
 /** Agents joining a shared cause are reported together, no more often than this. */
 const JOINERS_GAP = 5 * MINUTE;
+const RESTART_WAIT = MINUTE;
 
 export function sendAlert(tx: Transaction, open: OpenIncident, event: AlertEvent, news: string): void {
   const { incident } = open;
@@ -29,6 +30,8 @@ export function sendAlert(tx: Transaction, open: OpenIncident, event: AlertEvent
       changedAt: open.changedAt,
       situation: agent === undefined ? undefined : tx.situation(agent),
       handoff: open.handoff,
+      place: only?.place,
+      restarted: only?.probation !== undefined,
       can: only && { remind: acts && canBeMessaged(only), restart: acts && only.can.start },
     }),
   );
@@ -48,6 +51,11 @@ export function flushAlerts(tx: Transaction): void {
     if (open.alertedAt !== undefined && joined > 0 && tx.now >= open.alertedAt + JOINERS_GAP) {
       open.news.push(`${plural(joined, 'more agent')} affected.`);
     }
+    const restartEndsBy = restartUnderWay(tx, incident);
+    if (tx.now < restartEndsBy) {
+      wakeBy(tx, restartEndsBy);
+      continue;
+    }
     if (open.news.length > 0) {
       sendNews(tx, open);
     } else if (tx.now >= repeatAt(tx, open)) {
@@ -57,6 +65,13 @@ export function flushAlerts(tx: Transaction): void {
     }
     wakeBy(tx, repeatAt(tx, open));
   }
+}
+
+/** News waits a little for a restart that is under way, so that the trouble and the restart are one message. */
+function restartUnderWay({ fleet }: Transaction, { agent: name }: Incident): number {
+  const agent = fleet.agents.find((each) => each.name === name);
+  const restart = agent?.actions.find(({ type, outcome }) => type === 'restart' && outcome === 'queued');
+  return restart ? restart.at + RESTART_WAIT : 0;
 }
 
 /** An incident goes on listing the agents that have got over it. */

@@ -104,7 +104,7 @@ it('tells the whole story on every channel', async () => {
     wordsOf(slack.calls[0]),
   ];
   const parts =
-    'Build box|Frontend|login form|idle for 10m|login.tsx|tests next|drop the table|2 failed|Reminded|2. Restart it';
+    'Build box|Frontend|login form|idle for 10m|login.tsx|tests next|drop the table|2 failed|Reminded|Read its screen';
   for (const text of texts) for (const part of [...parts.split('|'), link]) expect(text).toContain(part);
 });
 
@@ -163,6 +163,34 @@ it('speaks PagerDuty Events v2 within its limits, and checks without paging', as
     { routing_key: 'key', event_action: 'acknowledge', dedup_key: 'main~1' },
     { routing_key: 'key', event_action: 'resolve', dedup_key: 'progress-tracker-check' },
   ]);
+});
+
+describe('PagerDuty', () => {
+  async function play(...events) {
+    const server = await running(startServer());
+    const config = configSchema.parse({ alerting: { pagerdutyRoutingKey: 'key', pagerdutyApiUrl: server.url } });
+    const [pagerduty] = createNotifiers(config, {});
+    let ref: string | undefined;
+    for (const [event, severity] of events) {
+      const alert = anAlert({ event }, { severity });
+      if (!pagerduty.ignores(alert, ref)) ({ ref } = await pagerduty.send(alert, { fetch, ref }));
+    }
+    return bodies(server).map((body) => `${body.event_action} ${body.dedup_key}`);
+  }
+
+  it.each(['warning', 'critical'])('is sent no repeat, which would reopen a %s alert', async (severity) => {
+    const events = ['trigger', 'repeat', 'repeat', 'resolve'].map((event) => [event, severity]);
+    expect(await play(...events)).toEqual(['trigger main~1', 'resolve main~1']);
+  });
+
+  it.each(['update', 'repeat'])('pages afresh, once, when an %s brings a rise to critical', async (event) => {
+    const later = [event, 'repeat', 'acknowledge', 'resolve'].map((each) => [each, 'critical']);
+    expect(await play(['trigger', 'warning'], ['acknowledge', 'warning'], ...later)).toEqual([
+      ...['trigger main~1', 'acknowledge main~1'],
+      ...['trigger main~1:critical', 'resolve main~1'],
+      ...['acknowledge main~1:critical', 'resolve main~1:critical'],
+    ]);
+  });
 });
 
 describe('email', () => {

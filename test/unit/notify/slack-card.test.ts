@@ -9,19 +9,20 @@ const buttonsOf = (incident) =>
   cardOf(anAlert({}, incident)).blocks.find(({ type }) => type === 'actions')?.elements ?? [];
 
 it('reads from the trouble to the remedy to the evidence', () => {
-  expect(wordsOf(cardOf(anAlert())).split('\n')).toEqual([
+  const place = { cwd: '/srv/app', branch: 'login', terminal: 'tmux work:1.0' };
+  expect(wordsOf(cardOf(anAlert({ place }))).split('\n')).toEqual([
     '🟠 Frontend has been idle for 10m',
-    '*Warning* · Build box / Frontend · idle for 10m · <https://tracker.test/x|Open the dashboard>',
     'A reminder did not help.',
     'At the prompt with its task unfinished.',
+    '*Where:* /srv/app · login · tmux work:1.0',
     '*Task:* Build the login form',
     '*Last activity:* Edited login.tsx',
     '*Last message:* I will look at the tests next.',
-    ...['*Next steps*', '1. Read its screen', '2. Restart it'],
+    '*Tried:* Reminded 5m ago',
+    '*Next:* Read its screen.',
     ...['Acknowledge', 'Remind', 'Restart', 'Snooze 1h'],
-    ...['*Already tried*', '• Reminded 5m ago'],
     ...['```', '$ npm test', '2 failed', '```'],
-    'Incident main~1',
+    '*Warning* · Build box · <https://tracker.test/x|Open the dashboard> · Incident main~1',
   ]);
 });
 
@@ -50,7 +51,7 @@ it('lists 500 agents of a shared cause, and counts those that cannot fit', () =>
   const shared = (name) => cardOf(anAlert({}, { agent: null, agents: Array.from({ length: 500 }, (_, n) => name(n)) }));
   const short = shared((n) => `worker-agent-${n}`);
   expectValidSlackMessage(short);
-  expect(wordsOf(short)).toMatch(/worker-agent-0.*Next steps/s);
+  expect(wordsOf(short)).toMatch(/worker-agent-0.*Acknowledge/s);
   expect(wordsOf(short).match(/worker-agent-\d+/g)).toHaveLength(500);
 
   const long = shared((n) => `worker-${n}-${'x'.repeat(60)}`);
