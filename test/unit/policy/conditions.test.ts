@@ -75,7 +75,7 @@ describe('error_loop', () => {
     const { time, alice } = timeline();
     alice.errorLoop().onMessage = ignores;
     await time.until('4m');
-    expect(time.steps).toEqual(['remind Alice', 'restart Alice', 'trigger error_loop', 'update error_loop']);
+    expect(time.steps).toEqual(['remind Alice', 'restart Alice', 'trigger error_loop']);
     expect(alice.received[0]).toContain('ECONNREFUSED');
   });
 

@@ -81,10 +81,7 @@ describe('thresholds of a few seconds, with the rest at their defaults', () => {
       { idleThreshold: '2s', escalationThreshold: '5s' },
       ['2s remind Importer', '5s remind Importer', '5s trigger idle'],
     ],
-    [
-      { idleThreshold: '2s', responseTimeout: '3s' },
-      ['2s remind Importer', '5s restart Importer', '5s trigger idle', '5s update idle'],
-    ],
+    [{ idleThreshold: '2s', responseTimeout: '3s' }, ['2s remind Importer', '5s restart Importer', '5s trigger idle']],
   ])('%j', async (thresholds, story) => {
     const time = new Timeline({ pollInterval: '1s', autoRestart: true, ...thresholds });
     time.addProgram('Importer').stall();
