@@ -33,10 +33,8 @@ export function runHost(folder: string, home: string, args: string[], env: NodeJ
   return startProgram(command, folder, { HOME: home, TMUX_TMPDIR: home, HOST_TOKEN, ...env });
 }
 
-/** A listening host and the tracker's own client for it. `seen` gathers what the polls have told of each agent. */
-export async function startHost(folder: string, home: string, args: string[] = []) {
-  let program = runHost(folder, home, ['--port', '0', ...args]);
-  const [url] = await program.printed(/http:\/\/127\.0\.0\.1:\d+/);
+/** The tracker's own client for a listening host. `seen` gathers what the polls have told of each agent. */
+export function hostAt(url: string) {
   const client = createMonitoringClient(relaySchema.parse({ id: 'host', url, apiKey: HOST_TOKEN }), {
     fetch,
     timeoutMs: 60_000,
@@ -77,6 +75,15 @@ export async function startHost(folder: string, home: string, args: string[] = [
       await client.type(name, text);
       await client.press(name, 'enter');
     },
+  };
+}
+
+/** A listening host, with its client. */
+export async function startHost(folder: string, home: string, args: string[] = []) {
+  let program = runHost(folder, home, ['--port', '0', ...args]);
+  const [url] = await program.printed(/http:\/\/127\.0\.0\.1:\d+/);
+  return {
+    ...hostAt(url),
     /** Kills it, runs `meanwhile`, and starts it again on the same port. */
     async restart(meanwhile = async () => {}) {
       await program.stop('SIGKILL');

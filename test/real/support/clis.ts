@@ -67,7 +67,7 @@ export function environmentFor(modelUrl: string) {
 export async function prepareCli(name: CliName, home: string, modelUrl: string, inline: boolean) {
   const { install, args, inlineArgs, files } = CLIS[name];
   const project = join(home, 'shop');
-  await mkdir(project);
+  await mkdir(project, { recursive: true });
   for (const [path, content] of Object.entries(files(project, modelUrl))) {
     await mkdir(dirname(join(home, path)), { recursive: true });
     await writeFile(join(home, path), content);

@@ -10,16 +10,20 @@ export interface Conversation {
   heard: string[];
   /** The tool calls so far, as JSON. */
   calls: string[];
+  /** What they gave back, as JSON. */
+  results: string[];
 }
 
-/** The model's answer. The command really runs. */
-export type Move = { say?: string; run?: string; needsApproval?: boolean } | 'hang';
+/** The model's answer. The command really runs. `tool` calls any other of the CLI's tools. */
+export type Move =
+  { say?: string; run?: string; needsApproval?: boolean; tool?: { name: string; input: object } } | 'hang';
 
 const THINKING_MS = 1000;
 
 type Emit = (type: string, data?: object) => void;
 
-function anthropic(emit: Emit, { say, run }: Exclude<Move, 'hang'>) {
+function anthropic(emit: Emit, { say, run, tool }: Exclude<Move, 'hang'>) {
+  const used = run ? { name: 'Bash', input: { command: run } } : tool;
   const usage = { input_tokens: 1000, output_tokens: 20 };
   const message = { id: `msg_${randomUUID()}`, type: 'message', role: 'assistant', model: 'stub', content: [], usage };
   let index = 0;
@@ -30,15 +34,15 @@ function anthropic(emit: Emit, { say, run }: Exclude<Move, 'hang'>) {
   };
   emit('message_start', { message });
   if (say) block({ type: 'text', text: '' }, { type: 'text_delta', text: say });
-  if (run) {
-    const call = { type: 'tool_use', id: `toolu_${randomUUID()}`, name: 'Bash', input: {} };
-    block(call, { type: 'input_json_delta', partial_json: JSON.stringify({ command: run }) });
+  if (used) {
+    const call = { type: 'tool_use', id: `toolu_${randomUUID()}`, name: used.name, input: {} };
+    block(call, { type: 'input_json_delta', partial_json: JSON.stringify(used.input) });
   }
-  emit('message_delta', { delta: { stop_reason: run ? 'tool_use' : 'end_turn' }, usage });
+  emit('message_delta', { delta: { stop_reason: used ? 'tool_use' : 'end_turn' }, usage });
   emit('message_stop');
 }
 
-function openai(emit: Emit, { say, run, needsApproval }: Exclude<Move, 'hang'>) {
+function openai(emit: Emit, { say, run, needsApproval, tool }: Exclude<Move, 'hang'>) {
   const id = randomUUID();
   emit('response.created', { response: { id } });
   if (say) {
@@ -52,6 +56,12 @@ function openai(emit: Emit, { say, run, needsApproval }: Exclude<Move, 'hang'>) 
     const item = { type: 'custom_tool_call', id: `fc_${id}`, call_id: `call_${id}`, name: 'exec', input };
     emit('response.output_item.done', { item });
   }
+  if (tool) {
+    const call = { name: tool.name, arguments: JSON.stringify(tool.input) };
+    emit('response.output_item.done', {
+      item: { type: 'function_call', id: `fc_${id}`, call_id: `call_${id}`, ...call },
+    });
+  }
   const usage = { input_tokens: 1000, output_tokens: 20, total_tokens: 1020 };
   emit('response.completed', { response: { id, usage } });
 }
@@ -61,6 +71,8 @@ interface Part {
   role?: string;
   text?: string;
   input?: unknown;
+  arguments?: string;
+  output?: unknown;
   content?: string | Part[];
 }
 
@@ -73,7 +85,12 @@ function conversationOf(items: Part[]): Conversation {
   const parts = items.flatMap(flatten);
   return {
     heard: parts.flatMap((part) => (part.role !== 'assistant' && part.text) || []),
-    calls: parts.flatMap((part) => (part.input ? JSON.stringify(part.input) : [])),
+    calls: parts.flatMap((part) => (part.input ? JSON.stringify(part.input) : (part.arguments ?? []))),
+    results: items
+      .flatMap((item) => (Array.isArray(item.content) ? item.content : [item]))
+      .flatMap((part) =>
+        /tool_result|call_output/.test(part.type ?? '') ? JSON.stringify(part.output ?? part.content) : [],
+      ),
   };
 }
 
