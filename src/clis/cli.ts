@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import type { AgentEvent } from '../domain/observation.ts';
+import type { EventOf } from '../reading/events/build.ts';
 import type { Fields } from '../reading/events/json.ts';
 import type { ToolCall, Tools } from '../reading/events/tools.ts';
 import type { CliProfile } from '../reading/terminal/profile.ts';
@@ -66,6 +67,8 @@ export interface Session {
   id: string;
   /** The transcripts: the session's own, then its subagents'. */
   paths: string[];
+  /** What the CLI says of itself now, if it keeps a status file. */
+  status?: EventOf<'status'>['state'];
 }
 
 /** A running agent whose session is wanted, and the host's means of looking. */

@@ -1,3 +1,4 @@
+import type { Session } from '../../../src/clis/cli.ts';
 import { createTranscriptReader, type TranscriptReader } from '../../../src/reading/transcripts.ts';
 import type { CliHomes } from '../../cli-homes.ts';
 import type { Agent } from '../backends/backend.ts';
@@ -43,6 +44,16 @@ export class Transcripts {
       this.#readFile(agent, cli.name, path, readers);
       if (session?.paths.length && !session.paths.includes(path)) readers.delete(path);
     }
+    if (session?.status) this.#noteStatus(agent, session.status);
+  }
+
+  #noteStatus({ name, runId }: Agent, state: NonNullable<Session['status']>): void {
+    const status = `${state} ${runId}`;
+    if (this.#journal.recall('status', name) === status) return;
+    this.#journal.atomically(() => {
+      this.#journal.append(name, 'events', [{ kind: 'status', state, at: Date.now() }]);
+      this.#journal.keep('status', status, name);
+    });
   }
 
   close(agent: string): void {

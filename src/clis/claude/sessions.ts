@@ -1,7 +1,14 @@
 import * as z from 'zod';
 import type { Session, SessionSearch } from '../cli.ts';
 
-const statusSchema = z.object({ sessionId: z.string() });
+const statusSchema = z.looseObject({ sessionId: z.string() });
+
+/** `shell` is at rest, with a background shell running. */
+function stateOf({ status, waitingFor }: Record<string, unknown> = {}): Session['status'] {
+  if (status === 'waiting') return waitingFor === 'permission prompt' ? 'permission' : 'question';
+  if (status === 'idle' || status === 'shell') return 'idle';
+  return status === 'busy' ? status : undefined;
+}
 
 export function findSession(search: SessionSearch): Session | undefined {
   const { home, list } = search;
@@ -12,7 +19,7 @@ export function findSession(search: SessionSearch): Session | undefined {
   if (!search.isFileName(id)) return undefined;
   const holdsIt = (folder: string): boolean => search.exists(`${folder}/${id}.jsonl`);
   const folder = holdsIt(project) ? project : list(`${home}/projects`).find(holdsIt);
-  if (!folder) return { id, paths: [] };
+  if (!folder) return { id, paths: [], status: stateOf(status) };
   const subagents = list(`${folder}/${id}/subagents`).filter((path) => path.endsWith('.jsonl'));
-  return { id, paths: [`${folder}/${id}.jsonl`, ...subagents] };
+  return { id, paths: [`${folder}/${id}.jsonl`, ...subagents], status: stateOf(status) };
 }

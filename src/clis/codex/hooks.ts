@@ -1,4 +1,4 @@
-import { resultEvent, turnEndEvent } from '../../reading/events/build.ts';
+import { resultEvents, turnEndEvent } from '../../reading/events/build.ts';
 import {
   COMPACTION_READERS,
   commandHandler,
@@ -15,7 +15,7 @@ import { codexOutcome } from './tools.ts';
 const readResult: HookReader = (payload, call) => {
   const response = payload.tool_response;
   const content = isFields(response) ? textOf(response.content) || stableJson(response) : response;
-  return [resultEvent(payload.tool_use_id, call, codexOutcome(content))];
+  return resultEvents(payload.tool_use_id, call, codexOutcome(content));
 };
 
 export const hooks: HookProfile = {
@@ -27,7 +27,7 @@ export const hooks: HookProfile = {
     PermissionRequest: readPermissionRequest,
     Stop: (payload) => [turnEndEvent(textOf(payload.last_assistant_message))],
     Interrupt: () => [{ kind: 'interrupted' }],
-    SubagentStop: (payload) => (payload.agent_id ? [turnEndEvent(undefined)] : []),
+    SubagentStop: (payload) => (payload.agent_id ? [turnEndEvent()] : []),
     ...COMPACTION_READERS,
     SessionEnd: readSessionEnd,
   },

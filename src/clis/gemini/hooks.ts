@@ -1,4 +1,4 @@
-import { dialogEvent, resultEvent, turnEndEvent } from '../../reading/events/build.ts';
+import { dialogEvent, resultEvents, turnEndEvent } from '../../reading/events/build.ts';
 import { readCall, readPrompt, readSessionEnd, readSessionStart } from '../../reading/events/hook-readers.ts';
 import { fieldsOf, textOf } from '../../reading/events/json.ts';
 import type { HookProfile, HookReader } from '../cli.ts';
@@ -6,7 +6,7 @@ import { geminiOutcome } from './tools.ts';
 
 const readResult: HookReader = (payload, call) => {
   const { llmContent, error } = fieldsOf(payload.tool_response);
-  return [resultEvent(undefined, call, geminiOutcome(llmContent, error))];
+  return resultEvents(undefined, call, geminiOutcome(llmContent, error));
 };
 
 const readNotification: HookReader = ({ notification_type: type, message, details }) => {

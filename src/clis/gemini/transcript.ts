@@ -1,11 +1,10 @@
 import type { AgentEvent } from '../../domain/observation.ts';
 import {
   apiErrorEvent,
-  callEvent,
+  callEvents,
   idOf,
   promptEvent,
-  questionEvent,
-  resultEvent,
+  resultEvents,
   sayEvents,
   turnEndEvent,
 } from '../../reading/events/build.ts';
@@ -48,17 +47,17 @@ class GeminiTranscript {
       // No line marks a turn's end. If calls follow, they bear this message's time, and the fold drops this end.
       if (calls.length === 0) events.push(turnEndEvent(text));
     }
-    return [...events, ...calls.flatMap((call) => this.#call(call))];
+    return [...events, ...calls.flatMap((call) => this.#call(call, line.id))];
   }
 
-  #call({ id, name, args, status, result, timestamp }: Fields): AgentEvent[] {
-    const call = toolCall(tools, name, args);
-    const question = questionEvent(name, args);
-    const events = this.#isNew('call', id) ? [callEvent(id, call), ...(question ? [question] : [])] : [];
+  #call({ id, name, args, status, result, timestamp }: Fields, batch: unknown): AgentEvent[] {
+    const call = toolCall(tools, name, args, batch);
+    const events = this.#isNew('call', id) ? callEvents(id, call) : [];
     if (!FINISHED.has(status) || !this.#isNew('result', id)) return events;
     const { output, error } = fieldsOf(fieldsOf(itemsOf(result)[0]?.functionResponse).response);
     const outcome = geminiOutcome(output, error ?? (status === 'error' ? 'Error' : undefined));
-    return [...events, { ...resultEvent(id, call, outcome), at: timeOf(timestamp) }];
+    const results = resultEvents(id, call, { ...outcome, skipped: status === 'cancelled' });
+    return [...events, ...results.map((event) => ({ ...event, at: timeOf(timestamp) }))];
   }
 
   #isNew(part: string, id: unknown): boolean {

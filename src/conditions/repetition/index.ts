@@ -1,7 +1,7 @@
 import type { Finding } from '../../domain/analysis.ts';
 import type { Step } from '../../domain/observation.ts';
 import { TUNING, type Tuning } from '../../record/steps/gain.ts';
-import type { StepWindow } from '../../record/steps/window.ts';
+import { type StepWindow, sincePrompt } from '../../record/steps/window.ts';
 import { detectCycle } from './cycle.ts';
 import { detectEditAndRevert } from './edit-revert.ts';
 import { detectMinimalReplies } from './minimal-replies.ts';
@@ -14,7 +14,7 @@ import { detectTalk } from './talk.ts';
 import { detectEndlessWait, isWaiting } from './waiting.ts';
 
 export { recordStep } from '../../record/steps/record.ts';
-export { newStepWindow, type StepWindow } from '../../record/steps/window.ts';
+export { newStepWindow, notePrompt, type StepWindow } from '../../record/steps/window.ts';
 export { detectInTaskStates } from './oscillation.ts';
 export { detectInText } from './refrain.ts';
 export { detectInMessages } from './same-message.ts';
@@ -29,10 +29,11 @@ const WHILE_WAITING: Detector[] = [...ALWAYS, detectEndlessWait];
 
 /** Judges the steps by whether the agent is still learning anything from them. */
 export function detectInSteps(
-  window: StepWindow,
+  steps: StepWindow,
   context: DetectionContext,
   tuning: Tuning = TUNING,
 ): Finding | undefined {
+  const window = sincePrompt(steps);
   const evidence = { ...context, window, tuning, stretch: stretchOf(window, context.thresholds, tuning) };
   for (const detect of isWaiting(evidence) ? WHILE_WAITING : WHILE_WORKING) {
     const finding = detect(evidence);

@@ -1,5 +1,5 @@
 import type { HookReader } from '../../clis/cli.ts';
-import { callEvent, dialogEvent, idOf, promptEvent, questionEvent } from './build.ts';
+import { callEvents, dialogEvent, idOf, promptEvent } from './build.ts';
 import { textOf } from './json.ts';
 
 /** `other` is all that is said of a signal, of a headless run's end and of any exit from Codex. */
@@ -24,10 +24,10 @@ export const readSessionEnd: HookReader = ({ reason }) => {
 
 export const readPrompt: HookReader = ({ prompt }) => [promptEvent(textOf(prompt))];
 
-export const readCall: HookReader = (payload, call) => [callEvent(payload.tool_use_id, call)];
+export const readCall: HookReader = (payload, call) => callEvents(payload.tool_use_id, call);
 
-export const readPermissionRequest: HookReader = (payload, call) => [
-  questionEvent(payload.tool_name, payload.tool_input) ?? dialogEvent(call.action),
+export const readPermissionRequest: HookReader = (_, { question, action }) => [
+  dialogEvent(question ?? action, Boolean(question)),
 ];
 
 /** The start of a call needs no answer, so the call does not wait for one. */
@@ -36,6 +36,6 @@ export function commandHandler(event: string, command: string, timeout: number):
 }
 
 export const COMPACTION_READERS: Record<string, HookReader> = {
-  PreCompact: () => [{ kind: 'compaction', finished: false }],
-  PostCompact: () => [{ kind: 'compaction', finished: true }],
+  PreCompact: ({ trigger }) => [{ kind: 'compaction', finished: false, manual: trigger === 'manual' }],
+  PostCompact: ({ trigger }) => [{ kind: 'compaction', finished: true, manual: trigger === 'manual' }],
 };

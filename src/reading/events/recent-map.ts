@@ -9,6 +9,7 @@ export class RecentMap<Value> {
   }
 
   set(id: unknown, value: Value): void {
+    this.#entries.delete(id);
     this.#entries.set(id, value);
     if (this.#entries.size > MAX_ENTRIES) this.#entries.delete(this.#entries.keys().next().value);
   }

@@ -3,7 +3,7 @@ import { maskVolatile } from '../../domain/mask.ts';
 import { redact } from '../../domain/redact.ts';
 import { hash } from '../../domain/text.ts';
 
-export const MAX_CHARS = { name: 200, action: 1000, words: 1500, output: 2000, prompt: 3000 };
+export const MAX_CHARS = { name: 200, action: 1000, words: 1500, output: 2000, prompt: 100_000 };
 
 const MARK_CHARS = 24;
 

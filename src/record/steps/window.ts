@@ -1,7 +1,9 @@
 import type { Step } from '../../domain/observation.ts';
+import { hash } from '../../domain/text.ts';
 import { EMPTY_RECALL, type StoredRecall } from './recall.ts';
 
 export const MAX_TRACES = 40;
+const MAX_PROMPTS = 3;
 
 /** What is kept of a step. Flags are absent when false, to keep the stored form small. */
 export interface Trace {
@@ -51,6 +53,10 @@ export interface StepWindow {
   /** How many steps there have been. */
   total: number;
   traces: Trace[];
+  /** How many steps came before the latest instruction. They are not held against it. */
+  before?: number;
+  /** Digests of the latest prompts. */
+  prompts?: number[];
   recall: StoredRecall;
   /** The last few steps, shortened. */
   recent: Step[];
@@ -70,4 +76,27 @@ export interface StepWindow {
 
 export function newStepWindow(): StepWindow {
   return { total: 0, traces: [], recall: EMPTY_RECALL, recent: [], errors: [], testRuns: [], tasks: [] };
+}
+
+/**
+ * A new instruction, or a schedule's next run, starts the count of repeats again. A prompt that is itself a repeat, as
+ * from a script that says "continue", does not. Our own messages must not be passed.
+ */
+export function notePrompt(window: StepWindow, { text, by }: { text: string; by?: 'schedule' | 'background' }): void {
+  const { prompts = [] } = window;
+  const digest = hash(text);
+  if (!by && prompts.includes(digest)) return;
+  if (!by) window.prompts = [...prompts, digest].slice(-MAX_PROMPTS);
+  Object.assign(window, { before: window.total, waitingSince: undefined, refrain: undefined });
+}
+
+/** The window as the latest instruction has left it. */
+export function sincePrompt(window: StepWindow): StepWindow {
+  const { total, before = 0, traces, testRuns, lastReopened } = window;
+  return {
+    ...window,
+    traces: traces.slice(Math.max(0, traces.length - (total - before))),
+    testRuns: testRuns.filter(({ step }) => step > before),
+    lastReopened: lastReopened && lastReopened.step > before ? lastReopened : undefined,
+  };
 }

@@ -51,7 +51,8 @@ describe('hook payloads', () => {
   it("drops Gemini's process id and reads its exit code", () => {
     const llmContent = '<untrusted_context>\nOutput: no\nExit Code: 1\nProcess Group PGID: 141\n</untrusted_context>';
     const shell = { tool_name: 'run_shell_command', tool_input: { command: 'make', description: 'Try again' } };
-    expect(hook('gemini', 'AfterTool', { ...shell, tool_response: { llmContent } }).events[0].step).toEqual({
+    expect(hook('gemini', 'AfterTool', { ...shell, tool_response: { llmContent } }).events[0].step).toMatchObject({
+      kind: 'shell',
       action: 'make',
       output: 'no\nExit Code: 1',
       failed: true,
@@ -161,7 +162,8 @@ describe('recordings', () => {
     const line = (payload) => reader.read(JSON.stringify({ type: 'response_item', payload }));
     line({ type: 'function_call', name: 'shell', call_id: 'c', arguments: '{"command":["bash","-lc","make"]}' });
     const output = 'Exit code: 2\nWall time: 0.4 seconds\nOutput:\nno rule';
-    expect(line({ type: 'function_call_output', call_id: 'c', output })[0].step).toEqual({
+    expect(line({ type: 'function_call_output', call_id: 'c', output })[0].step).toMatchObject({
+      kind: 'shell',
       action: 'make',
       output: 'no rule',
       failed: true,

@@ -60,7 +60,11 @@ describe('merging', () => {
   });
 
   it.each(['claude', 'codex', 'gemini'])('subscribes %s only to events that are read', (cli) => {
-    const fields = { agent_id: 'a', tool_calls: [{}], notification_type: 'ToolPermission' };
+    const fields = {
+      agent_id: 'a',
+      tool_calls: [{}],
+      notification_type: cli === 'gemini' ? 'ToolPermission' : 'permission_prompt',
+    };
     for (const name of Object.keys(hookSettings(cli, 'x'))) {
       expect(readHook(cli, { hook_event_name: name, ...fields }).events, name).not.toEqual([]);
     }

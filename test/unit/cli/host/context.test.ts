@@ -207,6 +207,22 @@ describe('transcripts', () => {
     expect(read(text)).toEqual([]);
   });
 
+  it("tell each change of Claude Code's status once", () => {
+    const { folder, journal, roster, write, run, told } = setUp();
+    run('Ann', { cli: 'claude', pid: 42 });
+    for (const [status, waitingFor] of [
+      ['busy'],
+      ['busy'],
+      ['waiting', 'permission prompt'],
+      ['waiting', 'input needed'],
+      ['shell'],
+    ]) {
+      write('.claude/sessions/42.json', { sessionId: 's', status, waitingFor });
+      new Transcripts(journal, roster, cliHomesOf(folder, {})).read(roster.get('Ann'), new ProcessTable([{ pid: 42 }]));
+    }
+    expect(told('Ann', 'events').map(({ state }) => state)).toEqual(['busy', 'permission', 'question', 'idle']);
+  });
+
   it("follow Claude Code's status file to a new session, and take in its subagents", () => {
     const { folder, journal, roster, write, run, told } = setUp();
     const prompt = (content) =>
