@@ -1,7 +1,8 @@
 import type { AgentMemory } from '../src/analysis/memory.ts';
 import type { Config } from '../src/config/schema.ts';
+import { SECOND } from '../src/domain/duration.ts';
 import type { ChannelFault, RelayStatus } from '../src/domain/views.ts';
-import { type Push, receive } from '../src/engine/pushes.ts';
+import { type Push, receive, takePush } from '../src/engine/pushes.ts';
 import { endTransaction, type RelayState, transactionOn } from '../src/engine/state.ts';
 import { log } from '../src/log.ts';
 import type { Notifier } from '../src/notify/notifier.ts';
@@ -11,6 +12,7 @@ import { AlertQueue } from './storage/alert-queue.ts';
 import { storedBytes } from './storage/blobs.ts';
 import type { Database } from './storage/database.ts';
 import { HistoryQueue } from './storage/history-queue.ts';
+import { PushLog } from './storage/push-log.ts';
 import { readDocument, readList, writeDocument, writeList } from './storage/versions.ts';
 
 /** The small document, rewritten on every change. Agents' memories are the large one, rewritten by ticks alone. */
@@ -20,6 +22,9 @@ export interface MonitorDocument {
   relayType?: string;
   /** A host has dialled in, so a relay with no url is polled through its link. */
   dialledIn?: boolean;
+  /** The offers that the host was given at the last poll. Absent unless it gathers hooks. */
+  offered?: string[];
+  pushRound?: number;
   channelFaults: ChannelFault[];
   /** Channels, by name, that asked to be left alone until then. */
   quietUntil: [string, number][];
@@ -27,23 +32,22 @@ export interface MonitorDocument {
   lastTick?: RelayStatus['lastTick'];
 }
 
-interface StoredPush {
-  at: number;
-  name: string;
-  push: Push;
-}
+/** An idle object keeps its memory for about ten seconds. */
+const KEPT_IN_MEMORY_MS = 8 * SECOND;
 
 /** A relay's state and outboxes. A change and all that it calls for are stored in one transaction. Memory is a cache. */
 export class Journal {
   readonly history: HistoryQueue;
   readonly alerts: AlertQueue;
   readonly #db: Database;
+  readonly #pushes: PushLog;
   readonly #notifiers: (config: Config) => Notifier[];
   #document?: MonitorDocument;
   #state?: RelayState;
 
   constructor(db: Database, notifiers: (config: Config) => Notifier[]) {
     this.#db = db;
+    this.#pushes = new PushLog(db);
     this.#notifiers = notifiers;
     this.history = new HistoryQueue(db);
     this.alerts = new AlertQueue(db);
@@ -59,8 +63,7 @@ export class Journal {
     if (this.#state) return this.#state;
     const memories = new Map(readList<[string, AgentMemory]>(this.#db, 'memories'));
     const state = { fleet: this.document.fleet, memories };
-    for (const { body } of this.#db.run<{ body: string }>('SELECT body FROM pushes ORDER BY seq')) {
-      const { at, name, push } = JSON.parse(body) as StoredPush;
+    for (const { at, name, push } of this.#pushes.read(this.document.pushRound)) {
       receive(transactionOn(state, { ...world, now: at }), state, name, push);
     }
     this.#state = state;
@@ -71,8 +74,15 @@ export class Journal {
   push(world: World, name: string, push: Push): void {
     const state = this.state(world);
     this.transaction(() => {
-      receive(transactionOn(state, world), state, name, push);
-      this.#db.run('INSERT INTO pushes (body) VALUES (?)', JSON.stringify({ at: world.now, name, push }));
+      const tx = transactionOn(state, world);
+      const { toLog, changesDialog } = takePush(tx, state, name, push, 'tracker');
+      // Only a crash before the tick could lose it, and the call's result says the same.
+      const canWait =
+        state.fleet.wakeAt - world.now < KEPT_IN_MEMORY_MS && push.events?.every(({ kind }) => kind === 'call');
+      if (!canWait) this.#pushes.add(this.document.pushRound, { at: world.now, name, push: toLog });
+      if (!changesDialog) return;
+      this.#queue(world, endTransaction(tx));
+      this.saveDocument();
     });
   }
 
@@ -96,7 +106,7 @@ export class Journal {
       const effects = change(state);
       this.document.fleet = state.fleet;
       writeList(this.#db, 'memories', [...state.memories]);
-      this.#db.run('DELETE FROM pushes');
+      this.document.pushRound = this.#pushes.endRound(this.document.pushRound);
       this.#queue(world, effects);
       // Still to come are the document's own row and the alarm, which is billed as one.
       const rowsWritten = this.#db.rowsWritten - rowsBefore + 2;

@@ -1,7 +1,7 @@
 import { MINUTE } from '../src/domain/duration.ts';
+import { MAX_PUSHED_AGENTS } from '../src/engine/host-news.ts';
 import type { Agent } from '../src/policy/state.ts';
 
-const MAX_PUSHED_AGENTS = 200;
 const PUSHES_PER_AGENT_PER_MINUTE = 300;
 const PUSHES_PER_RELAY_PER_MINUTE = 3000;
 

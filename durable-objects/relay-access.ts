@@ -2,8 +2,10 @@ import type { RelayConfig } from '../src/config/schema.ts';
 import { pollIntervalOf } from '../src/config/thresholds.ts';
 import { redact } from '../src/domain/redact.ts';
 import { errorMessage } from '../src/domain/text.ts';
+import { offersIn } from '../src/engine/offers.ts';
 import { readingOrder, type Seen } from '../src/engine/tick.ts';
 import type { Fetcher } from '../src/fetching.ts';
+import { pushTokenOf } from '../src/operations/relays.ts';
 import type { Poll, RelayClient } from '../src/relays/client.ts';
 import { createRelayClient } from '../src/relays/index.ts';
 import type { Services } from './dispatch/dispatcher.ts';
@@ -38,18 +40,25 @@ export class RelayAccess {
   }
 
   /** Never throws: a failure is what was seen. */
-  async poll(relay: RelayConfig): Promise<{ seen: Seen; poll?: Poll }> {
-    const { settings, journal, budget } = this.#services;
+  async poll(relay: RelayConfig): Promise<{ seen: Seen; poll?: Poll; offered?: string[] }> {
+    const { env, settings, journal, budget } = this.#services;
     const world = settings.worldOf(relay);
     const polledAt = world.now;
     if (!this.isPolled(relay)) return { seen: { agents: [], polledAt } };
     const requests = Math.max(budget.left - KEPT_FOR_ALERTS, MIN_POLL_REQUESTS);
-    const priority = readingOrder(journal.document.fleet, polledAt, pollIntervalOf(world.config, relay));
+    const pollIntervalMs = pollIntervalOf(world.config, relay);
+    const priority = readingOrder(journal.document.fleet, polledAt, pollIntervalMs);
+    const offers = offersIn(journal.document.fleet, polledAt);
+    const pushToken = pushTokenOf(env, relay);
+    const hooks = pushToken
+      ? { relay: relay.id, pushToken, tracker: settings.linkTo(''), pollIntervalMs, offers }
+      : undefined;
     const allowance = budget.reserve(requests);
     try {
-      const request = { cursor: journal.document.cursor, priority, budget: requests, now: polledAt };
+      const request = { cursor: journal.document.cursor, priority, budget: requests, now: polledAt, hooks };
       const poll = await this.client(relay, allowance.fetch).poll(request);
-      return { seen: { agents: poll.agents, polledAt }, poll };
+      const { agents, news } = poll;
+      return { seen: { agents, news, polledAt }, poll, offered: news && offers.map(({ id }) => id) };
     } catch (error) {
       return { seen: { error: redact(errorMessage(error)), polledAt } };
     } finally {

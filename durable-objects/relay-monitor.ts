@@ -11,12 +11,16 @@ import { detailOf, lessonsOf, summaryOf } from '../src/engine/views.ts';
 import type { Env } from '../src/env.ts';
 import { createNotifiers, enabledChannels } from '../src/notify/index.ts';
 import type { AgentCommand, CommandReceipt, Monitor, Push, Refusal, Result } from '../src/operations/monitor.ts';
+import { holdIn } from '../src/operations/monitor.ts';
 import { closeIncident } from '../src/policy/commands.ts';
 import { acknowledgeIncident, incidentById } from '../src/policy/incidents/incidents.ts';
 import { actionById } from '../src/policy/jobs/queue.ts';
 import type { OpenIncident } from '../src/policy/state.ts';
 import { type Transaction, thresholdsOf, type World } from '../src/policy/transaction.ts';
+import { NEWS } from '../src/relays/monitoring/frames.ts';
+import { Answers } from './answers.ts';
 import type { Services } from './dispatch/dispatcher.ts';
+import { HeldHooks } from './held-hooks.ts';
 import { HostLink } from './host-link.ts';
 import { Journal } from './journal.ts';
 import { PushLimits } from './push-limits.ts';
@@ -37,6 +41,8 @@ const refuse = (code: Refusal['code'], message: string): Refusal => ({ ok: false
 export class RelayMonitor extends DurableObject<Env> implements Monitor {
   readonly #services: Services;
   readonly #link = new HostLink(this.ctx);
+  readonly #hooks = new HeldHooks(this.ctx);
+  readonly #answers: Answers;
   readonly #limits = new PushLimits();
   readonly #access: RelayAccess;
   readonly #scheduler: Scheduler;
@@ -47,7 +53,8 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
     const journal = new Journal(db, (config) => createNotifiers(config, env));
     this.#services = { env, journal, settings: new Settings(env, db, ctx.id.name ?? ''), budget: new RequestBudget() };
     this.#access = new RelayAccess(this.#services, this.#link);
-    this.#scheduler = new Scheduler(ctx, this.#services, this.#access);
+    this.#answers = new Answers(this.#services, this.#access, this.#hooks);
+    this.#scheduler = new Scheduler(ctx, this.#services, this.#access, (world) => this.#answers.serveHooks(world));
   }
 
   override alarm(): Promise<void> {
@@ -106,10 +113,14 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
   command(name: string, command: AgentCommand, by: string): Promise<Result<CommandReceipt>> {
     return this.#withRelay(async (world) => {
       const { journal, budget } = this.#services;
-      const result = journal.change(world, (tx, state) =>
-        commandAgent(tx, state, name, command, by, journal.document.relayType),
-      );
+      const result =
+        command.type === 'answer'
+          ? await this.#answers.answer(world, name, command, by)
+          : journal.change(world, (tx, state) =>
+              commandAgent(tx, state, name, command, by, journal.document.relayType),
+            );
       if (!result) return noAgent(world.relay, name);
+      if ('invalid' in result) return refuse('bad_request', result.invalid);
       if ('refused' in result) return refuse('conflict', result.refused);
       // A call from outside is an invocation of its own, with its own allowance of requests.
       budget.renew(world.config.requestBudget);
@@ -143,7 +154,17 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
     });
   }
 
+  pollNow(): Promise<void> {
+    return this.#scheduler.pollNow();
+  }
+
   override async fetch(request: Request): Promise<Response> {
+    const hold = holdIn(request);
+    if (hold) {
+      const held = await this.#withRelay((world) => ok(this.#answers.hold(world, hold)));
+      await this.#scheduler.carryOn();
+      return held.ok ? held.value : new Response(null, { status: 404 });
+    }
     const response = this.#link.accept(request);
     if (!response.webSocket) return response;
     const { journal } = this.#services;
@@ -154,16 +175,20 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
     return response;
   }
 
-  override webSocketMessage(socket: WebSocket, data: string | ArrayBuffer): void {
-    this.#link.onMessage(socket, data);
+  override async webSocketMessage(socket: WebSocket, data: string | ArrayBuffer): Promise<void> {
+    if (data === NEWS) await this.pollNow();
+    else this.#link.onMessage(socket, data);
   }
 
-  override webSocketClose(socket: WebSocket): void {
-    this.#link.onClose(socket);
+  override async webSocketClose(socket: WebSocket): Promise<void> {
+    if (!this.#hooks.owns(socket)) return this.#link.onClose(socket);
+    const held = this.#hooks.onClose(socket);
+    await this.#withRelay((world) => ok(this.#answers.onClose(world, held)));
+    await this.#scheduler.carryOn();
   }
 
-  override webSocketError(socket: WebSocket): void {
-    this.#link.onClose(socket);
+  override webSocketError(socket: WebSocket): Promise<void> {
+    return this.webSocketClose(socket);
   }
 
   #onIncident(incidentId: string, change: (tx: Transaction, open: OpenIncident) => void): Promise<Result<Incident>> {

@@ -4,6 +4,7 @@ import { isTickOverdue } from '../src/domain/clock.ts';
 import { MINUTE } from '../src/domain/duration.ts';
 import { redact } from '../src/domain/redact.ts';
 import { errorMessage, hash } from '../src/domain/text.ts';
+import { offersIn } from '../src/engine/offers.ts';
 import type { RelayState } from '../src/engine/state.ts';
 import { retire, tick } from '../src/engine/tick.ts';
 import { log } from '../src/log.ts';
@@ -36,8 +37,11 @@ export class Scheduler {
   #ticking = false;
   #inFlight = 0;
   #restUntil = 0;
+  #hasNews = false;
+  readonly #serveHooks: (world: World) => void;
 
-  constructor(ctx: DurableObjectState, services: Services, access: RelayAccess) {
+  constructor(ctx: DurableObjectState, services: Services, access: RelayAccess, serveHooks: (world: World) => void) {
+    this.#serveHooks = serveHooks;
     this.#ctx = ctx;
     this.#services = services;
     this.#access = access;
@@ -69,6 +73,7 @@ export class Scheduler {
     const { settings, budget } = this.#services;
     const configured = await settings.relay();
     const relay = configured ?? relaySchema.parse({ id: this.#relayId });
+    this.#serveHooks(settings.worldOf(relay));
     for (const work of this.#dispatchers.flatMap((dispatcher) => dispatcher.start(relay))) this.#follow(work);
     if (this.#ticking) return;
 
@@ -82,6 +87,12 @@ export class Scheduler {
     if (next < Infinity && (isLost || next < armed)) await this.#ctx.storage.setAlarm(next);
   }
 
+  /** A poll under way may have begun too soon to see the news, so another follows it. */
+  pollNow(): Promise<void> {
+    this.#hasNews = true;
+    return this.carryOn();
+  }
+
   /** Whether ticks are coming on time. */
   isTicking(relay: RelayConfig): boolean {
     const { config, now } = this.#services.settings.worldOf(relay);
@@ -91,7 +102,10 @@ export class Scheduler {
 
   /** A relay that is no longer configured has one more tick, to close its books. */
   #tickAt(configured: RelayConfig | undefined): number {
-    const { wakeAt, lastTickAt } = this.#services.journal.document.fleet;
+    const { fleet, offered } = this.#services.journal.document;
+    const { lastTickAt } = fleet;
+    const hasOffer = offered && offersIn(fleet, Date.now()).some(({ id }) => !offered.includes(id));
+    const wakeAt = this.#hasNews || hasOffer ? 0 : fleet.wakeAt;
     if (configured) return Math.max(wakeAt, (lastTickAt ?? 0) + MIN_TICK_GAP_MS, this.#restUntil);
     return lastTickAt === undefined ? Infinity : this.#restUntil;
   }
@@ -110,7 +124,8 @@ export class Scheduler {
 
   async #tick(relay: RelayConfig): Promise<void> {
     const { settings, journal, budget } = this.#services;
-    const { seen, poll } = await this.#access.poll(relay);
+    this.#hasNews = false;
+    const { seen, poll, offered } = await this.#access.poll(relay);
     const world = settings.worldOf(relay);
     if ('error' in seen && seen.error !== journal.document.fleet.outage?.error) {
       log('poll_failed', { relay: relay.id, error: seen.error }, 'warn');
@@ -119,6 +134,7 @@ export class Scheduler {
     if (period(journal.document.fleet.lastTickAt) !== period()) this.#follow(settings.refresh());
     const change = (state: RelayState): Effects => {
       if (poll) Object.assign(journal.document, { cursor: poll.cursor, relayType: poll.type });
+      journal.document.offered = offered;
       const isFirst = state.fleet.lastTickAt === undefined;
       const effects = tick(state, seen, world);
       if (isFirst) state.fleet.wakeAt = Math.min(state.fleet.wakeAt, secondPollAt(world));
@@ -129,6 +145,7 @@ export class Scheduler {
     } catch (cause) {
       // The same reply may fail every tick, leaving the agents unwatched. As a failed poll, it reaches a person.
       const error = `The tracker could not take in the relay's reply: ${redact(errorMessage(cause))}`;
+      journal.document.offered = undefined;
       journal.rewrite(world, (state) => tick(state, { error, polledAt: seen.polledAt }, world), budget.spent);
       log('tick_failed', { relay: relay.id, error }, 'error');
     }

@@ -16,7 +16,7 @@ export interface Target {
 const SCRIPT = 'post-hook.sh';
 
 /** Outside the package, which an upgrade moves and `npx` throws away. */
-function folder(): string {
+export function hookFolder(): string {
   return resolve(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'progress-tracker');
 }
 
@@ -40,7 +40,7 @@ export function hookUrl(target: Target): string {
 
 /** `|| true`, since a shell that cannot find the script may exit 2, which a CLI takes as "block this". */
 export function hookCommand(target: Target): string {
-  return `sh ${quote(join(folder(), SCRIPT))} ${quote(hookUrl(target))} ${keyOf(target)} 2>/dev/null || true`;
+  return `sh ${quote(join(hookFolder(), SCRIPT))} ${quote(hookUrl(target))} ${keyOf(target)} 2>/dev/null || true`;
 }
 
 export function isOurCommand(command: unknown): boolean {
@@ -48,18 +48,18 @@ export function isOurCommand(command: unknown): boolean {
 }
 
 export function writeScript(): string {
-  const path = join(folder(), SCRIPT);
-  mkdirSync(folder(), { recursive: true, mode: 0o700 });
+  const path = join(hookFolder(), SCRIPT);
+  mkdirSync(hookFolder(), { recursive: true, mode: 0o700 });
   replaceFile(path, readFileSync(join(import.meta.dirname, SCRIPT), 'utf8'), 0o700);
   return path;
 }
 
 export function tokenPath(target: Target): string {
-  return join(folder(), `${keyOf(target)}.token`);
+  return join(hookFolder(), `${keyOf(target)}.token`);
 }
 
 /** Also ends any pause that the old token's refusal began. */
 export function writeToken(target: Target, token: string): void {
   replaceFile(tokenPath(target), `${token}\n`, 0o600);
-  rmSync(join(folder(), `${keyOf(target)}.failed`), { force: true });
+  rmSync(join(hookFolder(), `${keyOf(target)}.failed`), { force: true });
 }

@@ -3,11 +3,13 @@ import { bodyLimit } from 'hono/body-limit';
 import { streamText } from 'hono/streaming';
 import type * as z from 'zod';
 import { parseJson } from '../../src/domain/json.ts';
+import { answerSchema } from '../../src/domain/pending.ts';
 import { redact } from '../../src/domain/redact.ts';
 import { errorMessage } from '../../src/domain/text.ts';
-import { HOST_PROTOCOL, pollRequestSchema } from '../../src/relays/monitoring/protocol.ts';
+import { deliverRequestSchema, HOST_PROTOCOL, pollRequestSchema } from '../../src/relays/monitoring/protocol.ts';
 import { tokensMatch } from '../../src/secrets.ts';
 import type { Agent } from './backends/backend.ts';
+import { addNews } from './dialogs/news.ts';
 import type { Fleet } from './fleet.ts';
 import { Keyboard } from './keyboard.ts';
 import { act } from './lifecycle.ts';
@@ -21,8 +23,8 @@ const MAX_BODY_BYTES = 1024 * 1024;
 const IDLE_AFTER_MS = 30_000;
 const FOLLOW_INTERVAL_MS = 500;
 
-/** `linked`: the request came over the host's own connection to the tracker, and needs no token. */
-type Env = { Bindings: { linked: boolean } };
+/** `linked`: the request came over the host's own connection to the tracker, and needs no token. `tell` asks over it for a poll. */
+type Env = { Bindings: { linked: boolean; tell?: () => void } };
 export type HostApi = Hono<Env>;
 
 export function createApi(fleet: Fleet, token: string): HostApi {
@@ -77,7 +79,18 @@ export function createApi(fleet: Fleet, token: string): HostApi {
     return json(c, { success: true, message: 'Sent.' });
   });
 
-  app.post('/api/monitoring/poll', async (c) => json(c, await poll(fleet, await bodyOf(c, pollRequestSchema))));
+  app.post('/api/monitoring/poll', async (c) => {
+    const request = await bodyOf(c, pollRequestSchema);
+    return json(c, await addNews(fleet, request, await poll(fleet, request), c.env.tell));
+  });
+  app.post('/api/monitoring/agents/:name/answer', async (c) => {
+    const answer = await bodyOf(c, answerSchema);
+    return json(c, await fleet.dialogs.answer(fleet.watcher.roster.get(c.req.param('name')), answer));
+  });
+  app.post('/api/monitoring/agents/:name/deliver', async (c) => {
+    const { offer, send } = await bodyOf(c, deliverRequestSchema);
+    return json(c, { via: await fleet.inbox.deliver(offer, fleet.watcher.roster.get(c.req.param('name')), send) });
+  });
   app.get('/api/monitoring/agents/:name', async (c) => json(c, await fleet.look(c.req.param('name'))));
   app.post('/api/monitoring/agents/:name/type', async (c) => {
     await keyboard.type(c.req.param('name'), await bodyOf(c, typeSchema));

@@ -8,12 +8,15 @@ import type { Agent, Backend } from './backends/backend.ts';
 import { BrokerBackend } from './backends/broker.ts';
 import { TmuxBackend } from './backends/tmux.ts';
 import { placeOf } from './context/place.ts';
+import { Dialogs } from './dialogs/dialogs.ts';
+import { Inbox } from './dialogs/inbox.ts';
 import { discover } from './discovery/index.ts';
 import type { Journal } from './journal.ts';
 import { Refusal } from './refusal.ts';
 import type { Roster } from './roster.ts';
 import { Secrets } from './secrets.ts';
 import type { HostSettings } from './settings.ts';
+import { TrackerLine } from './tracker-line.ts';
 import { Watcher } from './watcher.ts';
 
 const MAX_TASK_SHOWN_CHARS = 2000;
@@ -24,6 +27,9 @@ export class Fleet {
   readonly journal: Journal;
   readonly watcher: Watcher;
   readonly secrets = new Secrets();
+  readonly line = new TrackerLine();
+  readonly dialogs: Dialogs;
+  readonly inbox: Inbox;
   /** The start, stop or restart under way for an agent. */
   readonly actions = new Map<string, Promise<unknown>>();
   readonly #backends: Backend[] = [];
@@ -32,6 +38,8 @@ export class Fleet {
   constructor(settings: HostSettings, journal: Journal) {
     this.settings = settings;
     this.journal = journal;
+    this.dialogs = new Dialogs(this.line, settings.allowAnswers === true);
+    this.inbox = new Inbox(journal);
     if (settings.broker) this.#backends.push(new BrokerBackend(settings.broker, journal, this.secrets));
     if (settings.tmux) this.#backends.push(new TmuxBackend(settings.tmux, journal));
     const roster = (): Roster => this.watcher.roster;
@@ -99,7 +107,7 @@ export class Fleet {
       sessionId,
       cli: cli && redact(cli),
       place: placeOf(agent),
-      can: this.abilitiesOf(agent),
+      can: { ...this.abilitiesOf(agent), inbox: (!this.settings.readOnly && this.inbox.reaches(agent)) || undefined },
     };
   }
 

@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { oneLine, plural } from '../../src/domain/text.ts';
 import { cliHomesOf } from '../cli-homes.ts';
 import { findConfig, parseSource } from '../config-file.ts';
+import { hookFolder } from '../hooks/script.ts';
 import { accessHeaders } from '../local/client.ts';
 import { announce } from '../local/running.ts';
 import { stopRequested } from '../signals.ts';
@@ -29,6 +30,7 @@ host makes one and prints it.
   --tmux PATTERN         Watch the panes whose session, window or session:window fits; * is any text. Repeatable
   --tmux-socket SOCKET   The tmux server's socket, by name or path
   --config FILE          Where the "spawn" recipes of agents that it may start are (default progress-tracker.json)
+  --allow-answers        Let a person answer the agents' dialogs from the dashboard, Slack, ntfy or the API
   --read-only            Never type to, start or stop an agent
   --recover-stale-locks  Move a stale .agent-lock to .cache/stale-locks/
   --state DIR            The host's own state (default under ~/.local/state/progress-tracker)`;
@@ -41,6 +43,7 @@ const OPTIONS = {
   tmux: { type: 'string', multiple: true },
   'tmux-socket': { type: 'string' },
   config: { type: 'string' },
+  'allow-answers': { type: 'boolean', default: false },
   'read-only': { type: 'boolean', default: false },
   'recover-stale-locks': { type: 'boolean', default: false },
   state: { type: 'string' },
@@ -89,6 +92,9 @@ function settingsOf(flags: Flags): HostSettings {
   if (flags['read-only'] && flags['recover-stale-locks']) {
     throw new UsageError('--recover-stale-locks moves a file, so it cannot go with --read-only.');
   }
+  if (flags['read-only'] && flags['allow-answers']) {
+    throw new UsageError('--allow-answers lets agents be acted on, so it cannot go with --read-only.');
+  }
   const folder = process.cwd();
   const chosen = {
     brokerState: flags['broker-state'],
@@ -105,6 +111,8 @@ function settingsOf(flags: Flags): HostSettings {
     ...chooseBackends(folder, chosen),
     agents: agents === 'ambiguous' ? {} : agents,
     readOnly: flags['read-only'],
+    allowAnswers: flags['allow-answers'],
+    hookFolder: hookFolder(),
     recoverStaleLocks: flags['recover-stale-locks'],
     say,
   };

@@ -24,6 +24,10 @@ export interface HostSettings {
   /** The `agents` of this host's relay in the configuration. */
   agents: RelayConfig['agents'];
   readOnly: boolean;
+  /** A person may answer its agents' dialogs through the tracker. */
+  allowAnswers?: boolean;
+  /** Where the hook script is. The host takes hooks on a socket there. */
+  hookFolder?: string;
   recoverStaleLocks: boolean;
   /** Tells the person who runs the host. */
   say(text: string): void;

@@ -1,7 +1,9 @@
 import type { JobContext } from '../../src/acting/context.ts';
 import { perform } from '../../src/acting/perform.ts';
+import { deliverUntyped } from '../../src/acting/untyped.ts';
 import type { RelayConfig } from '../../src/config/schema.ts';
 import { assessWithoutRecording } from '../../src/engine/absorb.ts';
+import { offerOf } from '../../src/engine/offers.ts';
 import { agentNamed, type RelayState, transactionOn } from '../../src/engine/state.ts';
 import type { Job, JobResult } from '../../src/policy/jobs/job.ts';
 import { beginPhase, finishJob } from '../../src/policy/jobs/outcomes.ts';
@@ -129,7 +131,14 @@ export class JobDispatcher implements Dispatcher {
     const action = actionById(agent, job.actionId);
     let result: JobResult = { outcome: 'failed' };
     if (wasSeenStarted(agent, job)) result = { outcome: 'done', detail: 'found running after an unanswered request' };
-    else if (action) result = await perform(context, job, action, agent.can.type);
+    else if (action) {
+      const mayGoUntyped =
+        job.kind === 'message' && (agent.can.inbox || (agent.pushes === 'hooks' && journal.document.offered));
+      const untyped = mayGoUntyped
+        ? await deliverUntyped(context, job, action, offerOf(agent, job, action))
+        : undefined;
+      result = untyped ?? (await perform(context, job, action, agent.can.type));
+    }
     ifStillQueued((tx, owner, queued) => finishJob(tx, owner, queued, result));
   }
 }

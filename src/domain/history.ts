@@ -2,7 +2,15 @@ import * as z from 'zod';
 import { conditionSchema, statusSchema } from './analysis.ts';
 import { type Incident, type IncidentContext, ladderStepSchema } from './incident.ts';
 
-const actionTypeSchema = z.enum([...ladderStepSchema.options, 'notice', 'start', 'stop', 'message', 'forget']);
+const actionTypeSchema = z.enum([
+  ...ladderStepSchema.options,
+  'notice',
+  'start',
+  'stop',
+  'answer',
+  'message',
+  'forget',
+]);
 export type ActionType = z.infer<typeof actionTypeSchema>;
 
 /** `sent` left the tracker; `delivered` was seen to arrive; `answered` drew a reply. `done` ends any other action. */

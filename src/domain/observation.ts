@@ -165,6 +165,8 @@ export const abilitiesSchema = z.object({
   start: z.boolean(),
   /** A start can carry on the old conversation. */
   resume: z.boolean(),
+  /** Its host has a channel that gives it messages with nothing typed. */
+  inbox: z.boolean().optional(),
 });
 export type Abilities = z.infer<typeof abilitiesSchema>;
 

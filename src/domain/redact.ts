@@ -1,6 +1,6 @@
 // Every pattern here is anchored at a token's start or bounded, so that the time taken is linear in the text.
 
-const REDACTED = '[redacted]';
+export const REDACTED = '[redacted]';
 
 /** The start of a token, also straight after an escaped newline, a colour code or a percent escape. */
 const START = String.raw`(?<=^|[^A-Za-z0-9]|\\[nrt]|\dm|%[0-9A-F]{2})`;

@@ -1,13 +1,15 @@
 import { isLateBeat, type SessionMemory, type SessionStart } from '../analysis/session/index.ts';
 import { SECOND } from '../domain/duration.ts';
-import type { AgentEvent, Heartbeat, Observation } from '../domain/observation.ts';
+import type { Heartbeat, Observation } from '../domain/observation.ts';
+import type { HookPush } from '../domain/push.ts';
 import { clip, hash, oneLine } from '../domain/text.ts';
+import { bearsOnDialog, followHookDialog } from '../policy/dialogs.ts';
 import type { Job, MessageJob } from '../policy/jobs/job.ts';
 import { finishJob, isStale } from '../policy/jobs/outcomes.ts';
 import { actionById } from '../policy/jobs/queue.ts';
 import { callOffForbidden } from '../policy/ladder/decide-agent.ts';
 import { scheduleFor } from '../policy/ladder/schedule.ts';
-import type { Agent } from '../policy/state.ts';
+import type { Agent, DialogHook } from '../policy/state.ts';
 import type { Transaction } from '../policy/transaction.ts';
 import { troubleOf } from '../policy/trouble.ts';
 import { addAgent, applyObservation } from './absorb.ts';
@@ -19,13 +21,7 @@ const ID_CHARS = 6;
 const SWITCH_MS = 10 * SECOND;
 
 /** A heartbeat or a hook's events. It needs a name or a session id. */
-export interface Push {
-  agent?: string;
-  sessionId?: string;
-  cli?: string;
-  /** Names the agent when nothing else does. */
-  cwd?: string;
-  events?: AgentEvent[];
+export interface Push extends HookPush {
   heartbeat?: Heartbeat;
   /** Whether the reply to this push can carry a message to the agent. */
   canReply: boolean;
@@ -87,6 +83,7 @@ export function receive(tx: Transaction, state: RelayState, name: string, push: 
     cli: push.cli,
     sessionId: agent.listed && !push.events ? undefined : push.sessionId,
     events: push.events,
+    pending: push.closes ? null : undefined,
     heartbeats: push.heartbeat && [push.heartbeat],
   };
   applyObservation(tx, state, agent, observation);
@@ -96,6 +93,32 @@ export function receive(tx: Transaction, state: RelayState, name: string, push: 
   const actionableAt = trouble && trouble !== wasIn ? scheduleFor(tx, agent, trouble).actionableAt : Infinity;
   const recheckAt = agent.assessment.recheckAt ?? Infinity;
   tx.fleet.wakeAt = Math.min(tx.fleet.wakeAt, actionableAt, recheckAt > tx.now ? recheckAt : Infinity);
+}
+
+/**
+ * `receive`, and then the agent's dialog. It returns what to log: a log is read again after an eviction, and must not
+ * reopen a dialog, so the caller saves the agent instead where `changesDialog`.
+ */
+export function takePush(
+  tx: Transaction,
+  state: RelayState,
+  name: string,
+  push: Push,
+  heldBy: DialogHook['heldBy'],
+): { toLog: Push; changesDialog: boolean } {
+  const openId = agentNamed(state, name)?.pending?.id ?? push.closes;
+  const toLog = { ...push, dialog: undefined, closes: openId === push.closes ? push.closes : undefined };
+  receive(tx, state, name, toLog);
+  const agent = agentNamed(state, name);
+  const changesDialog = agent !== undefined && bearsOnDialog(agent, push);
+  if (changesDialog) followHookDialog(agent, push, heldBy);
+  return { toLog, changesDialog };
+}
+
+/** A hook that wakes an idle agent tells its model that these are not a user's words, so it carries only ours. */
+export function wakesForReminder({ jobs: [job], assessment, pending }: Agent): boolean {
+  const isReminder = job?.kind === 'message' && !job.phase && job.verbatim === undefined && !job.interruptId;
+  return isReminder && !assessment.busy && !pending;
 }
 
 /** The agent for whom a message is waiting that the reply to this push may carry. */

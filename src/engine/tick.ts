@@ -1,5 +1,7 @@
 import type { Observation } from '../domain/observation.ts';
+import type { HostNews } from '../domain/push.ts';
 import { decide } from '../policy/decide.ts';
+import { followRelayDialog, reviewDialog } from '../policy/dialogs.ts';
 import { endEpisode } from '../policy/incidents/episodes.ts';
 import { resolveIncident } from '../policy/incidents/incidents.ts';
 import { keepTime } from '../policy/incidents/reachability.ts';
@@ -8,18 +10,23 @@ import type { Effects, Transaction, World } from '../policy/transaction.ts';
 import { troubleOf } from '../policy/trouble.ts';
 import { addAgent, applyObservation } from './absorb.ts';
 import { forget, forgetEnded } from './forgetting.ts';
+import { takeHostNews } from './host-news.ts';
 import { recordSpan } from './spans.ts';
 import { type RelayState, transact } from './state.ts';
 
 /** What a poll found. `polledAt` is when it began. */
-export type Seen = ({ agents: Observation[] } | { error: string }) & { polledAt?: number };
+export type Seen = ({ agents: Observation[]; news?: HostNews } | { error: string }) & { polledAt?: number };
 
 /** Observe, analyze and decide for one relay. It updates `state` in place; the jobs it queues are in there too. */
 export function tick(state: RelayState, seen: Seen, world: World): Effects {
   const watchedBefore = state.fleet.reachableSince !== undefined || state.fleet.agents.length > 0;
   keepTime(state.fleet, world, seen.polledAt ?? world.now, 'error' in seen ? seen.error : undefined);
   return transact(state, world, (tx) => {
-    if ('agents' in seen) observeAll(tx, state, seen.agents, watchedBefore);
+    if ('agents' in seen) {
+      if (seen.news) takeHostNews(tx, state, seen.news, seen.agents);
+      observeAll(tx, state, seen.agents, watchedBefore);
+    }
+    for (const agent of state.fleet.agents) reviewDialog(tx, agent);
     decide(tx);
     forgetEnded(tx, state);
     for (const agent of state.fleet.agents) recordSpan(tx, agent, !agent.stopped && agent.readAt > 0);
@@ -56,6 +63,7 @@ function observeAll(tx: Transaction, state: RelayState, observations: Observatio
       agent,
       isOldNews && !lacksSession ? { ...observation, sessionId: undefined } : observation,
     );
+    followRelayDialog(agent, observation.pending);
   }
   for (const agent of state.fleet.agents) {
     if (seen.has(agent)) continue;
@@ -67,6 +75,7 @@ function observeAll(tx: Transaction, state: RelayState, observations: Observatio
 /** Hooks can arrive before the relay first lists their session. The two are one agent. */
 function adopt(tx: Transaction, state: RelayState, agent: Agent, stray: Agent): void {
   agent.pushes = stray.pushes;
+  if (stray.pending) Object.assign(agent, { pending: stray.pending, dialogHook: stray.dialogHook });
   endEpisode(tx, stray, 'merged');
   forget(tx, state, stray);
 }

@@ -22,6 +22,7 @@ export function summaryOf(world: World, agent: Agent): AgentSummary {
     task,
     cli,
     place: agent.place,
+    pending: agent.pending,
     lastProgressAt: assessment.lastProgressAt,
     lastActivity,
     incidentId: agent.episode?.incidentId,

@@ -3,18 +3,34 @@ import type { Incident } from '../domain/incident.ts';
 import type { AgentDetail, Lesson, RelayStatus } from '../domain/views.ts';
 import type { Push } from '../engine/pushes.ts';
 import type { Env } from '../env.ts';
-import type { AgentCommand } from '../policy/commands.ts';
+import type { AgentCommand as PolicyCommand } from '../policy/commands.ts';
+import type { AnswerCommand } from '../policy/dialogs.ts';
 
 /** An error loses its class across RPC, so a refusal travels as a value. */
 export type Result<Value> = { ok: true; value: Value } | Refusal;
 
 export interface Refusal {
   ok: false;
-  code: 'not_found' | 'conflict' | 'too_many';
+  code: 'bad_request' | 'not_found' | 'conflict' | 'too_many';
   message: string;
 }
 
-export type { AgentCommand, Push };
+export type { Push };
+export type AgentCommand = PolicyCommand | AnswerCommand;
+
+/** What a hook asks to be held for: an answer to a dialog, or a reminder for the agent that this push names. */
+export type HoldRequest = { dialog: string } | { push: Push };
+
+/** The request that has the object hold a hook, on a WebSocket. */
+export function holdRequest(hold: HoldRequest): Request {
+  const query = new URLSearchParams({ for: JSON.stringify(hold) });
+  return new Request(`http://monitor/hold?${query.toString()}`, { headers: { Upgrade: 'websocket' } });
+}
+
+export function holdIn(request: Request): HoldRequest | undefined {
+  const { pathname, searchParams } = new URL(request.url);
+  return pathname === '/hold' ? (JSON.parse(searchParams.get('for') ?? '') as HoldRequest) : undefined;
+}
 
 export interface CommandReceipt {
   /** As it stands once the first try is over: it may have been skipped, have failed, or still be queued. */
@@ -33,7 +49,9 @@ export interface Monitor {
   close(incidentId: string, by: string): Promise<Result<Incident>>;
   lessons(): Promise<Result<{ lessons: Lesson[]; markdown: string }>>;
   push(push: Push): Promise<Result<{ agent: string; message?: string }>>;
-  /** Takes a host's WebSocket upgrade, which the route has already authorised. */
+  /** A host has news, such as a dialog, that should not wait for the next poll. */
+  pollNow(): Promise<void>;
+  /** Takes a host's or a held hook's WebSocket upgrade, which the route has already authorised. */
   fetch(request: Request): Promise<Response>;
 }
 

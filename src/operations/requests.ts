@@ -3,6 +3,7 @@ import { durationSchema } from '../config/duration.ts';
 import { describeIssues } from '../config/parse.ts';
 import { incidentConditionSchema, incidentStateSchema, severitySchema } from '../domain/incident.ts';
 import { OperationError } from '../domain/operation-error.ts';
+import { answerSchema } from '../domain/pending.ts';
 import { MAX_PAGE_SIZE } from '../history/paging.ts';
 
 /** Characters in a reason, a reminder or a filter. */
@@ -42,6 +43,7 @@ export const incidentQuerySchema = listQuerySchema.extend({
 
 /** What each command takes beside its name. */
 export const COMMAND_SCHEMAS = {
+  answer: answerSchema.strict(),
   escalate: z.strictObject({ reason: note }),
   remind: z.strictObject({ text: note, reason: note }),
   restart: z.strictObject({ strategy: z.enum(['resume', 'fresh']).optional(), reason: note }),

@@ -3,6 +3,7 @@ import type { Pause } from '../domain/clock.ts';
 import type { ActionRecord } from '../domain/history.ts';
 import type { Incident, LadderStep } from '../domain/incident.ts';
 import type { Abilities, Observation, Step } from '../domain/observation.ts';
+import type { Pending } from '../domain/pending.ts';
 import type { Place } from '../domain/place.ts';
 import type { Health, Lesson, Plan, Recovery } from '../domain/views.ts';
 import type { Job } from './jobs/job.ts';
@@ -42,6 +43,12 @@ export interface Agent {
   listedSessionId?: string;
   cli?: string;
   place?: Place;
+  /** The dialog that it waits at. */
+  pending?: Pending;
+  /** Absent where the relay reported that dialog. */
+  dialogHook?: DialogHook;
+  /** The ids of the latest dialogs known to have been answered. */
+  closedDialogs?: string[];
   task?: string;
   lastActivity?: string;
   can: Abilities;
@@ -76,6 +83,12 @@ export interface Agent {
   modelCalls: number;
   /** It has worked since it last finished, so its next finish is news. */
   seenWorking?: boolean;
+}
+
+/** The hook that reported a dialog. */
+export interface DialogHook {
+  heldBy: 'tracker' | 'host';
+  subagent?: string;
 }
 
 /** What was done about an agent on its last tick, doing nothing included, and why. */

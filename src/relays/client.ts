@@ -1,4 +1,8 @@
 import type { Observation } from '../domain/observation.ts';
+import type { Answer } from '../domain/pending.ts';
+import type { HostNews, Offer } from '../domain/push.ts';
+import type { AnswerResult } from '../policy/dialogs.ts';
+import type { HookOrder } from './monitoring/protocol.ts';
 
 export interface PollRequest {
   /** What the last poll returned, as it was stored. */
@@ -8,6 +12,8 @@ export interface PollRequest {
   /** Requests this poll may make. Agents beyond it come back `unread`. */
   budget: number;
   now: number;
+  /** Asks a host to gather this relay's hooks. */
+  hooks?: HookOrder;
 }
 
 export interface Poll {
@@ -17,6 +23,8 @@ export interface Poll {
   agents: Observation[];
   /** Small JSON, stored with the relay's state and handed to the next poll and to the next client. */
   cursor?: unknown;
+  /** From a host that gathers hooks. */
+  news?: HostNews;
 }
 
 /** `clear` is Ctrl-U, `ROWS_CLEARED` times. */
@@ -42,6 +50,12 @@ export interface RelayClient {
   press(agent: string, key: Key): Promise<void>;
   /** The relay's own message route. */
   message(agent: string, text: string): Promise<void>;
+  /**
+   * Takes back an offer, and with `send` tries the channels that type nothing. Names the one that took it, now or
+   * earlier. Only a host has any.
+   */
+  deliver?(agent: string, offer: Offer, send: boolean): Promise<string | undefined>;
+  answer?(agent: string, answer: Answer): Promise<AnswerResult | undefined>;
   /** Harmless when the agent is already gone. */
   stop(agent: string): Promise<void>;
   /** Says whether the launch's message went with it; if not, the caller sends it afterwards. */

@@ -61,6 +61,8 @@ function createDetectingClient(relay: RelayConfig, options: ClientOptions): Rela
     type: async (agent, text) => (await client()).type(agent, text),
     press: async (agent, key) => (await client()).press(agent, key),
     message: async (agent, text) => (await client()).message(agent, text),
+    deliver: async (agent, offer, send) => (await client()).deliver?.(agent, offer, send),
+    answer: async (agent, answer) => (await client()).answer?.(agent, answer),
     stop: async (agent) => (await client()).stop(agent),
     start: async (agent, launch) => (await client()).start(agent, launch),
     get restart() {

@@ -12,6 +12,7 @@ const COMMANDS: [keyof typeof COMMAND_SCHEMAS, string][] = [
   ['escalate', 'Alert a person about an agent'],
   ['remind', 'Send an agent a reminder, if it is safe to type'],
   ['message', 'Send an agent your own words, verbatim'],
+  ['answer', 'Answer the dialog that an agent waits at'],
   ['restart', 'Restart an agent, saving a handoff first'],
   ['start', 'Start a stopped or configured agent'],
   ['stop', 'Stop an agent for good'],

@@ -56,6 +56,7 @@ export const ACTION_LABELS: Record<ActionType, string> = {
   notice: 'Notice to the lead',
   start: 'Start',
   stop: 'Stop',
+  answer: 'Answer',
   message: 'Message',
   forget: 'Removal',
 };

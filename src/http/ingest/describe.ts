@@ -49,6 +49,18 @@ export function describeIngest(registry: OpenAPIHono['openAPIRegistry']): void {
   });
   registry.registerPath({
     method: 'post',
+    path: '/api/relays/{relay}/poll',
+    operationId: 'pollNow',
+    tags: ['Push'],
+    summary: 'Have the relay polled now. A host asks for this when a dialog opens',
+    request: { params: z.object({ relay: z.string() }) },
+    responses: {
+      200: { description: 'A poll follows', ...json(z.object({ ok: z.literal(true) })) },
+      default: { description: 'An error', ...json(errorSchema) },
+    },
+  });
+  registry.registerPath({
+    method: 'post',
     path: '/api/relays/{relay}/hooks/{cli}',
     operationId: 'pushHook',
     tags: ['Push'],

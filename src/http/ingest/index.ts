@@ -59,6 +59,10 @@ export const ingestRoutes = new Hono<AppEnv>()
     const { message } = await push(c, { agent: agentName(c), sessionId, cli, cwd, events, canReply });
     return c.json(replyToHook(hook, message));
   })
+  .post('/api/relays/:relay/poll', requirePush, async (c) => {
+    await monitorOf(c.env, c.req.param('relay')).pollNow();
+    return c.json({ ok: true });
+  })
   .onError((error, c) => {
     const { status, code, message } = failureOf(error, c);
     if (status === 429) c.header('Retry-After', String(RETRY_AFTER_SECONDS));

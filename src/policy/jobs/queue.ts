@@ -81,7 +81,9 @@ export function isReachedByRelay({ can }: Agent): boolean {
 }
 
 export function canBeMessaged(agent: Agent): boolean {
-  return agent.process === 'running' && (isReachedByRelay(agent) || agent.pushes !== undefined);
+  return (
+    agent.process === 'running' && (isReachedByRelay(agent) || agent.pushes !== undefined || agent.can.inbox === true)
+  );
 }
 
 /** A message of our own left in the input box is no obstacle: it is cleared first. */

@@ -6,6 +6,9 @@ export const PING = 'ping';
 export const PONG = 'pong';
 export const PING_INTERVAL_MS = 20_000;
 
+/** From a host: poll now. A tracker that does not know it ignores it. */
+export const NEWS = 'news';
+
 /** The close code for a host whose place another has taken. */
 export const REPLACED = 4000;
 

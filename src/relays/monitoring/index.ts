@@ -4,7 +4,10 @@ import { agentConfigFor } from '../../config/thresholds.ts';
 import { SECOND } from '../../domain/duration.ts';
 import { parseJson } from '../../domain/json.ts';
 import { type Observation, observationSchema } from '../../domain/observation.ts';
+import type { Answer } from '../../domain/pending.ts';
+import type { HostNews, Offer } from '../../domain/push.ts';
 import { clip } from '../../domain/text.ts';
+import type { AnswerResult } from '../../policy/dialogs.ts';
 import {
   isMissingRoute,
   type Key,
@@ -17,7 +20,15 @@ import {
 import { type ClientOptions, pathSegment, RelayHttp } from '../http.ts';
 import { withoutOldExits } from './exits.ts';
 import { observeAll, observeOne } from './observe.ts';
-import { MAX_POLL_BYTES, MAX_TASK_CHARS, outcomeSchema, pollReplySchema, textBody } from './protocol.ts';
+import {
+  answerReplySchema,
+  deliverReplySchema,
+  MAX_POLL_BYTES,
+  MAX_TASK_CHARS,
+  outcomeSchema,
+  pollReplySchema,
+  textBody,
+} from './protocol.ts';
 import { BASE_PATH, type Listing, listConnections, type Spelling, spellingSchema } from './spellings.ts';
 
 /** The address of a relay that is reached through a host's link. */
@@ -38,6 +49,7 @@ interface Reading {
   agents: Observation[];
   /** The host's own cursor. */
   host?: unknown;
+  news?: HostNews;
 }
 
 export function createMonitoringClient(relay: RelayConfig, options: ClientOptions): RelayClient {
@@ -61,9 +73,9 @@ class MonitoringClient implements RelayClient {
   async poll(request: PollRequest): Promise<Poll> {
     const last = cursorSchema.safeParse(request.cursor).data;
     this.#spelling = last?.spelling ?? this.#spelling;
-    const { agents, host } = await this.#read(request, last?.host);
-    const { news, exits } = withoutOldExits(agents, last?.exits ?? [], request.priority);
-    return { type: 'monitoring', agents: news, cursor: { spelling: this.#spelling, host, exits } };
+    const { agents, host, news } = await this.#read(request, last?.host);
+    const { news: current, exits } = withoutOldExits(agents, last?.exits ?? [], request.priority);
+    return { type: 'monitoring', agents: current, news, cursor: { spelling: this.#spelling, host, exits } };
   }
 
   async look(agent: string): Promise<Observation> {
@@ -90,6 +102,14 @@ class MonitoringClient implements RelayClient {
       const isListed = (await this.#list()).connections.some((each) => each.name === agent);
       throw isListed ? new RelayError('unsupported', 'The relay has no route for messages') : error;
     }
+  }
+
+  async deliver(agent: string, offer: Offer, send: boolean): Promise<string | undefined> {
+    return (await this.#askHost(agent, 'deliver', { offer, send }, deliverReplySchema))?.via;
+  }
+
+  answer(agent: string, answer: Answer): Promise<AnswerResult | undefined> {
+    return this.#askHost(agent, 'answer', answer, answerReplySchema);
   }
 
   async stop(agent: string): Promise<void> {
@@ -127,10 +147,10 @@ class MonitoringClient implements RelayClient {
     return { agents: await observeAll(this.#http, listing, { ...request, budget }, this.#timeoutMs) };
   }
 
-  async #pollHost({ priority, now }: PollRequest, cursor: unknown): Promise<Reading> {
-    const request = { method: 'POST', body: { cursor, priority, now }, maxBytes: MAX_POLL_REPLY_BYTES } as const;
+  async #pollHost({ priority, now, hooks }: PollRequest, cursor: unknown): Promise<Reading> {
+    const request = { method: 'POST', body: { cursor, priority, now, hooks }, maxBytes: MAX_POLL_REPLY_BYTES } as const;
     const reply = await this.#http.json(`${BASE_PATH.host}/poll`, pollReplySchema, request);
-    return { agents: reply.agents, host: reply.cursor };
+    return { agents: reply.agents, host: reply.cursor, news: reply.news };
   }
 
   async #act(
@@ -160,6 +180,22 @@ class MonitoringClient implements RelayClient {
   async #useKeyboard(agent: string, route: 'type' | 'key', body: object): Promise<void> {
     if ((await this.#knownSpelling()) !== 'host') throw new RelayError('unsupported', 'The relay takes no raw input');
     await this.#post(`${agentPath('host', agent)}/${route}`, body);
+  }
+
+  /** Undefined where the server is no host, or a host from before the route. */
+  async #askHost<Reply>(
+    agent: string,
+    route: string,
+    body: object,
+    schema: z.ZodType<Reply>,
+  ): Promise<Reply | undefined> {
+    if ((await this.#knownSpelling()) !== 'host') return undefined;
+    try {
+      return await this.#http.json(`${agentPath('host', agent)}/${route}`, schema, { method: 'POST', body });
+    } catch (error) {
+      if (isMissingRoute(error)) return undefined;
+      throw error;
+    }
   }
 
   /** Any success will do, with or without a body. */

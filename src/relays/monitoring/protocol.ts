@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { observationSchema } from '../../domain/observation.ts';
+import { hostNewsSchema, offerSchema } from '../../domain/push.ts';
 import { oneLine } from '../../domain/text.ts';
 
 /** What `progress-tracker host` serves beside the monitoring API. Its list of connections names this version. */
@@ -19,16 +20,39 @@ export function textBody(text: string): { text: string } | { verbatim: string } 
   return isPlain ? { text } : { verbatim: text };
 }
 
+/** With this, a host takes the hooks that bear the relay's push token, and holds the offers until the next poll. */
+const hookOrderSchema = z.object({
+  relay: z.string(),
+  pushToken: z.string(),
+  /** The tracker's address, where it knows it. */
+  tracker: z.string().optional(),
+  pollIntervalMs: z.number(),
+  offers: z.array(offerSchema),
+});
+export type HookOrder = z.infer<typeof hookOrderSchema>;
+
+export const deliverRequestSchema = z.object({ offer: offerSchema, send: z.boolean() });
+export const deliverReplySchema = z.object({ via: z.string().optional() });
+export const answerReplySchema = z.object({
+  outcome: z.enum(['sent', 'gone', 'unreachable', 'skipped']),
+  detail: z.string(),
+});
+
 export const pollRequestSchema = z.object({
   cursor: z.unknown().optional(),
   /** Agents to read first. */
   priority: z.array(z.string()).default([]),
   /** The caller's clock. Times in the reply are moved onto it. */
   now: z.number().optional(),
+  hooks: hookOrderSchema.optional(),
 });
 export type HostPollRequest = z.infer<typeof pollRequestSchema>;
 
-export const pollReplySchema = z.object({ agents: z.array(observationSchema), cursor: z.unknown() });
+export const pollReplySchema = z.object({
+  agents: z.array(observationSchema),
+  cursor: z.unknown(),
+  news: hostNewsSchema.optional(),
+});
 export type HostPollReply = z.infer<typeof pollReplySchema>;
 
 export const outcomeSchema = z.object({
