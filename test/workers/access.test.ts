@@ -28,7 +28,7 @@ const ROUTES = [...new Set(app.routes.filter(({ method }) => method !== 'ALL').m
 const PUBLIC = /^(GET \/health|GET \/login|GET \/assets\/.*)$/;
 
 function allowedTokens(route: string) {
-  if (/\/(heartbeat|hooks\/:cli)$/.test(route)) return ['admin', 'push'];
+  if (/\/(heartbeat|poll|hooks\/:cli)$/.test(route)) return ['admin', 'push'];
   if (route.endsWith('/connect')) return ['admin', 'host'];
   if (!/ \/(api\/|metrics)/.test(route)) return [];
   return route.startsWith('GET') && !/\/(check|push-token|webhook-secret)$/.test(route) ? ['admin', 'read'] : ['admin'];
@@ -94,7 +94,8 @@ describe('every route', () => {
   it('creates no object for a relay that does not exist', async () => {
     for (const route of ROUTES.filter((each) => /^\w+ \/api\/.*:(relay|id)/.test(each))) {
       const response = await send(route.replace(':relay', 'ghost').replace(':id', 'ghost~1'), bearer(TOKENS.admin));
-      expect([route, response.status]).toEqual([route, 404]);
+      // These two need a body, which is checked first.
+      expect([route, response.status]).toEqual([route, /\/(answer|message)$/.test(route) ? 400 : 404]);
     }
     const ids = (await listDurableObjectIds(env.RELAY_MONITOR)).map(String);
     expect(ids).not.toContain(String(env.RELAY_MONITOR.idFromName('ghost')));

@@ -14,15 +14,16 @@ export interface Conversation {
   results: string[];
 }
 
-/** The model's answer. The command really runs. `tool` calls any other of the CLI's tools. */
-export type Move =
-  { say?: string; run?: string; needsApproval?: boolean; tool?: { name: string; input: object } } | 'hang';
+type Tool = { name: string; input: object };
+
+/** The model's answer. The command really runs. `tool` calls any other of the CLI's tools, and `alongside` a second at once. */
+export type Move = { say?: string; run?: string; needsApproval?: boolean; tool?: Tool; alongside?: Tool } | 'hang';
 
 const THINKING_MS = 1000;
 
 type Emit = (type: string, data?: object) => void;
 
-function anthropic(emit: Emit, { say, run, tool }: Exclude<Move, 'hang'>) {
+function anthropic(emit: Emit, { say, run, tool, alongside }: Exclude<Move, 'hang'>) {
   const used = run ? { name: 'Bash', input: { command: run } } : tool;
   const usage = { input_tokens: 1000, output_tokens: 20 };
   const message = { id: `msg_${randomUUID()}`, type: 'message', role: 'assistant', model: 'stub', content: [], usage };
@@ -34,9 +35,9 @@ function anthropic(emit: Emit, { say, run, tool }: Exclude<Move, 'hang'>) {
   };
   emit('message_start', { message });
   if (say) block({ type: 'text', text: '' }, { type: 'text_delta', text: say });
-  if (used) {
-    const call = { type: 'tool_use', id: `toolu_${randomUUID()}`, name: used.name, input: {} };
-    block(call, { type: 'input_json_delta', partial_json: JSON.stringify(used.input) });
+  for (const { name, input } of [used ?? [], alongside ?? []].flat()) {
+    const call = { type: 'tool_use', id: `toolu_${randomUUID()}`, name, input: {} };
+    block(call, { type: 'input_json_delta', partial_json: JSON.stringify(input) });
   }
   emit('message_delta', { delta: { stop_reason: used ? 'tool_use' : 'end_turn' }, usage });
   emit('message_stop');
