@@ -10,9 +10,10 @@ import { deliverVerbatim } from './verbatim.ts';
 export async function perform(
   context: JobContext,
   job: Job,
-  action: ActionRecord,
+  stored: ActionRecord,
   canType: boolean,
 ): Promise<JobResult> {
+  const action = { ...stored, text: job.wholeText ?? stored.text };
   try {
     if (job.kind !== 'message') return await changeLifecycle(context, job, action);
     if (job.verbatim !== undefined) return await deliverVerbatim(context, job, job.verbatim, canType);

@@ -24,6 +24,7 @@ export const incidentSchema = z
     relay: z.string(),
     /** Null when the cause is the relay's or is shared. */
     agent: z.string().nullable(),
+    /** Those whom it still affects; once it is resolved, all whom it did. */
     agents: z.array(z.string()),
     condition: incidentConditionSchema,
     severity: severitySchema,
@@ -34,6 +35,8 @@ export const incidentSchema = z
     /** When the trouble began; `openedAt` is when it was noticed. */
     since: z.number(),
     openedAt: z.number(),
+    /** When its present condition or question began, if it opened with another. */
+    changedAt: z.number().optional(),
     escalatedAt: z.number().optional(),
     acknowledgedAt: z.number().optional(),
     acknowledgedBy: z.string().optional(),

@@ -1,10 +1,13 @@
 import * as z from 'zod';
 import { relayMessageSchema, stepSchema, trailSchema } from './observation.ts';
+import { clip } from './text.ts';
 
 /** What an agent has been doing, already redacted: the stuff of reminders, handoffs, alerts and an incident's record. */
 export const situationSchema = z
   .object({
     task: z.string().optional(),
+    /** `task` is only the start of it. */
+    taskCut: z.boolean().optional(),
     cli: z.string().optional(),
     /** The last thing done, in a line. */
     lastActivity: z.string().optional(),
@@ -31,3 +34,12 @@ export const situationSchema = z
 export type Situation = z.infer<typeof situationSchema>;
 
 export const EMPTY_SITUATION: Situation = { steps: [], logLines: [], messages: [], errors: [], filesChanged: [] };
+
+/** Enough of a task to know it by, in summaries, alerts and stored pages. */
+const BRIEF_TASK_CHARS = 2000;
+
+export function withBriefTask(situation: Situation): Situation {
+  const { task } = situation;
+  if (task === undefined || task.length <= BRIEF_TASK_CHARS) return situation;
+  return { ...situation, task: clip(task, BRIEF_TASK_CHARS), taskCut: true };
+}

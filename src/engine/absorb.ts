@@ -3,6 +3,7 @@ import { agentConfigFor } from '../config/thresholds.ts';
 import type { Assessment } from '../domain/analysis.ts';
 import { NO_ABILITIES, type Observation } from '../domain/observation.ts';
 import { redact } from '../domain/redact.ts';
+import { withBriefTask } from '../domain/situation.ts';
 import { beginRun } from '../policy/jobs/outcomes.ts';
 import { sentMessages } from '../policy/jobs/queue.ts';
 import { weighOpinion } from '../policy/ladder/opinion.ts';
@@ -62,7 +63,7 @@ export function applyObservation(tx: Transaction, state: RelayState, agent: Agen
 
   agent.readAt = tx.now;
   agent.assessment = weighOpinion(tx, agent, assessment);
-  const { task, cli, lastActivity } = tx.situation(agent.name);
+  const { task, cli, lastActivity } = withBriefTask(tx.situation(agent.name));
   Object.assign(agent, { task, cli, lastActivity });
   followTask(agent);
   if (worksOnAfterStop(tx, agent)) Object.assign(agent, { stopped: false, stoppedAt: undefined });

@@ -4,10 +4,8 @@ import { clip, hash, oneLine } from '../domain/text.ts';
 
 /** Under the length at which a CLI folds typed text into a "pasted text" chip. */
 export const MESSAGE_LENGTH = 700;
-/** A handoff takes the place of the agent's first prompt, so it has room for a long task. */
-export const HANDOFF_LENGTH = 11_000;
-/** For a handoff that a launch could not carry. */
-export const TYPED_HANDOFF_LENGTH = 4000;
+/** Of a handoff as history, alerts and pages keep it. The agent gets it whole. */
+export const STORED_HANDOFF_LENGTH = 11_000;
 
 const REF_LETTERS = 'bcdfghjkmpqrtvwxz';
 const REF_LENGTH = 5;
@@ -22,13 +20,19 @@ export function refFor(actionId: string): string {
   return Array.from({ length: REF_LENGTH }, (_, place) => letter(place)).join('');
 }
 
-/**
- * One bounded line of plain text that starts with our mark, so that no CLI takes it for a command. A mention of
- * "@file" would make a CLI open its file picker or attach the file, so the sign is set apart.
- */
+/** One line. A mention of "@file" would make a CLI open its file picker or attach the file, so the sign is set apart. */
+export function plainLine(text: string): string {
+  return oneLine(redact(text)).replace(/(^|\s)@(?=\S)/g, '$1@ ');
+}
+
+/** It starts with our mark, so that no CLI takes it for a command. */
+export function mark(text: string, ref: string): string {
+  return `${MESSAGE_MARK} ${text} (ref ${ref})`;
+}
+
+/** One bounded, marked line. */
 export function seal(body: string, ref: string, maxLength = MESSAGE_LENGTH): string {
-  const text = oneLine(redact(body)).replace(/(^|\s)@(?=\S)/g, '$1@ ');
-  return `${MESSAGE_MARK} ${clip(text, maxLength - (MESSAGE_LENGTH - BODY_LENGTH))} (ref ${ref})`;
+  return mark(clip(plainLine(body), maxLength - (MESSAGE_LENGTH - BODY_LENGTH)), ref);
 }
 
 /** An agent's or a user's text, set off as a quotation. */

@@ -3,10 +3,10 @@ import type { Step } from '../domain/observation.ts';
 import { redact } from '../domain/redact.ts';
 import type { Situation } from '../domain/situation.ts';
 import { clip, oneLine, withFullStop } from '../domain/text.ts';
-import { abridge, BODY_LENGTH, fit, HANDOFF_LENGTH, MESSAGE_LENGTH, quote } from './envelope.ts';
+import { fit, plainLine, quote } from './envelope.ts';
 
-const ROOM = HANDOFF_LENGTH - (MESSAGE_LENGTH - BODY_LENGTH);
-const TASK_ROOM = 8000;
+/** For all but the task. */
+const ROOM = 5000;
 const FILES_NAMED = 8;
 export const HANDOFF_STEPS = 5;
 
@@ -44,11 +44,10 @@ export function writeHandoff(facts: HandoffFacts): string {
   const more = filesChanged.length > files.length ? ` and ${filesChanged.length - files.length} more` : '';
   const opening =
     strategy === 'resume' ? 'You were restarted, with your conversation kept' : 'You are taking over a task';
-  return fit(
+  const given = task && ` Task: ${strategy === 'resume' ? plainLine(quote(task, 200)) : `"${asWritten(task)}"`}.`;
+  const rest = fit(
     [
-      `${opening}; this is attempt ${attempt}.`,
-      task && `Task: ${strategy === 'resume' ? quote(task, 200) : `"${abridge(oneLine(redact(task)), TASK_ROOM)}"`}.`,
-      request && `A person restarted it: ${sentence(request)}`,
+      request && `A person restarted it: ${withFullStop(request)}`,
       fault && `What the monitor saw of the last attempt: ${sentence(fault)}`,
       whatToAvoid(condition, particulars),
       SOMETHING_ELSE[condition] && `Try instead: ${SOMETHING_ELSE[condition]}.`,
@@ -63,6 +62,15 @@ export function writeHandoff(facts: HandoffFacts): string {
     ],
     ROOM,
   );
+  return `${opening}; this is attempt ${attempt}.${given ?? ''} ${plainLine(rest)}`;
+}
+
+/** With its line breaks and indents, but nothing that a terminal would take for a key. */
+function asWritten(task: string): string {
+  return redact(task)
+    .replace(/\r\n?|[\u2028\u2029]/g, '\n')
+    .replaceAll('\t', '    ')
+    .replace(/[^\P{Cc}\n]/gu, ' ');
 }
 
 function sentence(text: string): string {

@@ -6,6 +6,7 @@ import { whyNotVerbatim } from '../messages/verbatim.ts';
 import { sendNews } from './incidents/alerts.ts';
 import { endEpisode } from './incidents/episodes.ts';
 import { incidentById, noteTried, openIncident, resolveIncident, tellPerson } from './incidents/incidents.ts';
+import { dismissUnreachable } from './incidents/reachability.ts';
 import {
   addAction,
   canBeMessaged,
@@ -15,7 +16,7 @@ import {
   withdrawJobs,
   withdrawReminders,
 } from './jobs/queue.ts';
-import { concludeRecovery, handoffFor, queueRestart, strategyFor } from './ladder/restarts.ts';
+import { concludeRecovery, handoffFor, queueRestart, strategyFor, whyNotFresh } from './ladder/restarts.ts';
 import type { Agent, OpenIncident } from './state.ts';
 import { recordEvent, type Transaction, thresholdsOf } from './transaction.ts';
 import { progressedSince, troubleOf } from './trouble.ts';
@@ -69,7 +70,10 @@ export function runCommand(
     agent.jobs.push({ kind: 'message', actionId: action.id, verbatim: text, notBefore, attempts: 0 });
   } else if (command.type === 'restart') {
     const tangled = ['loop', 'error_loop', 'context_full', 'minimal_replies'].includes(troubleOf(agent) ?? '');
-    action = queueRestart(tx, agent, strategyFor(agent, command.strategy ?? (tangled ? 'fresh' : 'resume')), intent);
+    const strategy = strategyFor(agent, command.strategy ?? (tangled ? 'fresh' : 'resume'));
+    const lossy = strategy === 'fresh' && whyNotFresh(tx, agent);
+    if (lossy) return { refused: `${agent.name} was not restarted: ${lossy}.` };
+    action = queueRestart(tx, agent, strategy, intent);
   } else {
     withdrawJobs(tx, agent, `a ${command.type} was asked for first`, (job) => job.kind === 'message');
     action = addAction(tx, agent, { ...intent, type: command.type }, 'queued');
@@ -137,6 +141,7 @@ export function closeIncident(tx: Transaction, open: OpenIncident, by: string): 
     concludeRecovery(agent, 'skipped', `the incident was closed by ${by}`);
     endEpisode(tx, agent, 'closed');
   }
+  if (incident.condition === 'unreachable') dismissUnreachable(tx, incident);
   if (incident.condition === 'done') Object.assign(tx.fleet.lead, { round: undefined, news: [] });
   if (incident.state !== 'resolved') resolveIncident(tx, open, 'closed');
 }

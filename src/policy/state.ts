@@ -21,7 +21,7 @@ export interface Fleet {
   /** The automatic restarts of the last hour. */
   restartTimes: number[];
   pauses: Pause[];
-  outage?: { since: number; error: string; polls: number };
+  outage?: { since: number; error: string; polls: number; closed?: boolean };
   reachableSince?: number;
   lastTickAt?: number;
   /** When the next tick is due: the next poll, or an earlier deadline. */
@@ -54,6 +54,8 @@ export interface Agent {
   can: Abilities;
   /** When its output was last really read. */
   readAt: number;
+  /** When a person closed the incident about its going unread. */
+  unreadClosedAt?: number;
   assessment: Assessment;
   /** The condition whose stretch is open in history. */
   span?: { condition: Condition; reason: string; from: number };
@@ -156,8 +158,8 @@ export interface OpenIncident {
   incident: Incident;
   /** Other agents in the same condition join it. */
   shared: boolean;
-  /** When its present condition or question began, if it opened with another. */
-  changedAt?: number;
+  /** Those who were in it and are no longer. They are listed again once it is resolved. */
+  left?: string[];
   /** The reminders had by agents that left while it stayed open. */
   reminded?: { name: string; actionIds: string[] }[];
   /** Waiting to go out, merged into one alert. */

@@ -8,7 +8,7 @@ import { canBeMessaged } from '../jobs/queue.ts';
 import { gapAfter } from '../ladders.ts';
 import type { OpenIncident } from '../state.ts';
 import { nextId, type Transaction, thresholdsOf, wakeBy } from '../transaction.ts';
-import { silenceOver } from './silences.ts';
+import { isSilenced } from './silences.ts';
 
 /** Agents joining a shared cause are reported together, no more often than this. */
 const JOINERS_GAP = 5 * MINUTE;
@@ -27,7 +27,7 @@ export function sendAlert(tx: Transaction, open: OpenIncident, event: AlertEvent
       incident: structuredClone(incident),
       relayName: tx.relay.name ?? tx.relay.id,
       news,
-      changedAt: open.changedAt,
+      changedAt: incident.changedAt,
       situation: agent === undefined ? undefined : tx.situation(agent),
       handoff: open.handoff,
       place: only?.place,
@@ -59,7 +59,7 @@ export function flushAlerts(tx: Transaction): void {
     if (open.news.length > 0) {
       sendNews(tx, open);
     } else if (tx.now >= repeatAt(tx, open)) {
-      sendAlert(tx, open, 'repeat', `Still unresolved, and nobody has acknowledged it.${whoIsLeft(tx, incident)}`);
+      sendAlert(tx, open, 'repeat', `Still unresolved, and nobody has acknowledged it.${whoIsLeft(open)}`);
       open.alertedAt = tx.now;
       open.repeats++;
     }
@@ -74,11 +74,9 @@ function restartUnderWay({ fleet }: Transaction, { agent: name }: Incident): num
   return restart ? restart.at + RESTART_WAIT : 0;
 }
 
-/** An incident goes on listing the agents that have got over it. */
-function whoIsLeft({ fleet }: Transaction, { id, agents }: Incident): string {
-  const left = fleet.agents.filter(({ episode }) => episode?.incidentId === id).map(({ name }) => name);
-  if (left.length === 0 || left.length === agents.length) return '';
-  return ` It now affects ${left.length} of the ${agents.length}: ${clip(left.join(', '), 200)}.`;
+function whoIsLeft({ incident: { agents }, left = [] }: OpenIncident): string {
+  if (left.length === 0) return '';
+  return ` It now affects ${agents.length} of the ${agents.length + left.length}: ${clip(agents.join(', '), 200)}.`;
 }
 
 function repeatAt(tx: Transaction, { incident, alertedAt, repeats }: OpenIncident): number {
@@ -87,9 +85,8 @@ function repeatAt(tx: Transaction, { incident, alertedAt, repeats }: OpenInciden
 }
 
 function isHeldBack(tx: Transaction, incident: Incident): boolean {
-  const { condition, agents, tried } = incident;
-  const subjects = agents.length > 0 ? agents : [null];
-  if (subjects.every((agent) => silenceOver(tx, agent, condition))) return true;
+  const { condition, tried } = incident;
+  if (isSilenced(tx, incident)) return true;
   if (condition === 'unreachable' || condition === 'manual' || incident.severity === 'critical') return false;
   const { stalls, errors, restarts } = tx.config.notices;
   if (restarts && tried.some(({ step }) => step === 'restart')) return false;

@@ -1,15 +1,27 @@
 import { type Condition, STATUS_OF } from '../../domain/analysis.ts';
+import { MINUTE } from '../../domain/duration.ts';
 import type { Resolution, Severity } from '../../domain/incident.ts';
+import { describeCondition } from '../../messages/conditions.ts';
 import { withdrawReminders } from '../jobs/queue.ts';
 import { learnFrom } from '../ladder/lessons.ts';
 import { MAX_REMINDERS } from '../ladders.ts';
 import type { Agent, Episode, OpenIncident } from '../state.ts';
 import type { Transaction } from '../transaction.ts';
-import { isOutsideCause, progressedSince, troubleReason, troubleSince } from '../trouble.ts';
-import { incidentById, openIncident, raiseSeverity, resolveIncident, saveIncident } from './incidents.ts';
+import { isOutsideCause, progressedSince, troubleOf, troubleReason, troubleSince } from '../trouble.ts';
+import {
+  incidentById,
+  openIncident,
+  raiseSeverity,
+  resolveIncident,
+  saveIncident,
+  setMembers,
+  tellPerson,
+} from './incidents.ts';
+import { ALWAYS_SHARED } from './shared-cause.ts';
 
 /** Reminders have had their chance once this many incidents on one task, in one run, have gone before. */
 const INCIDENTS_WITH_REMINDERS = 2;
+const SAME_CAUSE_WITHIN = 15 * MINUTE;
 
 /** Puts the agent in the right incident for its trouble. An episode under way keeps its counters, whatever changes. */
 export function enterEpisode(
@@ -35,7 +47,7 @@ export function enterEpisode(
   if (before && asksAgain(agent, before, trouble)) {
     before.escalatedFor = before.escalatedFor.filter((condition) => condition !== trouble);
     before.askedAgainAt = tx.now;
-    if (open.incident.agent !== null && before.condition === trouble) open.changedAt = tx.now;
+    if (open.incident.agent !== null && before.condition === trouble) open.incident.changedAt = tx.now;
   }
   agent.episode = episode;
   Object.assign(episode, { condition: trouble, particulars: agent.assessment.particulars, troubleAt: tx.now });
@@ -43,8 +55,7 @@ export function enterEpisode(
   if (isOutsideCause(trouble)) episode.outsideCause = { condition: trouble, at: tx.now };
   if (current && current !== open) {
     Object.assign(episode, { incidentId: open.incident.id, escalatedFor: [] });
-    if (hasMembers(tx, current)) keepCount(current, agent, episode);
-    else resolveIncident(tx, current, 'merged');
+    if (!leave(tx, current, agent, episode)) resolveIncident(tx, current, 'merged');
   }
   if (episode.nudges.length < MAX_REMINDERS && remindersIn(open, agent, episode).length >= MAX_REMINDERS) {
     episode.skipsReminders = true;
@@ -68,9 +79,8 @@ export function endEpisode(tx: Transaction, agent: Agent, resolution: Resolution
   const recovered = resolution === 'recovered' || resolution === 'finished';
   if (recovered) learnFrom(tx, episode);
   const open = incidentById(tx, episode.incidentId);
-  if (!open) return;
-  if (hasMembers(tx, open)) keepCount(open, agent, episode);
-  else resolveIncident(tx, open, resolution, recovered ? episode.lastStep : undefined);
+  if (!open || leave(tx, open, agent, episode)) return;
+  resolveIncident(tx, open, resolution, recovered ? episode.lastStep : undefined);
 }
 
 /** An agent can leave a shared incident and fall into it again. That earns it no further reminders. */
@@ -84,8 +94,31 @@ function remindersIn({ reminded }: OpenIncident, agent: Agent, { nudges }: Episo
   return [...new Set([...earlier, ...nudges.map(({ actionId }) => actionId)])];
 }
 
-function hasMembers(tx: Transaction, open: OpenIncident, besides?: Agent): boolean {
-  return tx.fleet.agents.some((agent) => agent !== besides && agent.episode?.incidentId === open.incident.id);
+function membersOf(tx: Transaction, { incident }: OpenIncident, besides?: Agent): Agent[] {
+  return tx.fleet.agents.filter((agent) => agent !== besides && agent.episode?.incidentId === incident.id);
+}
+
+/** Takes the agent off an incident that others are still in, and says whether it was such a one. */
+function leave(tx: Transaction, open: OpenIncident, agent: Agent, episode: Episode): boolean {
+  const members = membersOf(tx, open, agent);
+  if (members.length === 0) return false;
+  keepCount(open, agent, episode);
+  setMembers(tx, open, members);
+  // Its reason and counts may be those of the agent that has left.
+  const speaker = members.find((member) => troubleOf(member) === open.incident.condition);
+  if (speaker) describeBy(open, speaker);
+  return true;
+}
+
+function describeBy({ incident }: OpenIncident, agent: Agent): void {
+  Object.assign(incident, { reason: troubleReason(agent), evidence: agent.assessment.analysis.evidence });
+}
+
+/** An account's trouble has one cause however long it lasts. A crash today is not the one of last night. */
+function sharesCause({ incident }: OpenIncident, agent: Agent, trouble: Condition): boolean {
+  if (incident.condition !== trouble) return false;
+  const apart = Math.abs(troubleSince(agent) - (incident.changedAt ?? incident.since));
+  return ALWAYS_SHARED.includes(trouble) || apart <= SAME_CAUSE_WITHIN;
 }
 
 function incidentFor(
@@ -99,9 +132,9 @@ function incidentFor(
   // An incident that a person has already heard of stays as it is.
   if (current && unchanged && (current.shared || !shared || current.alertedAt !== undefined)) return current;
 
-  const alike = shared ? tx.fleet.incidents.filter(({ incident }) => incident.condition === trouble) : [];
+  const alike = shared ? tx.fleet.incidents.filter((open) => sharesCause(open, agent, trouble)) : [];
   const common = alike.find((open) => open.shared) ?? alike[0];
-  if (common) return join(tx, common, agent);
+  if (common) return join(tx, common, agent, trouble);
 
   const { evidence } = agent.assessment.analysis;
   const facts = {
@@ -111,12 +144,13 @@ function incidentFor(
     task: agent.task,
     since: troubleSince(agent),
   };
-  if (!current || hasMembers(tx, current, agent)) {
+  if (!current || membersOf(tx, current, agent).length > 0) {
     return openIncident(tx, { ...facts, agents: [agent.name], severity: severityOf(trouble, 1) }, shared);
   }
   Object.assign(current.incident, { ...facts, since: current.incident.since, agent: agent.name, agents: [agent.name] });
   current.shared = shared;
-  if (!unchanged) current.changedAt = facts.since;
+  if (!unchanged && STATUS_OF[trouble] === 'blocked' && trouble !== 'rate_limited') beginAnew(current, facts.since);
+  else if (!unchanged) current.incident.changedAt = facts.since;
   // Nobody has heard of the earlier trouble, so a limit that follows it need wake nobody.
   if (current.incident.escalatedAt === undefined) current.incident.severity = severityOf(trouble, 1);
   raiseSeverity(tx, current, severityOf(trouble, 1));
@@ -124,14 +158,25 @@ function incidentFor(
   return current;
 }
 
-function join(tx: Transaction, open: OpenIncident, agent: Agent): OpenIncident {
+/** What a person has acknowledged or tired of hearing about is not this, so its alerts start over. */
+function beginAnew(open: OpenIncident, since: number): void {
+  open.incident.changedAt = since;
+  if (open.incident.state === 'acknowledged') open.incident.state = 'escalated';
+  open.repeats = 0;
+}
+
+function join(tx: Transaction, open: OpenIncident, agent: Agent, trouble: Condition): OpenIncident {
   const { incident } = open;
   open.shared = true;
   if (incident.agents.includes(agent.name)) return open;
-  Object.assign(incident, { agent: null, agents: [...incident.agents, agent.name], task: undefined });
-  open.handoff = undefined;
-  raiseSeverity(tx, open, severityOf(incident.condition as Condition, incident.agents.length));
-  saveIncident(tx, open);
+  setMembers(tx, open, [...membersOf(tx, open), agent]);
+  describeBy(open, agent);
+  raiseSeverity(tx, open, severityOf(trouble, incident.agents.length));
+  // Whoever acknowledged it had not heard of this one. Signing in again, though, mends every agent.
+  if (incident.state === 'acknowledged' && !ALWAYS_SHARED.includes(trouble)) {
+    incident.state = 'escalated';
+    tellPerson(tx, open, `Since it was acknowledged, ${agent.name} ${describeCondition(trouble)} too.`);
+  }
   return open;
 }
 

@@ -6,8 +6,9 @@ import {
   type Severity,
   severitySchema,
 } from '../../domain/incident.ts';
+import { withBriefTask } from '../../domain/situation.ts';
 import { resolutionNews } from '../../messages/alert.ts';
-import type { OpenIncident } from '../state.ts';
+import type { Agent, OpenIncident } from '../state.ts';
 import { nextId, recordEvent, type Transaction } from '../transaction.ts';
 import { sendAlert } from './alerts.ts';
 
@@ -24,7 +25,7 @@ export function incidentById(tx: Transaction, incidentId: string | undefined): O
 export function saveIncident(tx: Transaction, { incident, handoff }: OpenIncident, withContext = false): void {
   const [agent] = incident.agents;
   let context: IncidentContext | undefined = tx.effects.incidents.get(incident.id)?.context;
-  if (withContext && agent !== undefined) context = { ...tx.situation(agent), handoff };
+  if (withContext && agent !== undefined) context = { ...withBriefTask(tx.situation(agent)), handoff };
   tx.effects.incidents.set(incident.id, { incident, context });
 }
 
@@ -42,6 +43,20 @@ export function openIncident(tx: Transaction, opening: Opening, shared = false):
   tx.fleet.incidents.push(opened);
   saveIncident(tx, opened, true);
   return opened;
+}
+
+/** While it is open, an incident lists only those whom it still affects. */
+export function setMembers(tx: Transaction, open: OpenIncident, members: Agent[]): void {
+  const { incident } = open;
+  const names = new Set(members.map(({ name }) => name));
+  const staying = incident.agents.filter((name) => names.has(name));
+  if (staying.length === names.size && staying.length === incident.agents.length) return;
+  open.left = [...new Set([...(open.left ?? []), ...incident.agents])].filter((name) => !names.has(name));
+  // The list is in order of joining, so those whom a person has heard of come first.
+  open.agentsTold = incident.agents.slice(0, open.agentsTold).filter((name) => names.has(name)).length;
+  Object.assign(incident, { agent: null, agents: [...new Set([...staying, ...names])], task: undefined });
+  open.handoff = undefined;
+  saveIncident(tx, open);
 }
 
 export function noteTried(tx: Transaction, open: OpenIncident, step: LadderStep, text: string): void {
@@ -84,7 +99,8 @@ export function resolveIncident(
   resolution: Resolution,
   endedBy?: LadderStep,
 ): void {
-  Object.assign(open.incident, { state: 'resolved', resolvedAt: tx.now, resolution, endedBy });
+  const agents = [...new Set([...(open.left ?? []), ...open.incident.agents])];
+  Object.assign(open.incident, { agents, state: 'resolved', resolvedAt: tx.now, resolution, endedBy });
   tx.fleet.incidents = tx.fleet.incidents.filter((other) => other !== open);
   saveIncident(tx, open);
   if (open.alertedAt !== undefined) sendAlert(tx, open, 'resolve', resolutionNews(open.incident));

@@ -1,9 +1,10 @@
 import { pollIntervalOf } from '../../config/thresholds.ts';
 import { dueAt, type Pause } from '../../domain/clock.ts';
 import { formatDuration, MINUTE } from '../../domain/duration.ts';
+import type { Incident } from '../../domain/incident.ts';
 import type { Agent, Fleet, OpenIncident } from '../state.ts';
 import { type Transaction, thresholdsOf, type World, wakeBy } from '../transaction.ts';
-import { openIncident, resolveIncident, tellPerson } from './incidents.ts';
+import { openIncident, resolveIncident, setMembers, tellPerson } from './incidents.ts';
 
 /** One failed poll is a blip. */
 const POLLS_BEFORE_INCIDENT = 2;
@@ -26,7 +27,7 @@ export function keepTime(fleet: Fleet, world: World, polledAt: number, error: st
   fleet.lastTickAt = now;
   fleet.wakeAt = polledAt + poll;
   if (error !== undefined) {
-    fleet.outage = { since: fleet.outage?.since ?? now, error, polls: (fleet.outage?.polls ?? 0) + 1 };
+    fleet.outage = { ...fleet.outage, since: fleet.outage?.since ?? now, error, polls: (fleet.outage?.polls ?? 0) + 1 };
     fleet.reachableSince = undefined;
     return;
   }
@@ -41,17 +42,34 @@ function unreachableIncident({ fleet }: Transaction, of: 'relay' | 'agents'): Op
   );
 }
 
+/** How long an agent may go unread before that is more than its wait for a turn. */
+function unreadLimit(tx: Transaction): number {
+  const rounds = POLLS_BEFORE_INCIDENT * Math.ceil(tx.fleet.agents.length / LEAST_READ_PER_POLL);
+  return Math.max(thresholdsOf(tx).escalationThreshold, rounds * pollIntervalOf(tx.config, tx.relay), MINUTE);
+}
+
+const lastRead = (agent: Agent): number => agent.readAt || agent.assessment.since;
+
+export function isUnread(tx: Transaction, agent: Agent): boolean {
+  return agent.readAt < tx.now && tx.now >= dueAt(tx.clock, lastRead(agent), unreadLimit(tx));
+}
+
+/** After a person has closed it, the same outage raises nothing more, nor does the same agent until it has been read. */
+export function dismissUnreachable({ fleet, now }: Transaction, { agents }: Incident): void {
+  if (agents.length === 0 && fleet.outage) fleet.outage.closed = true;
+  for (const agent of fleet.agents) if (agents.includes(agent.name)) agent.unreadClosedAt = now;
+}
+
 /** Nothing is concluded about an agent whose output is not read, so a person must hear when that goes on. */
 export function watchUnread(tx: Transaction): void {
-  const { agents } = tx.fleet;
-  const rounds = POLLS_BEFORE_INCIDENT * Math.ceil(agents.length / LEAST_READ_PER_POLL);
-  const wait = Math.max(thresholdsOf(tx).escalationThreshold, rounds * pollIntervalOf(tx.config, tx.relay), MINUTE);
-  const lastRead = (agent: Agent): number => agent.readAt || agent.assessment.since;
-  const unread = agents.filter((agent) => !agent.stopped && tx.now >= dueAt(tx.clock, lastRead(agent), wait));
+  const unread = tx.fleet.agents.filter(
+    (agent) => !agent.stopped && isUnread(tx, agent) && (agent.unreadClosedAt ?? -1) < agent.readAt,
+  );
   const open = unreachableIncident(tx, 'agents');
   if (open && unread.length === 0) resolveIncident(tx, open, 'recovered');
+  else if (open) setMembers(tx, open, unread);
   if (open || unread.length === 0) return;
-  const reason = `The relay answers, but has served no screen or log for ${formatDuration(wait)}, so a stall would go unseen.`;
+  const reason = `The relay answers, but has served no screen or log for ${formatDuration(unreadLimit(tx))}, so a stall would go unseen.`;
   const opened = openIncident(tx, {
     agents: unread.map(({ name }) => name),
     condition: 'unreachable',
@@ -67,7 +85,7 @@ export function watchUnread(tx: Transaction): void {
 export function watchReachability(tx: Transaction): void {
   const { outage, reachableSince, agents } = tx.fleet;
   const open = unreachableIncident(tx, 'relay');
-  if (outage && !open && outage.polls >= POLLS_BEFORE_INCIDENT) {
+  if (outage && !outage.closed && !open && outage.polls >= POLLS_BEFORE_INCIDENT) {
     const opened = openIncident(tx, {
       agents: [],
       condition: 'unreachable',

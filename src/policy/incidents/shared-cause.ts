@@ -4,7 +4,7 @@ import type { Transaction } from '../transaction.ts';
 import { isLead, isPresent, troubleOf } from '../trouble.ts';
 
 /** These lie in the account or the provider, whichever agent meets them. */
-const ALWAYS_SHARED: Condition[] = ['auth', 'quota', 'rate_limited', 'api_errors'];
+export const ALWAYS_SHARED: Condition[] = ['auth', 'quota', 'rate_limited', 'api_errors'];
 /** Fewer agents than this failing together may well be chance. */
 const MIN_CROWD = 3;
 /** Agents fall idle for reasons of their own, so it takes more, unless they are one lead's team. */

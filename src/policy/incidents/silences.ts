@@ -1,4 +1,4 @@
-import type { IncidentCondition, Silence } from '../../domain/incident.ts';
+import type { Incident, IncidentCondition, Silence } from '../../domain/incident.ts';
 import { matchesPattern } from '../../domain/text.ts';
 
 interface Scope {
@@ -18,12 +18,17 @@ export function silenceOver(world: Scope, agent: string | null, condition: Incid
   );
 }
 
+/** Whether every agent of the incident is silenced, or else the relay itself. */
+export function isSilenced(world: Scope, { agents, condition }: Incident): boolean {
+  return (agents.length > 0 ? agents : [null]).every((agent) => silenceOver(world, agent, condition));
+}
+
 /** The pattern that fits this name alone. */
 export function patternFor(name: string): string {
   return name.replaceAll('*', '\\*');
 }
 
-/** `\*` is a plain star. */
+/** `\*` is a plain star. A phone's keyboard adds a space after a word. */
 function fits(pattern: string, name: string): boolean {
-  return matchesPattern(pattern.replaceAll('\\*', '\0'), name.replaceAll('*', '\0'));
+  return matchesPattern(pattern.trim().replaceAll('\\*', '\0'), name.trim().replaceAll('*', '\0'));
 }

@@ -9,6 +9,8 @@ interface Queued {
   /** Null: it can only ride on the reply to a hook or heartbeat. */
   notBefore: number | null;
   attempts: number;
+  /** The whole of a handoff, where the action keeps a shortened copy. */
+  wholeText?: string;
 }
 
 export interface MessageJob extends Queued {

@@ -1,7 +1,6 @@
 import type { Assessment } from '../../domain/analysis.ts';
 import { SECOND } from '../../domain/duration.ts';
 import type { ActionRecord } from '../../domain/history.ts';
-import { abridge, TYPED_HANDOFF_LENGTH } from '../../messages/envelope.ts';
 import { endEpisode } from '../incidents/episodes.ts';
 import { incidentById, saveIncident } from '../incidents/incidents.ts';
 import { failRecovery } from '../ladder/recovery.ts';
@@ -81,7 +80,7 @@ function finishLifecycle(tx: Transaction, agent: Agent, job: LifecycleJob, resul
   if (result.outcome !== 'done') {
     if (job.kind !== 'restart') return;
     if (result.outcome === 'stale') refundRestart(tx, agent, action, result.detail);
-    else failRecovery(tx, agent, result.detail ?? 'the relay refused');
+    else failRecovery(tx, agent, result.detail ?? 'the relay refused', job.phase === 'starting' ? 'exited' : undefined);
     return;
   }
   if (job.kind === 'stop') {
@@ -100,8 +99,14 @@ function finishLifecycle(tx: Transaction, agent: Agent, job: LifecycleJob, resul
   if (agent.episode) agent.episode.troubleAt = tx.now;
   if (!result.handoffPending || !action?.text) return;
   const handoff = addAction(tx, agent, { type: 'notice', reason: 'the handoff for its new process' }, 'queued');
-  Object.assign(handoff, { text: abridge(action.text, TYPED_HANDOFF_LENGTH), ref: action.ref });
-  agent.jobs.push({ kind: 'message', actionId: handoff.id, notBefore: tx.now + START_UP, attempts: 0 });
+  Object.assign(handoff, { text: action.text, ref: action.ref });
+  agent.jobs.push({
+    kind: 'message',
+    actionId: handoff.id,
+    wholeText: job.wholeText,
+    notBefore: tx.now + START_UP,
+    attempts: 0,
+  });
 }
 
 /** Forgets what held only for the last process. */

@@ -23,11 +23,23 @@ function signatureOf(condition: Condition, { subject, result }: Particulars): st
   return `${condition}:${hash(gist.toLowerCase().replace(/\d+/g, '0')).toString(36)}`;
 }
 
-export function learnFrom(tx: Transaction, { condition, particulars, lastStep, wayOut }: Episode): void {
+/** What the agent has just done that worked. Looking around, waiting and trying the same again teach nothing. */
+export function wayOutOf(tx: Transaction, agent: Agent, { particulars }: Episode): string | undefined {
+  const step = tx.situation(agent.name).steps.findLast(({ action }) => action);
+  const isPassive = step?.kind !== undefined && step.kind !== 'shell' && step.kind !== 'edit';
+  return isPassive || step?.failed || step?.action === particulars.subject ? undefined : step?.action;
+}
+
+/** Only an ending that names something that worked is a lesson. */
+export function learnFrom(tx: Transaction, episode: Episode): void {
+  const { condition, particulars, lastStep } = episode;
   if (!INSTRUCTIVE.includes(condition)) return;
   const signature = signatureOf(condition, particulars);
   const { lessons } = tx.fleet;
-  const count = (lessons.find((lesson) => lesson.signature === signature)?.count ?? 0) + 1;
+  const known = lessons.find((lesson) => lesson.signature === signature);
+  const wayOut = episode.wayOut ?? known?.wayOut;
+  if (!wayOut) return;
+  const count = (known?.count ?? 0) + 1;
   const { subject, result } = particulars;
   tx.fleet.lessons = [
     { signature, condition, subject, result, endedBy: lastStep, wayOut, count, lastAt: tx.now },
@@ -48,7 +60,7 @@ export function adviceFor(tx: Transaction, agent: Agent, condition: Condition): 
   const lesson = tx.fleet.lessons.find((known) => known.signature === signature);
   return [
     ...fitting.filter((advice) => advice.condition ?? advice.match).map(({ text }) => text),
-    ...(lesson ? [describeLesson(lesson)] : []),
+    ...(lesson?.wayOut ? [describeLesson(lesson)] : []),
     ...fitting.filter((advice) => !(advice.condition ?? advice.match)).map(({ text }) => text),
   ];
 }

@@ -1,6 +1,7 @@
 import { type Assessment, CONFIDENT, STATUS_OF } from '../../domain/analysis.ts';
 import { elapsed } from '../../domain/clock.ts';
 import { SECOND } from '../../domain/duration.ts';
+import { withBriefTask } from '../../domain/situation.ts';
 import { hash } from '../../domain/text.ts';
 import type { Agent, Opinion } from '../state.ts';
 import { type Transaction, thresholdsOf, wakeBy } from '../transaction.ts';
@@ -63,7 +64,7 @@ export function askModel(tx: Transaction, agent: Agent, draft?: string): Opinion
     agent: agent.name,
     key,
     incidentId: agent.episode?.incidentId,
-    situation: tx.situation(agent.name),
+    situation: withBriefTask(tx.situation(agent.name)),
     rules: agent.assessment.analysis,
     draft,
   });

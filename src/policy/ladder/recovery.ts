@@ -8,6 +8,7 @@ import { withdrawReminders } from '../jobs/queue.ts';
 import type { Agent, Decision, Episode, GracePeriod } from '../state.ts';
 import { type Transaction, thresholdsOf, wakeBy } from '../transaction.ts';
 import { progressedSince, troubleOf } from '../trouble.ts';
+import { wayOutOf } from './lessons.ts';
 import { concludeRecovery } from './restarts.ts';
 
 /** For an agent in an episode whose trouble is not showing. Only progress that lasts ends the episode. */
@@ -27,9 +28,9 @@ export function watchRecovery(tx: Transaction, agent: Agent, episode: Episode, w
   }
   if (episode.recoveringSince === undefined) {
     episode.recoveringSince = unblocked ? tx.now : (assessment.lastProgressAt ?? tx.now);
-    episode.wayOut = tx.situation(agent.name).steps.findLast((step) => step.action)?.action;
     withdrawReminders(tx, agent, 'the agent moved on first');
   }
+  episode.wayOut ??= wayOutOf(tx, agent, episode);
   const { recoveryWindow } = thresholdsOf(tx, agent);
   const lastsAt = dueAt(tx.clock, episode.recoveringSince, recoveryWindow);
   if (tx.now >= lastsAt && (underWay || progressedSince(assessment, lastsAt - 1))) {
@@ -58,18 +59,20 @@ export function judgeGracePeriod(
   const atEase = trouble === undefined && (assessment.busy || assessment.analysis.condition !== 'working');
   const works = !probation.expectsWork || atEase || progressedSince(assessment, probation.since);
   if (assessment.work === 'finished' && trouble === undefined) concludeRecovery(agent, 'recovered');
-  else if (agent.process !== 'running') failRecovery(tx, agent, 'the new process is gone');
+  else if (agent.process !== 'running') failRecovery(tx, agent, 'the new process is gone', 'exited');
   else if (lastingTrouble) failRecovery(tx, agent, assessment.analysis.reason);
-  else if (!works) failRecovery(tx, agent, 'the new process has made no progress');
+  else if (!works) failRecovery(tx, agent, 'the new process has made no progress', 'idle');
   else if (!agent.episode) concludeRecovery(agent, 'recovered');
 }
 
-export function failRecovery(tx: Transaction, agent: Agent, why: string): void {
+/** `otherwise` is its trouble if none shows. With neither it is unharmed, and whoever asked has had the refusal. */
+export function failRecovery(tx: Transaction, agent: Agent, why: string, otherwise?: Condition): void {
   concludeRecovery(agent, 'failed', why);
-  const open =
-    incidentById(tx, agent.episode?.incidentId) ?? enterEpisode(tx, agent, troubleOf(agent) ?? 'idle', false)[1];
-  const trouble = troubleOf(agent) ?? 'idle';
-  if (agent.episode && !agent.episode.escalatedFor.includes(trouble)) agent.episode.escalatedFor.push(trouble);
+  const trouble = troubleOf(agent) ?? otherwise;
+  const open = incidentById(tx, agent.episode?.incidentId) ?? (trouble && enterEpisode(tx, agent, trouble, false)[1]);
+  if (!open) return;
+  if (trouble && agent.episode && !agent.episode.escalatedFor.includes(trouble))
+    agent.episode.escalatedFor.push(trouble);
   raiseSeverity(tx, open, 'critical');
   tellPerson(tx, open, `Restarting ${agent.name} did not work: ${withFullStop(why)}`);
 }

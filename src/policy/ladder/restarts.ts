@@ -6,17 +6,18 @@ import type { IncidentCondition } from '../../domain/incident.ts';
 import type { Step } from '../../domain/observation.ts';
 import { redact } from '../../domain/redact.ts';
 import { plural } from '../../domain/text.ts';
-import { HANDOFF_LENGTH } from '../../messages/envelope.ts';
+import { abridge, mark, refFor, STORED_HANDOFF_LENGTH } from '../../messages/envelope.ts';
 import { HANDOFF_STEPS, writeHandoff } from '../../messages/handoff.ts';
 import { writeMoveOn } from '../../messages/reminder.ts';
 import { incidentById, noteTried, raiseSeverity, saveIncident, tellPerson } from '../incidents/incidents.ts';
 import type { Census } from '../incidents/shared-cause.ts';
-import { addAction, type Intent, mayHearAt, queueMessage, withdrawJobs, writeMessage } from '../jobs/queue.ts';
+import { addAction, type Intent, mayHearAt, queueMessage, withdrawJobs } from '../jobs/queue.ts';
 import { tellLead } from '../lead/notices.ts';
 import type { Agent, OpenIncident } from '../state.ts';
 import { recordEvent, type Transaction, thresholdsOf } from '../transaction.ts';
 import { progressedSince, troubleOf } from '../trouble.ts';
 import { adviceFor } from './lessons.ts';
+import { scheduleFor } from './schedule.ts';
 
 const KEPT_RECOVERIES = 5;
 
@@ -31,6 +32,9 @@ export function restartObstacle(tx: Transaction, agent: Agent, trouble: Conditio
   if (mode === 'observe') return 'observe mode';
   if (!agent.can.start) return 'there is no way to start it again';
   if (agent.task === undefined) return 'its task is not known';
+  const preferred = scheduleFor(tx, agent, trouble).ladder.restart?.strategy ?? 'resume';
+  const lossy = strategyFor(agent, preferred) === 'fresh' && whyNotFresh(tx, agent);
+  if (lossy) return lossy;
   if (STATUS_OF[trouble] === 'blocked') return 'it is blocked, which a restart cannot help';
   if (trouble === 'exited' && wasLockedOut(agent)) return 'it was signed out or out of credit when it ended';
   if (work === 'finished' && trouble !== 'minimal_replies') return 'its work is finished';
@@ -61,11 +65,20 @@ export function strategyFor(agent: Agent, preferred: Strategy): Strategy {
 }
 
 /** What is remembered of a task is bounded, but the configuration has all of it. */
-function wholeTask(tx: Transaction, { name, task }: Agent): string | undefined {
-  if (!task?.endsWith('…')) return task;
+function wholeTask(tx: Transaction, { name }: Agent): { task: string | undefined; isCut: boolean } {
+  const { task, taskCut } = tx.situation(name);
+  if (!task?.endsWith('…')) return { task, isCut: taskCut === true };
   const { task: configured, spawn } = agentConfigFor(tx.relay, name);
   const start = task.slice(0, -1);
-  return [configured, spawn?.task].find((whole) => whole !== undefined && redact(whole).startsWith(start)) ?? task;
+  const whole = [configured, spawn?.task].find((each) => each !== undefined && redact(each).startsWith(start));
+  return { task: whole ?? task, isCut: taskCut === true && whole === undefined };
+}
+
+/** A new conversation that had only part of its task would finish that part, and say that it was done. */
+export function whyNotFresh(tx: Transaction, agent: Agent): string | undefined {
+  return wholeTask(tx, agent).isCut
+    ? 'only part of its task is known, so a fresh start would lose the rest'
+    : undefined;
 }
 
 function stepsOnTask(tx: Transaction, { name, budget: { before }, generation }: Agent): Step[] {
@@ -74,8 +87,13 @@ function stepsOnTask(tx: Transaction, { name, budget: { before }, generation }: 
   return [...earlier, ...tx.situation(name).steps].slice(-HANDOFF_STEPS);
 }
 
+/** The copy that is kept with an incident. */
+export function handoffFor(tx: Transaction, agent: Agent, strategy: Strategy): string {
+  return abridge(wholeHandoff(tx, agent, strategy), STORED_HANDOFF_LENGTH);
+}
+
 /** `request` is a person's reason for the restart. */
-export function handoffFor(tx: Transaction, agent: Agent, strategy: Strategy, request?: string): string {
+function wholeHandoff(tx: Transaction, agent: Agent, strategy: Strategy, request?: string): string {
   const { analysis, particulars } = agent.assessment;
   return writeHandoff({
     strategy,
@@ -84,7 +102,7 @@ export function handoffFor(tx: Transaction, agent: Agent, strategy: Strategy, re
     fault: troubleOf(agent) && analysis.reason,
     request,
     particulars,
-    situation: { ...tx.situation(agent.name), task: wholeTask(tx, agent), steps: stepsOnTask(tx, agent) },
+    situation: { ...tx.situation(agent.name), task: wholeTask(tx, agent).task, steps: stepsOnTask(tx, agent) },
     advice: adviceFor(tx, agent, analysis.condition),
   });
 }
@@ -96,14 +114,17 @@ export function queueRestart(
   strategy: Strategy,
   intent: Omit<Intent, 'type'>,
 ): ActionRecord {
-  const handoff = handoffFor(tx, agent, strategy, intent.by && intent.reason);
+  const whole = wholeHandoff(tx, agent, strategy, intent.by && intent.reason);
+  const handoff = abridge(whole, STORED_HANDOFF_LENGTH);
   agent.budget.before = { generation: agent.generation, steps: stepsOnTask(tx, agent) };
   withdrawJobs(tx, agent, 'the agent was restarted first', (job) => job.kind === 'message');
   const action = addAction(tx, agent, { ...intent, type: 'restart' }, 'queued');
-  writeMessage(agent, action, handoff, HANDOFF_LENGTH);
+  action.ref = refFor(action.id);
+  action.text = mark(handoff, action.ref);
   agent.jobs.push({
     kind: 'restart',
     actionId: action.id,
+    wholeText: whole === handoff ? undefined : mark(whole, action.ref),
     runId: agent.runId,
     resumeSessionId: strategy === 'resume' ? agent.sessionId : undefined,
     notBefore: tx.now,

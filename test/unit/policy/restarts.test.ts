@@ -204,3 +204,16 @@ describe("a person's commands", () => {
     ]);
   });
 });
+
+it('raises nothing when the relay refuses to restart an agent that is working', async () => {
+  const time = new Timeline();
+  time.add('Alice').work();
+  await time.until('1m');
+  time.intercept = (request) => {
+    if (request === 'stop') throw new RelayError('rejected', 'not allowed');
+  };
+  time.command('Alice', { type: 'restart' });
+  await time.until('20m');
+  expect(time.detail('Alice').recoveries).toMatchObject([{ outcome: 'failed', detail: 'not allowed' }]);
+  expect(time.alerts).toEqual([]);
+});

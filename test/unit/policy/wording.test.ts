@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { HANDOFF_LENGTH, TYPED_HANDOFF_LENGTH } from '../../../src/messages/envelope.ts';
+import { STORED_HANDOFF_LENGTH } from '../../../src/messages/envelope.ts';
 import { Timeline } from '../../support/timeline/timeline.ts';
 
 const taskOf = (steps) =>
@@ -15,23 +15,31 @@ async function freshStart(task, prepare = (_) => {}) {
 }
 
 describe('a handoff', () => {
-  it('carries a long task whole, and still has room for what went wrong', async () => {
-    const task = taskOf(150);
-    const [{ message }] = (await freshStart(task)).launches;
-    expect(message).toContain(task.replaceAll('\n', ' '));
-    expect(message).toMatch(/Avoid: .*Try instead: .*Last steps: /);
+  it.each([150, 1000])('carries a task of %i lines whole, and stores a short copy', async (lines) => {
+    let timeline = new Timeline();
+    const alice = await freshStart(taskOf(lines), (time) => {
+      timeline = time;
+    });
+    expect(alice.launches[0].message).toContain(`Task: "${taskOf(lines)}".`);
+    const { task, recoveries } = timeline.detail('Alice');
+    const kept = [task, recoveries[0].handoff, ...[...timeline.actions.values()].map(({ text = '' }) => text)];
+    expect(Math.max(...kept.map(({ length }) => length))).toBeLessThan(STORED_HANDOFF_LENGTH + 50);
   });
 
-  it('keeps both ends of a task that is too long even for that, and says so', async () => {
-    const [{ message }] = (await freshStart(taskOf(1000))).launches;
-    expect(message).toMatch(/table_0 .*characters left out.*table_999 .*Avoid: /);
-    expect(message.length).toBeLessThanOrEqual(HANDOFF_LENGTH);
-  });
-
-  it('is short enough to be typed where a launch cannot carry it', async () => {
+  it('is whole too where a launch cannot carry it', async () => {
     const alice = await freshStart(taskOf(150), (time) => Object.assign(time, { launchesCarryMessages: false }));
-    expect(alice.received.at(-1)).toMatch(/table_0 .*Avoid: .*\(ref \w+\)$/);
-    expect(alice.received.at(-1).length).toBeLessThanOrEqual(TYPED_HANDOFF_LENGTH);
+    expect(alice.received.at(-1)).toContain(taskOf(150));
+  });
+
+  it("leaves the task's mentions as they are, and a person's reason uncut", async () => {
+    const time = new Timeline();
+    const alice = time.add('Alice', 'Port @src/cart.js to TypeScript').work();
+    await time.until('1m');
+    const reason = 'Use the staging database this time. '.repeat(27).trim();
+    time.command('Alice', { type: 'restart', strategy: 'fresh', reason });
+    await time.until('2m');
+    expect(alice.launches[0].message).toContain('Port @src/cart.js');
+    expect(alice.launches[0].message).toContain(reason);
   });
 
   it('still has the last steps taken when the run after them crashed at once', async () => {
