@@ -8,6 +8,10 @@ interface Command {
 }
 
 const COMMANDS = new Map<string, Command>([
+  ['up', { summary: 'Watch every agent that you run on this machine', load: () => import('./up/index.ts') }],
+  ['status', { summary: 'List the agents, and how each is doing', load: () => import('./status/index.ts') }],
+  ['say', { summary: 'Send an agent your own words', load: () => import('./say/index.ts') }],
+  ['answer', { summary: 'See what an agent is asking, and answer it', load: () => import('./answer/index.ts') }],
   ['demo', { summary: 'Watch scripted agents on a real broker', load: () => import('./demo/index.ts') }],
   ['serve', { summary: 'Run the tracker on this machine', load: () => import('./serve/index.ts') }],
   ['check', { summary: 'Try a configuration, or a deployment', load: () => import('./check/index.ts') }],
@@ -44,7 +48,7 @@ const args = process.argv.slice(2);
 // A reader such as `head` may leave before the output ends. The servers have work to do without one.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
-  if (args[0] !== 'serve' && args[0] !== 'host') process.exit(0);
+  if (!['up', 'serve', 'host'].includes(args[0] ?? '')) process.exit(0);
 });
 
 process.exitCode = await dispatch(args).catch((error) => reportFailure(error, `progress-tracker ${args[0]}`));

@@ -14,7 +14,8 @@ import {
   replyFrames,
   requestFrameSchema,
 } from '../../src/relays/monitoring/frames.ts';
-import { UsageError } from '../usage.ts';
+import { accessHeaders } from '../local/client.ts';
+import { tokenFromEnvironment, UsageError } from '../usage.ts';
 import type { HostApi } from './api.ts';
 
 const FIRST_RETRY_MS = SECOND;
@@ -49,6 +50,20 @@ export function connectUrl(tracker: string, relay: string | undefined): string {
   }
   const base = url.origin + url.pathname.replace(/\/(?:login)?\/*$/, '');
   return `${base}/api/${relay === undefined ? '' : `relays/${encodeURIComponent(relay)}/`}connect`;
+}
+
+export type Link = Pick<DialOptions, 'url' | 'tokens' | 'headers'>;
+
+/** How to dial a tracker, with the tokens in the environment. */
+export function linkOf(tracker: string, relay: string | undefined): Link {
+  const url = connectUrl(tracker, relay);
+  const tokens = ['HOST_TOKEN', 'TRACKER_TOKEN'].flatMap((name): DialOptions['tokens'] => {
+    const token = tokenFromEnvironment(name);
+    return token ? [[name, token]] : [];
+  });
+  if (tokens.length === 0)
+    throw new UsageError("--connect needs HOST_TOKEN set to the relay's apiKey, or TRACKER_TOKEN.");
+  return { url, tokens, headers: accessHeaders() };
 }
 
 /** The tracker's own address, from that of its connect route. */

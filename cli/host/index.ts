@@ -5,11 +5,10 @@ import { oneLine, plural } from '../../src/domain/text.ts';
 import { cliHomesOf } from '../cli-homes.ts';
 import { findConfig, parseSource } from '../config-file.ts';
 import { hookFolder } from '../hooks/script.ts';
-import { accessHeaders } from '../local/client.ts';
 import { announce } from '../local/running.ts';
 import { stopRequested } from '../signals.ts';
 import { parsePort, tokenFromEnvironment, UsageError } from '../usage.ts';
-import { connectUrl, type DialOptions, dial, trackerOf } from './dial.ts';
+import { dial, linkOf, trackerOf } from './dial.ts';
 import { type Host, startHost } from './host.ts';
 import { listen } from './listen.ts';
 import { SECRET_VARIABLES } from './secrets.ts';
@@ -116,17 +115,6 @@ function settingsOf(flags: Flags): HostSettings {
     recoverStaleLocks: flags['recover-stale-locks'],
     say,
   };
-}
-
-function linkOf(tracker: string, relay: string | undefined): Pick<DialOptions, 'url' | 'tokens' | 'headers'> {
-  const url = connectUrl(tracker, relay);
-  const tokens = ['HOST_TOKEN', 'TRACKER_TOKEN'].flatMap((name): DialOptions['tokens'] => {
-    const token = tokenFromEnvironment(name);
-    return token ? [[name, token]] : [];
-  });
-  if (tokens.length === 0)
-    throw new UsageError("--connect needs HOST_TOKEN set to the relay's apiKey, or TRACKER_TOKEN.");
-  return { url, tokens, headers: accessHeaders() };
 }
 
 /** A back end that is down has been reported by the watcher. */

@@ -9,3 +9,7 @@ export function stateRoot(home = homedir(), env = process.env): string {
 export function configHome(home = homedir(), env = process.env): string {
   return env.XDG_CONFIG_HOME || join(home, '.config');
 }
+
+export function upStateFolder(): string {
+  return join(stateRoot(), 'up');
+}

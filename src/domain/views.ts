@@ -38,6 +38,10 @@ const agentSummarySchema = z
   .meta({ id: 'AgentSummary' });
 export type AgentSummary = z.infer<typeof agentSummarySchema>;
 
+export function needsAttention({ incidentId, stopped, status }: AgentSummary): boolean {
+  return incidentId !== undefined || (!stopped && status !== 'working' && status !== 'idle');
+}
+
 const recoverySchema = z
   .object({
     id: z.string(),

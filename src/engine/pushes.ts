@@ -1,6 +1,7 @@
 import { isLateBeat, type SessionMemory, type SessionStart } from '../analysis/session/index.ts';
 import { SECOND } from '../domain/duration.ts';
 import type { Heartbeat, Observation } from '../domain/observation.ts';
+import { tidyPlace } from '../domain/place.ts';
 import type { HookPush } from '../domain/push.ts';
 import { clip, hash, oneLine } from '../domain/text.ts';
 import { bearsOnDialog, followHookDialog } from '../policy/dialogs.ts';
@@ -82,6 +83,8 @@ export function receive(tx: Transaction, state: RelayState, name: string, push: 
     process: agent.process,
     cli: push.cli,
     sessionId: agent.listed && !push.events ? undefined : push.sessionId,
+    // A host knows the branch and the terminal too.
+    place: push.cwd && !agent.place?.terminal && !agent.place?.project ? tidyPlace({ cwd: push.cwd }) : undefined,
     events: push.events,
     pending: push.closes ? null : undefined,
     heartbeats: push.heartbeat && [push.heartbeat],

@@ -10,6 +10,7 @@ import type { HostSettings } from '../settings.ts';
 import { environmentOf } from '../system/owners.ts';
 import type { ProcessTable } from '../system/processes.ts';
 import { Census } from './census.ts';
+import { formerNames } from './former-names.ts';
 import { isSameCheckout, Names, nameOfFolder } from './names.ts';
 import { type Seat, type ServerKind, Servers } from './servers.ts';
 import { TerminalBackend } from './terminals.ts';
@@ -21,14 +22,15 @@ interface Search {
   roster: () => Roster;
   census: Census;
   names: Names;
+  former: Map<string, string>;
 }
 
 /**
  * Back ends for every agent that runs as this user with this home. The search starts from the processes, so a tmux
  * server or a broker with none of them is never spoken to. The last back end takes those that the others have not.
  */
-export function discover(home: string, host: Omit<Search, 'census' | 'names'>): Backend[] {
-  const search = { ...host, census: new Census(home), names: new Names(host.roster) };
+export function discover(home: string, host: Omit<Search, 'census' | 'names' | 'former'>): Backend[] {
+  const search = { ...host, census: new Census(home), names: new Names(host.roster), former: formerNames(home) };
   const servers = [brokers(search), tmuxServers(search)];
   return [
     ...servers.map((kind) => new Servers(kind, host.journal, (text) => host.settings.say(text))),
@@ -65,7 +67,7 @@ function brokers({ settings, journal, secrets, roster, census, names }: Search):
   };
 }
 
-function tmuxServers({ settings, journal, roster, census, names }: Search): ServerKind {
+function tmuxServers({ settings, journal, roster, census, names, former }: Search): ServerKind {
   async function choose(pane: Pane, processes: ProcessTable, placed: string | undefined): Promise<string | undefined> {
     const found = agentCliIn(processes.tree(processes.foreground(Number(pane.pid))?.pid))?.process;
     // Under an editor or a broker in the pane, an agent has a terminal of its own, and keys would go to the wrong program.
@@ -79,7 +81,8 @@ function tmuxServers({ settings, journal, roster, census, names }: Search): Serv
       if (before.intent?.to === 'start' || isSameCheckout(before.cwd, pane.folder)) return names.hold(before.name);
     }
     if (!isCounted) return undefined;
-    return names.give(pane.givenName || nameOfFolder(pane.folder), { source: 'tmux', cwd: pane.folder });
+    const given = pane.givenName || (before ? undefined : former.get(`${pane.server}${pane.id}`));
+    return names.give(given ?? nameOfFolder(pane.folder), { source: 'tmux', cwd: pane.folder });
   }
   return {
     kind: 'tmux',

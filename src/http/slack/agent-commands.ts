@@ -1,6 +1,7 @@
 import type { Status } from '../../domain/analysis.ts';
 import { formatDuration } from '../../domain/duration.ts';
 import { agentPath } from '../../domain/paths.ts';
+import { describePlace } from '../../domain/place.ts';
 import type { AgentDetail, AgentSummary } from '../../domain/views.ts';
 import {
   factLines,
@@ -40,6 +41,7 @@ export async function agent(words: Word[], request: SlackRequest): Promise<Slack
   const facts = factLines(
     [
       ['Why', detail.reason],
+      ['Where', detail.place && describePlace(detail.place)],
       ['Task', detail.task],
       ['Last progress', lastProgressAt ? `${formatDuration(request.now - lastProgressAt)} ago` : undefined],
       ['Last activity', situation.lastActivity],
@@ -65,6 +67,7 @@ export async function why(words: Word[], request: SlackRequest): Promise<SlackMe
   const reason = factLines(
     [
       ['Why', analysis.reason],
+      ['Where', detail.place && describePlace(detail.place)],
       ['Confidence', `${Math.round(analysis.confidence)}%`],
     ],
     MAX_PHRASE_CHARS,

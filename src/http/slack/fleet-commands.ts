@@ -1,8 +1,9 @@
 import { formatDuration } from '../../domain/duration.ts';
 import type { Incident } from '../../domain/incident.ts';
 import { incidentPath } from '../../domain/paths.ts';
+import { describePlace } from '../../domain/place.ts';
 import { plural } from '../../domain/text.ts';
-import type { AgentSummary, RelayStatus } from '../../domain/views.ts';
+import { needsAttention, type RelayStatus } from '../../domain/views.ts';
 import type { IncidentQuery } from '../../history/incidents.ts';
 import { footnote, link, literal, type SlackMessage } from '../../notify/slack/blocks.ts';
 import { iconOf } from '../../notify/slack/card.ts';
@@ -15,9 +16,6 @@ import { joinWords, type Word } from './words.ts';
 
 const HISTORY_LENGTH = 10;
 
-const needsAttention = (agent: AgentSummary): boolean =>
-  agent.incidentId !== undefined || (!agent.stopped && agent.status !== 'working' && agent.status !== 'idle');
-
 /** What needs a person comes first, so it is what survives when the fleet is too large to list. */
 export async function status(words: Word[], { operations, origin, now }: SlackRequest): Promise<SlackMessage> {
   const { relays: all, warnings } = await operations.status();
@@ -29,7 +27,8 @@ export async function status(words: Word[], { operations, origin, now }: SlackRe
     const name = literal(`${relay.id}/${agent.name}`, MAX_NAME_CHARS);
     const why = needsAttention(agent) ? `: ${literal(agent.reason, MAX_NAME_CHARS)}` : '';
     const state = agent.stopped ? 'stopped' : `${agent.condition} for ${formatDuration(now - agent.since)}`;
-    return `${agentIcon(agent)} ${name} · ${state}${agent.silenced ? ' (silenced)' : ''}${why}`;
+    const where = agent.place ? ` · ${literal(describePlace(agent.place), MAX_NAME_CHARS)}` : '';
+    return `${agentIcon(agent)} ${name} · ${state}${agent.silenced ? ' (silenced)' : ''}${where}${why}`;
   };
   const working = agents.filter(({ agent }) => agent.status === 'working').length;
   return listing(
