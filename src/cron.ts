@@ -2,7 +2,7 @@ import { loadConfig } from './config/load.ts';
 import { within } from './deadline.ts';
 import { errorMessage } from './domain/text.ts';
 import type { Env } from './env.ts';
-import { pruneHistory } from './history/retention.ts';
+import { keepHistory } from './history/upkeep.ts';
 import { log } from './log.ts';
 import { monitorOf } from './operations/monitor.ts';
 import { relayEntries } from './operations/relays.ts';
@@ -10,9 +10,10 @@ import { relayEntries } from './operations/relays.ts';
 const WAKE_TIMEOUT_MS = 20_000;
 const WATCHDOG_TIMEOUT_MS = 10_000;
 
-/** Starts new relays' objects, revives lost alarms, prunes history, and says that all is well if it is. */
+/** Starts new relays' objects, revives lost alarms, keeps up history, and says that all is well if it is. */
 export async function runCron(env: Env, now: number): Promise<void> {
-  const { retention, watchdogUrl, relayServers } = loadConfig(env);
+  const config = loadConfig(env);
+  const { watchdogUrl, relayServers } = config;
   const wake = (id: string): Promise<boolean | undefined> =>
     reported(
       'wake_failed',
@@ -28,7 +29,7 @@ export async function runCron(env: Env, now: number): Promise<void> {
   if (problems.length > 0) log('relays_unreadable', { error: problems.join(' ') }, 'error');
   const healthy = (await Promise.all(woken.values())).every(Boolean) && problems.length === 0;
   await Promise.all([
-    reported('prune_failed', {}, within(WAKE_TIMEOUT_MS, 'The database', pruneHistory(env.DB, now - retention))),
+    reported('upkeep_failed', {}, within(WAKE_TIMEOUT_MS, 'The database', keepHistory(env.DB, config, now))),
     watchdogUrl && healthy && reported('watchdog_failed', {}, ping(watchdogUrl)),
   ]);
 }

@@ -1,5 +1,6 @@
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
+export const QUARTER = 15 * MINUTE;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
@@ -22,4 +23,9 @@ export function formatDuration(ms: number): string {
     rest %= size;
   }
   return parts.join(' ');
+}
+
+/** The start of the UTC hour, day or other unit that holds this moment. */
+export function startOf(size: number, at: number): number {
+  return Math.floor(at / size) * size;
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { conditionSchema, statusSchema } from './analysis.ts';
 import { type Incident, type IncidentContext, ladderStepSchema } from './incident.ts';
+import type { WorkRecord } from './work.ts';
 
 const actionTypeSchema = z.enum([
   ...ladderStepSchema.options,
@@ -107,4 +108,5 @@ export type HistoryRecord =
   | { kind: 'delivery'; delivery: DeliveryRecord }
   | { kind: 'span'; span: Span }
   | { kind: 'event'; event: EventRecord }
-  | { kind: 'model_call'; call: ModelCallRecord };
+  | { kind: 'model_call'; call: ModelCallRecord }
+  | WorkRecord;

@@ -37,9 +37,11 @@ export type Durations = z.infer<typeof durationsSchema>;
 const sumsSchema = z.object({
   time: timeSchema,
   incidents: z.number(),
-  /** Incidents that a person was told of, and those of them marked as false. */
+  /** Incidents whose alert a channel delivered, and those of them marked as false. */
   alerts: z.number(),
   falseAlarms: z.number(),
+  /** Incidents that called for a person, though no channel has delivered the alert. */
+  undelivered: z.number(),
   model: modelSchema,
 });
 export type Sums = z.infer<typeof sumsSchema>;
@@ -66,7 +68,7 @@ export const analyticsSchema = z
     bucket: bucketSizeSchema,
     totals: figuresSchema,
     relays: z.array(figuresSchema.extend({ relay: z.string() })),
-    /** Every UTC hour or day that the window touches, oldest first, empty ones included. */
+    /** Every hour or day of the time zone that the window touches, oldest first, empty ones included. */
     buckets: z.array(sumsSchema.extend({ start: z.number() })),
   })
   .meta({ id: 'Analytics' });

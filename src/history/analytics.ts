@@ -1,8 +1,11 @@
 import { DAY, HOUR } from '../domain/duration.ts';
-import { type IncidentCondition, type LadderStep, ladderStepSchema } from '../domain/incident.ts';
+import { type IncidentCondition, ladderStepSchema } from '../domain/incident.ts';
 import { OperationError } from '../domain/operation-error.ts';
+import { startOfLocal } from '../domain/zone.ts';
 import type { Analytics, Durations, Figures, Sums } from './analytics-schema.ts';
-import { DURATIONS_SQL, INCIDENTS_SQL, LADDER_SQL, MODEL_SQL, TIME_SQL } from './analytics-sql.ts';
+import { WindowSums } from './rollups/read.ts';
+import { addTo, blank, type FiguresTally, type SumsTally } from './rollups/tally.ts';
+import { windowOf } from './window.ts';
 
 export { type Analytics, analyticsSchema, bucketSizeSchema, type Figures } from './analytics-schema.ts';
 
@@ -15,123 +18,90 @@ export interface AnalyticsQuery {
   since?: number;
   until?: number;
   bucket?: Analytics['bucket'];
-}
-
-type Cell = { relay: string; bucket: number };
-type TimeRow = Cell & { kind: keyof Sums['time']; ms: number };
-type IncidentRow = Cell & Pick<Sums, 'incidents' | 'alerts' | 'falseAlarms'> & { condition: IncidentCondition };
-type ModelRow = Cell & Sums['model'];
-type LadderRow = { relay: string; step: LadderStep; tried: number; worked: number };
-type DurationsRow = Durations & { relay: string | null; measure: 'timeToDetect' | 'timeToRecover' };
-
-interface Rows {
-  time: TimeRow[];
-  incidents: IncidentRow[];
-  model: ModelRow[];
+  /** Where buckets begin. UTC by default. */
+  timeZone?: string;
 }
 
 /** An incident counts in the window and bucket in which it opened. One merged into a shared cause does not count. */
 export async function readAnalytics(db: D1Database, query: AnalyticsQuery, now: number): Promise<Analytics> {
-  const until = query.until ?? now;
-  const since = query.since ?? Math.max(0, until - DEFAULT_WINDOW);
+  const { since, until } = windowOf(query, now, DEFAULT_WINDOW);
   const bucket = query.bucket ?? (until - since <= LONGEST_HOURLY_DEFAULT ? 'hour' : 'day');
-  const size = bucket === 'hour' ? HOUR : DAY;
-  const starts = bucketStarts(since, until, size);
+  const starts = bucketStarts(since, until, bucket === 'hour' ? HOUR : DAY, query.timeZone ?? 'UTC');
 
-  const results = await db.batch(
-    [TIME_SQL, INCIDENTS_SQL, MODEL_SQL, LADDER_SQL, DURATIONS_SQL].map((sql) =>
-      db.prepare(sql).bind(since, until, query.relay ?? null, size, now),
-    ),
-  );
-  const [time, incidents, model, ladder, durations] = results.map((result) => result.results) as [
-    TimeRow[],
-    IncidentRow[],
-    ModelRow[],
-    LadderRow[],
-    DurationsRow[],
-  ];
-  const rows = { time, incidents, model };
-  const durationsOn = (relay: string | null): DurationsRow[] => durations.filter((row) => row.relay === relay);
-  const ofRelay = splitBy(rows, 'relay');
-  const ofBucket = splitBy(rows, 'bucket');
-  const relays = [...new Set([...time, ...incidents, ...model].map((row) => row.relay))].sort();
+  const sums = await WindowSums.of(db, { since, until, relay: query.relay }, now, false);
+  const [byRelay, quarters] = await Promise.all([sums.byRelay('figures'), sums.quarters()]);
+  const relays = [...byRelay].filter(([, tally]) => Object.keys(tally).length > 0);
+  const columns = starts.map((start) => ({ start, tally: blank<SumsTally>() }));
+  for (const [at, tally] of Object.entries(quarters)) {
+    addTo(columns.findLast(({ start }) => start <= Number(at))?.tally ?? {}, tally);
+  }
   return {
     since,
     until,
     bucket,
-    totals: figuresOf(rows, ladder, durationsOn(null)),
-    relays: relays.map((relay) => {
-      const tries = ladder.filter((row) => row.relay === relay);
-      return { relay, ...figuresOf(ofRelay(relay), tries, durationsOn(relay)) };
-    }),
-    buckets: starts.map((start) => ({ start, ...sumsOf(ofBucket(start)) })),
+    totals: figuresOf(relays.reduce((total, [, tally]) => addTo(total, tally), blank<FiguresTally>())),
+    relays: relays.sort(([a], [b]) => (a < b ? -1 : 1)).map(([relay, tally]) => ({ relay, ...figuresOf(tally) })),
+    buckets: columns.map(({ start, tally }) => ({ start, ...sumsOf(tally) })),
   };
 }
 
-function bucketStarts(since: number, until: number, size: number): number[] {
-  if (!(since >= 0 && since < until)) {
-    throw new OperationError('bad_request', '"since" must be a time in Unix milliseconds, before "until".');
-  }
-  const first = Math.floor(since / size);
-  const length = Math.ceil(until / size) - first;
+function bucketStarts(since: number, until: number, size: number, timeZone: string): number[] {
+  const length = Math.ceil(until / size) - Math.floor(since / size);
   if (length > MAX_BUCKETS) {
     const advice = size === HOUR ? 'Shorten it, or use daily buckets.' : 'Shorten it.';
     throw new OperationError('bad_request', `The window has ${length} buckets; the most is ${MAX_BUCKETS}. ${advice}`);
   }
-  return Array.from({ length }, (_, index) => (first + index) * size);
+  const starts: number[] = [];
+  // A local day may have 23 hours or 25, so each is found from the middle of it.
+  for (let start = startOfLocal(size, since, timeZone); start < until; ) {
+    starts.push(start);
+    start = startOfLocal(size, start + 1.5 * size, timeZone);
+  }
+  return starts;
 }
 
-function splitBy(rows: Rows, column: keyof Cell): (value: string | number) => Rows {
-  const time = Map.groupBy(rows.time, (row) => row[column]);
-  const incidents = Map.groupBy(rows.incidents, (row) => row[column]);
-  const model = Map.groupBy(rows.model, (row) => row[column]);
-  return (value) => ({
-    time: time.get(value) ?? [],
-    incidents: incidents.get(value) ?? [],
-    model: model.get(value) ?? [],
-  });
-}
-
-function sum<Column extends string>(rows: Record<Column, number>[], column: Column): number {
-  return rows.reduce((total, row) => total + row[column], 0);
-}
-
-function sumsOf({ time, incidents, model }: Rows): Sums {
-  const spent = { workingMs: 0, restingMs: 0, idleMs: 0, blockedMs: 0, stuckMs: 0 };
-  for (const row of time) spent[row.kind] += row.ms;
+function sumsOf(tally: SumsTally): Sums {
+  const { workingMs = 0, restingMs = 0, idleMs = 0, blockedMs = 0, stuckMs = 0 } = tally;
+  const { incidents = 0, alerts = 0, undelivered = 0, falseAlarms = 0 } = tally;
+  const { calls = 0, inputTokens = 0, outputTokens = 0, costUsd = 0, unpricedCalls = 0 } = tally;
   return {
-    time: spent,
-    incidents: sum(incidents, 'incidents'),
-    alerts: sum(incidents, 'alerts'),
-    falseAlarms: sum(incidents, 'falseAlarms'),
-    model: {
-      calls: sum(model, 'calls'),
-      inputTokens: sum(model, 'inputTokens'),
-      outputTokens: sum(model, 'outputTokens'),
-      costUsd: sum(model, 'costUsd'),
-      unpricedCalls: sum(model, 'unpricedCalls'),
-    },
+    time: { workingMs, restingMs, idleMs, blockedMs, stuckMs },
+    incidents,
+    alerts,
+    undelivered,
+    falseAlarms,
+    model: { calls, inputTokens, outputTokens, costUsd, unpricedCalls },
   };
 }
 
-function figuresOf(rows: Rows, ladder: LadderRow[], durations: DurationsRow[]): Figures {
-  const sums = sumsOf(rows);
-  const durationsOf = (measure: DurationsRow['measure']): Durations => {
-    const row = durations.find((candidate) => candidate.measure === measure);
-    const { count = 0, meanMs = null, medianMs = null, p90Ms = null } = row ?? {};
-    return { count, meanMs, medianMs, p90Ms };
+/** The 90th percentile is by nearest rank: the least value that nine in ten are within. */
+function durationsOf(samples: number[] = []): Durations {
+  const count = samples.length;
+  if (count === 0) return { count, meanMs: null, medianMs: null, p90Ms: null };
+  const sorted = new Float64Array(samples).sort();
+  const ranked = (place: number): number => sorted[Math.ceil(place) - 1] ?? 0;
+  return {
+    count,
+    meanMs: Math.round(samples.reduce((sum, ms) => sum + ms, 0) / count),
+    medianMs: Math.round((ranked(count / 2) + ranked((count + 1) / 2)) / 2),
+    p90Ms: ranked((count * 9) / 10),
   };
+}
+
+function figuresOf(tally: FiguresTally): Figures {
+  const sums = sumsOf(tally);
   return {
     ...sums,
     falseAlarmShare: sums.alerts > 0 ? sums.falseAlarms / sums.alerts : null,
-    byCondition: [...Map.groupBy(rows.incidents, (row) => row.condition)]
-      .map(([condition, group]) => ({ condition, count: sum(group, 'incidents') }))
+    byCondition: (Object.entries(tally.conditions ?? {}) as [IncidentCondition, number][])
+      .map(([condition, count]) => ({ condition, count }))
       .sort((a, b) => b.count - a.count || a.condition.localeCompare(b.condition)),
-    timeToDetect: durationsOf('timeToDetect'),
-    timeToRecover: durationsOf('timeToRecover'),
-    ladder: ladderStepSchema.options.map((step) => {
-      const tries = ladder.filter((row) => row.step === step);
-      return { step, tried: sum(tries, 'tried'), worked: sum(tries, 'worked') };
-    }),
+    timeToDetect: durationsOf(tally.detect),
+    timeToRecover: durationsOf(tally.recover),
+    ladder: ladderStepSchema.options.map((step) => ({
+      step,
+      tried: tally.tried?.[step] ?? 0,
+      worked: tally.worked?.[step] ?? 0,
+    })),
   };
 }

@@ -1,6 +1,7 @@
 import type { ActionRecord, DeliveryRecord, EventRecord } from '../domain/history.ts';
-import type { Incident, IncidentContext } from '../domain/incident.ts';
-import { MAX_PAGE_SIZE, readPage } from './paging.ts';
+import { type Incident, type IncidentContext, severitySchema } from '../domain/incident.ts';
+import { namesLike } from './agents.ts';
+import { type Listing, MAX_PAGE_SIZE, readPage } from './paging.ts';
 import { listActions, listDeliveries, listEvents, recordFilters } from './records.ts';
 
 export interface IncidentQuery {
@@ -15,6 +16,9 @@ export interface IncidentQuery {
   limit?: number;
 }
 
+/** A pattern that fits more names than this soon fills a page from the list of all incidents. */
+const MAX_NAMES_MERGED = 200;
+
 const INCIDENT_JSON = `CASE WHEN false_alarm IS NULL THEN body
   ELSE json_set(body, '$.falseAlarm', json(iif(false_alarm, 'true', 'false'))) END`;
 
@@ -27,24 +31,55 @@ export interface IncidentRecord {
   events: EventRecord[];
 }
 
-/** By the time they opened. `agent` also finds the shared incidents that list it. */
-export async function listIncidents(
+type IncidentPage = { incidents: Incident[]; nextCursor: string | null };
+
+/** By the time they opened. `agent` is in any case, may hold `*`, and also finds the shared incidents that it was in. */
+export async function listIncidents(db: D1Database, query: IncidentQuery): Promise<IncidentPage> {
+  const names = query.agent === undefined ? undefined : await namesLike(db, query.agent, query.relay);
+  return listIncidentsOf(db, names, query);
+}
+
+/** The same for the agents of exactly these names, or for any. */
+export async function listIncidentsOf(
   db: D1Database,
-  query: IncidentQuery,
-): Promise<{ incidents: Incident[]; nextCursor: string | null }> {
+  names: string[] | undefined,
+  query: Omit<IncidentQuery, 'agent'>,
+): Promise<IncidentPage> {
   const filters = {
     ...recordFilters(query),
-    "? IN (SELECT agent UNION ALL SELECT value FROM json_each(body, '$.agents'))": query.agent,
     'condition = ?': query.condition,
     'state = ?': query.state,
     'severity = ?': query.severity,
   };
-  const { items, nextCursor } = await readPage<Incident>(
-    db,
-    { table: 'incidents', item: INCIDENT_JSON, filters },
-    query,
-  );
+  const way = wayToFind(names, query);
+  const listing = { ...way, item: INCIDENT_JSON, filters: { ...filters, ...way.filters } };
+  const { items, nextCursor } = await readPage<Incident>(db, listing, query);
   return { incidents: items, nextCursor };
+}
+
+/** The index that leaves the least to read. */
+function wayToFind(names: string[] | undefined, { relay, condition, state, severity }: IncidentQuery): Listing {
+  const collation = relay === undefined ? 'COLLATE NOCASE' : '';
+  const filters = {
+    [`EXISTS (SELECT 1 FROM json_each(body, '$.agents') WHERE value ${collation} IN (SELECT value FROM json_each(?)))`]:
+      names && JSON.stringify(names),
+  };
+  if (state !== undefined && state !== 'resolved') {
+    return { table: 'incidents INDEXED BY incidents_unresolved', filters: { ...filters, "state <> 'resolved'": [] } };
+  }
+  if (names && names.length <= MAX_NAMES_MERGED) {
+    return {
+      table: 'incident_agents AS link CROSS JOIN incidents USING (id, at, relay)',
+      filters: {},
+      branches: names.map((each) => ({ [`link.agent ${collation} = ?`]: each })),
+    };
+  }
+  const index = [relay !== undefined && 'relay', condition && 'condition'].filter(Boolean).join('_') || 'severity';
+  return {
+    table: `incidents INDEXED BY incidents_by_${index}`,
+    filters,
+    branches: (severity ? [severity] : severitySchema.options).map((each) => ({ 'severity = ?': each })),
+  };
 }
 
 export async function readIncident(db: D1Database, id: string): Promise<IncidentRecord | undefined> {
@@ -61,8 +96,7 @@ export async function readIncident(db: D1Database, id: string): Promise<Incident
   const [{ actions }, { deliveries }, { events }] = await Promise.all([
     listActions(db, query),
     listDeliveries(db, query),
-    // Events are indexed by time alone.
-    listEvents(db, { ...query, since: Math.min(incident.since, incident.openedAt) }),
+    listEvents(db, query),
   ]);
   return {
     incident,

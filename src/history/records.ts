@@ -1,5 +1,5 @@
 import type { ActionRecord, DeliveryRecord, EventRecord, Span } from '../domain/history.ts';
-import { type Listing, type PageQuery, readPage } from './paging.ts';
+import { type Filters, type PageQuery, readPage } from './paging.ts';
 
 /** `since` is inclusive and `until` is not. */
 export interface RecordQuery extends PageQuery {
@@ -31,7 +31,7 @@ export interface SpanQuery extends RecordQuery {
   agent?: string;
 }
 
-export function recordFilters(query: RecordQuery): Listing['filters'] {
+export function recordFilters(query: RecordQuery): Filters {
   return { 'relay = ?': query.relay, 'at >= ?': query.since, 'at < ?': query.until };
 }
 
@@ -84,10 +84,14 @@ export async function listSpans(
   db: D1Database,
   query: SpanQuery,
 ): Promise<{ spans: Span[]; nextCursor: string | null }> {
+  const { relay, agent, since } = query;
   const filters = {
-    'relay = ?': query.relay,
-    'agent = ?': query.agent,
-    'ended_at IS NULL OR ended_at > ?': query.since,
+    'relay = ?': relay,
+    'agent = ?': agent,
+    'ended_at IS NULL OR ended_at > ?': since,
+    // One agent's spans follow each other, so the search can stop at the one in which the window begins.
+    'at >= (SELECT coalesce(max(at), 0) FROM spans WHERE relay = ? AND agent = ? AND at <= ?)':
+      relay && agent && since ? [relay, agent, since] : undefined,
     'at < ?': query.until,
   };
   const { items, nextCursor } = await readPage<Span>(

@@ -13,6 +13,10 @@ export const KEYS = {
   events: ['id'],
   spans: ['relay', 'agent', 'at'],
   model_calls: ['at', 'id'],
+  agents: ['relay', 'agent'],
+  tasks: ['relay', 'agent', 'at'],
+  commits: ['at', 'id'],
+  usage: ['at', 'id'],
 } as const;
 export type Table = keyof typeof KEYS;
 
@@ -65,6 +69,22 @@ export function rowsOf(record: HistoryRecord): [Table, Row][] {
     case 'model_call': {
       const { id, at, relay } = record.call;
       return [['model_calls', { id, at, relay, body: bodyOf(record.call) }]];
+    }
+    case 'agent': {
+      const { relay, agent, ...rest } = record.agent;
+      return [['agents', { relay, agent, body: bodyOf(rest) }]];
+    }
+    case 'task': {
+      const { relay, agent, ...task } = record.task;
+      return [['tasks', { relay, agent, at: task.from, ended_at: task.to, body: bodyOf(task) }]];
+    }
+    case 'commit': {
+      const { id, at, relay, agent, ...rest } = record.commit;
+      return [['commits', { id, at, relay, agent, body: bodyOf(rest) }]];
+    }
+    case 'usage': {
+      const { id, at, relay, agent, ...usage } = record.usage;
+      return [['usage', { id, at, relay, agent, body: bodyOf(usage) }]];
     }
   }
 }

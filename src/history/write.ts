@@ -10,16 +10,26 @@ const ENDED: Partial<Record<Table, string>> = {
   actions: "outcome <> 'queued'",
   deliveries: "outcome <> 'retrying'",
   spans: 'ended_at IS NOT NULL',
+  tasks: 'ended_at IS NOT NULL',
 };
 
-/** Writes all of the records or none. A row that is already there as given costs no write. */
-export async function writeHistory(db: D1Database, records: HistoryRecord[]): Promise<void> {
+/** Indexed columns that seldom change. To assign one costs a row for each of its indexes, even with the same value. */
+const STEADY: Partial<Record<Table, string[]>> = {
+  incidents: ['at', 'relay', 'condition', 'severity'],
+  actions: ['at', 'relay', 'agent', 'incident_id'],
+};
+
+/** Writes all of the records or none, and returns the rows billed. One that is already there as given costs none. */
+export async function writeHistory(db: D1Database, records: HistoryRecord[]): Promise<number> {
   const statements = [...latestRows(records)].flatMap(([table, byKey]) => {
     const rows = [...byKey.values()];
-    const statement = db.prepare(upsertSql(table, Object.keys(rows[0] ?? {})));
-    return jsonChunks(rows).map((chunk) => statement.bind(chunk));
+    const columns = Object.keys(rows[0] ?? {});
+    const steady = STEADY[table];
+    const upserts = [...(steady ? [upsertSql(table, columns, steady)] : []), upsertSql(table, columns, [])];
+    return jsonChunks(rows).flatMap((chunk) => upserts.map((sql) => db.prepare(sql).bind(chunk)));
   });
-  if (statements.length > 0) await db.batch(statements);
+  const results = statements.length > 0 ? await db.batch(statements) : [];
+  return results.reduce((rows, { meta }) => rows + meta.rows_written, 0);
 }
 
 function latestRows(records: HistoryRecord[]): Map<Table, Map<string, Row>> {
@@ -32,15 +42,22 @@ function latestRows(records: HistoryRecord[]): Map<Table, Map<string, Row>> {
   return tables;
 }
 
-/** Rows travel as one JSON value, since a statement takes only 100 parameters. SQLite's grammar needs the `WHERE true`. */
-function upsertSql(table: Table, columns: string[]): string {
+/**
+ * It updates only rows that have not changed in the columns of `same`.
+ * Rows travel as one JSON value, since a statement takes only 100 parameters. SQLite's grammar needs the `WHERE true`.
+ */
+function upsertSql(table: Table, columns: string[], same: string[]): string {
   const key: readonly string[] = KEYS[table];
-  const changes = columns.filter((column) => !key.includes(column)).map((column) => `${column} = excluded.${column}`);
+  const changes = columns
+    .filter((column) => !key.includes(column) && !same.includes(column))
+    .map((column) => `${column} = excluded.${column}`);
+  const unchanged = same.map((column) => ` AND ${column} IS excluded.${column}`).join('');
   const ended = ENDED[table];
   const stillEnded = ended ? ` AND (excluded.${ended} OR NOT ${ended})` : '';
   return `INSERT INTO ${table} (${columns.join(', ')})
     SELECT ${columns.map((column) => `value ->> '${column}'`).join(', ')} FROM json_each(?) WHERE true
-    ON CONFLICT (${key.join(', ')}) DO UPDATE SET ${changes.join(', ')} WHERE body <> excluded.body${stillEnded}`;
+    ON CONFLICT (${key.join(', ')}) DO UPDATE SET ${changes.join(', ')}
+    WHERE body <> excluded.body${stillEnded}${unchanged}`;
 }
 
 function jsonChunks(rows: Row[]): string[] {

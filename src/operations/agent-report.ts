@@ -1,7 +1,7 @@
 import { DAY } from '../domain/duration.ts';
 import { OperationError } from '../domain/operation-error.ts';
 import type { Env } from '../env.ts';
-import { listIncidents } from '../history/incidents.ts';
+import { listIncidentsOf } from '../history/incidents.ts';
 import { MAX_PAGE_SIZE } from '../history/paging.ts';
 import { listActions, listEvents, listSpans } from '../history/records.ts';
 import { ask } from './live.ts';
@@ -9,17 +9,20 @@ import type { AgentReport } from './reports.ts';
 import { attempt, stored } from './stored.ts';
 
 const RECENT_RECORDS = 20;
-/** Incidents and events are indexed by time alone, so the search for one agent's is kept to a window. */
-const RECENT_WINDOW = 7 * DAY;
 
 type AgentHistory = Pick<AgentReport, 'incidents' | 'actions' | 'events' | 'spans'>;
 
-async function readHistory(db: D1Database, relay: string, agent: string, spansSince: number): Promise<AgentHistory> {
+export async function readAgentHistory(
+  db: D1Database,
+  relay: string,
+  agent: string,
+  spansSince: number,
+): Promise<AgentHistory> {
   const query = { relay, agent, limit: RECENT_RECORDS };
   const [{ incidents }, { actions }, { events }, { spans }] = await Promise.all([
-    listIncidents(db, { ...query, since: Date.now() - RECENT_WINDOW }),
+    listIncidentsOf(db, [agent], query),
     listActions(db, query),
-    listEvents(db, { ...query, since: Date.now() - RECENT_WINDOW }),
+    listEvents(db, query),
     listSpans(db, { ...query, since: spansSince, limit: MAX_PAGE_SIZE }),
   ]);
   return { incidents, actions, events, spans };
@@ -36,7 +39,7 @@ export async function agentReport(
       if (error instanceof OperationError) return error;
       throw error;
     }),
-    attempt(stored(readHistory(env.DB, relay, name, spansSince))),
+    attempt(stored(readAgentHistory(env.DB, relay, name, spansSince))),
   ]);
   const history = past.value ?? { incidents: [], actions: [], events: [], spans: [] };
   if (!(detail instanceof OperationError)) return { ...detail, live: true, ...history, warnings: past.warnings };

@@ -1,5 +1,6 @@
 import type { Incident } from '../domain/incident.ts';
 import { OperationError } from '../domain/operation-error.ts';
+import { matchesPattern } from '../domain/text.ts';
 import type { Env } from '../env.ts';
 import { type IncidentQuery, listIncidents, markFalseAlarm, readIncident } from '../history/incidents.ts';
 import { audit } from './audit.ts';
@@ -17,7 +18,7 @@ function fits(incident: Incident, query: IncidentQuery): boolean {
   const { agent, since = 0, until = Number.POSITIVE_INFINITY } = query;
   return (
     (['condition', 'state', 'severity'] as const).every((key) => (query[key] ?? incident[key]) === incident[key]) &&
-    (agent === undefined || incident.agent === agent || incident.agents.includes(agent)) &&
+    (agent === undefined || incident.agents.some((name) => matchesPattern(agent, name))) &&
     incident.openedAt >= since &&
     incident.openedAt < until
   );

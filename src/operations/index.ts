@@ -1,6 +1,7 @@
 import { SECOND } from '../domain/duration.ts';
 import type { Env } from '../env.ts';
 import { readAnalytics } from '../history/analytics.ts';
+import { readReport } from '../history/report.ts';
 import { activeSilences } from '../history/silences.ts';
 import { agentReport } from './agent-report.ts';
 import { findIncidents, incidentReport, judgeIncident, settleIncident } from './incidents.ts';
@@ -26,6 +27,7 @@ export function createOperations(env: Env): Operations {
     close: (id, by) => settleIncident(env, id, 'close', by),
     markFalseAlarm: (id, falseAlarm, by) => judgeIncident(env, id, falseAlarm, by),
     analytics: (query) => stored(readAnalytics(env.DB, query, Date.now()), ANALYTICS_TIMEOUT),
+    report: (query) => stored(readReport(env.DB, query, Date.now()), ANALYTICS_TIMEOUT),
 
     silences: () => stored(activeSilences(env.DB, Date.now())),
     silence: (request, by) => startSilence(env, request, by),

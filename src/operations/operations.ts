@@ -1,7 +1,9 @@
 import type { Incident, Silence } from '../domain/incident.ts';
+import type { Report } from '../domain/report.ts';
 import type { AgentDetail, Lesson, RelayStatus } from '../domain/views.ts';
 import type { Analytics, AnalyticsQuery } from '../history/analytics.ts';
 import type { IncidentQuery } from '../history/incidents.ts';
+import type { ReportQuery } from '../history/report.ts';
 import type { AgentCommand, CommandReceipt } from './monitor.ts';
 import type { AgentReport, IncidentReport } from './reports.ts';
 
@@ -25,6 +27,7 @@ export interface Operations {
   close(incidentId: string, by: string): Promise<Incident>;
   markFalseAlarm(incidentId: string, falseAlarm: boolean, by: string): Promise<Incident>;
   analytics(query: AnalyticsQuery): Promise<Analytics>;
+  report(query: ReportQuery): Promise<Report>;
 
   silences(): Promise<Silence[]>;
   silence(request: SilenceRequest, by: string): Promise<Silence>;

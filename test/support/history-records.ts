@@ -38,3 +38,15 @@ export const resolved = (resolvedAt, more = {}) => ({
   resolvedAt,
   ...more,
 });
+const who = { relay: 'main', agent: 'Frontend' };
+export const task = (from, to, more = {}) => ({
+  kind: 'task',
+  task: { ...who, text: 'Round the totals', from, to, outcome: to ? 'finished' : 'open', commits: [], ...more },
+});
+export const commit = (more) => ({ kind: 'commit', commit: { ...who, at: T0, text: '1a2b3c4 Round', ...more } });
+const tokens = { inputTokens: 10, outputTokens: 20, cacheWriteTokens: 30, cacheReadTokens: 40, costUsd: 0.5 };
+export const usage = (more) => ({ kind: 'usage', usage: { ...who, at: T0, ...tokens, ...more } });
+export const placed = (project, more = {}) => ({
+  kind: 'agent',
+  agent: { ...who, place: { cwd: '/src', project }, ...more },
+});

@@ -3,13 +3,15 @@ import { beforeEach, expect, it } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../src/domain/duration.ts';
 import { analyticsSchema, readAnalytics } from '../../src/history/analytics.ts';
 import { markFalseAlarm } from '../../src/history/incidents.ts';
+import { rollUp } from '../../src/history/rollups/write.ts';
 import { writeHistory } from '../../src/history/write.ts';
 import { T0 } from '../support/alerts.ts';
-import { call, incident, resolved, span } from '../support/history-records.ts';
+import { freshDatabase } from '../support/d1.ts';
+import { call, delivery, incident, resolved, span } from '../support/history-records.ts';
 
 const db = env.DB;
 
-beforeEach(() => db.exec('DELETE FROM spans; DELETE FROM incidents; DELETE FROM model_calls'));
+beforeEach(() => freshDatabase(T0));
 
 const window = { since: T0, until: T0 + DAY };
 
@@ -62,14 +64,17 @@ it('measures incidents, the ladder and false alarms, leaving merged incidents ou
     }),
     incident({ id: 'd', ...opened(0), condition: 'manual', escalatedAt: T0 }),
     incident({ id: 'merged', ...tried('remind'), escalatedAt: T0, ...resolved(T0 + HOUR, { resolution: 'merged' }) }),
+    ...['b', 'c'].map((id) => delivery({ id, incidentId: id })),
+    delivery({ id: 'd', incidentId: 'd', outcome: 'failed' }),
     incident({ id: 'later', openedAt: T0 + DAY }),
   ]);
   for (const id of ['a', 'c']) await markFalseAlarm(db, id, true);
   const result = analyticsSchema.parse(await readAnalytics(db, window, T0 + 2 * DAY));
   expect(result.totals).toMatchObject({
     incidents: 4,
-    alerts: 3,
-    falseAlarmShare: 1 / 3,
+    alerts: 2,
+    undelivered: 1,
+    falseAlarmShare: 1 / 2,
     byCondition: [
       { condition: 'idle', count: 2 },
       { condition: 'loop', count: 1 },
@@ -87,6 +92,28 @@ it('measures incidents, the ladder and false alarms, leaving merged incidents ou
   const { totals } = await readAnalytics(db, { ...window, relay: 'lab' }, T0 + 2 * DAY);
   expect(totals).toMatchObject({ incidents: 1, falseAlarmShare: 1, timeToRecover: { count: 0, medianMs: null } });
   expect(result.relays[0]).toEqual({ relay: 'lab', ...totals });
+});
+
+it('gives percentiles that hold, across hours that are rolled up', async () => {
+  const at = (n) => T0 + n * 9 * HOUR;
+  const opened = [60, 312, 320, 330].map((s, n) => incident({ id: `${n}`, since: at(n) - s * 1000, openedAt: at(n) }));
+  await writeHistory(db, opened);
+  await rollUp(db, T0 + 2 * DAY, 20);
+  const { totals } = await readAnalytics(db, { since: T0 }, T0 + 2 * DAY);
+  expect(totals.timeToDetect).toEqual({ count: 4, meanMs: 255_500, medianMs: 316_000, p90Ms: 330_000 });
+});
+
+it.each([
+  ['America/Los_Angeles', 8 * HOUR],
+  ['Asia/Kathmandu', 18 * HOUR + 15 * MINUTE],
+])('begins days at midnight in %s', async (timeZone, midnight) => {
+  await writeHistory(db, [span(T0 + midnight - MINUTE, T0 + midnight + 2 * MINUTE)]);
+  await rollUp(db, T0 + DAY + HOUR, 20);
+  const { buckets } = await readAnalytics(db, { ...window, bucket: 'day', timeZone }, T0 + DAY + HOUR);
+  expect(buckets.map(({ start, time }) => [start - T0, time.workingMs])).toEqual([
+    [midnight - DAY, MINUTE],
+    [midnight, 2 * MINUTE],
+  ]);
 });
 
 it('adds up model use, and counts the calls it cannot price', async () => {

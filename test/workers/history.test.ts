@@ -6,30 +6,20 @@ import { listIncidents, markFalseAlarm, readIncident } from '../../src/history/i
 import { reserveModelCall } from '../../src/history/model-budget.ts';
 import { listActions, listDeliveries, listEvents, listSpans } from '../../src/history/records.ts';
 import { pruneHistory } from '../../src/history/retention.ts';
-import { KEYS } from '../../src/history/rows.ts';
 import { activeSilences, createSilence, expireSilence } from '../../src/history/silences.ts';
 import { claimSlackRequest } from '../../src/history/slack-requests.ts';
 import { writeHistory } from '../../src/history/write.ts';
 import { T0 } from '../support/alerts.ts';
+import { freshDatabase } from '../support/d1.ts';
 import { action, call, delivery, event, incident, resolved, span } from '../support/history-records.ts';
 
 const db = env.DB;
 const range = (length) => Array.from({ length }, (_, index) => index);
 const ids = async (table) => (await db.prepare(`SELECT id FROM ${table} ORDER BY id`).raw()).flat();
 
-async function rowsWrittenBy(records) {
-  let rows = 0;
-  const batch = async (statements) => {
-    for (const { meta } of await db.batch(statements)) rows += meta.rows_written;
-  };
-  await writeHistory({ prepare: (sql) => db.prepare(sql), batch }, records);
-  return rows;
-}
+const rowsWrittenBy = (records) => writeHistory(db, records);
 
-beforeEach(async () => {
-  const tables = [...Object.keys(KEYS), 'silences', 'model_budget', 'slack_requests'];
-  await db.batch(tables.map((table) => db.prepare(`DELETE FROM ${table}`)));
-});
+beforeEach(() => freshDatabase(T0));
 
 describe('writing', () => {
   it('writes few rows, and none for a batch it has already taken', async () => {
@@ -43,8 +33,9 @@ describe('writing', () => {
     ];
     const costs = [];
     for (const record of records) costs.push(await rowsWrittenBy([record]));
-    expect(costs).toEqual([2, 3, 2, 2, 2, 1]);
+    expect(costs).toEqual([10, 3, 2, 3, 2, 1]);
     expect(await rowsWrittenBy(records)).toBe(0);
+    expect(await rowsWrittenBy([incident(resolved(T0 + 1)), action({ id: 'a', outcome: 'answered' })])).toBe(2);
   });
 
   it('lets no write that lands late reopen what has ended', async () => {
@@ -166,6 +157,27 @@ describe('reading', () => {
     expect(await found({ state: 'resolved' })).toEqual(['lab~1']);
     expect(await found({ since: T0 + HOUR })).toEqual(['main~2']);
     expect(await found({ relay: 'main', until: T0 + HOUR })).toEqual(['main~1']);
+  });
+
+  it('finds agents in any case and by pattern, each incident once, and after they have left a shared one', async () => {
+    const names = ['Équipe', 'Api', ...range(12).map((n) => `Test-${n}`)];
+    const shared = { id: 'shared', agent: null, agents: names, openedAt: T0 + 5 };
+    await writeHistory(db, [
+      ...names.map((agent, n) => incident({ id: agent, agent, agents: [agent], openedAt: T0 + 2 * n })),
+      incident(shared),
+    ]);
+    await writeHistory(db, [incident({ ...shared, agents: [] })]);
+    const found = async (query) => {
+      const { incidents, nextCursor: cursor } = await listIncidents(db, { ...query, limit: 2 });
+      return [...incidents.map(({ id }) => id), ...(cursor ? await found({ ...query, cursor }) : [])];
+    };
+    for (const relay of [undefined, 'main']) {
+      expect(await found({ relay, agent: 'aPI' })).toEqual(['shared', 'Api']);
+      expect(await found({ relay, agent: 'éQUIPE' })).toEqual(['shared', 'Équipe']);
+      expect(await found({ relay, agent: 'test*' })).toEqual([...names.slice(3).reverse(), 'shared', 'Test-0']);
+      expect(await found({ relay, agent: '*-1*', state: 'escalated' })).toEqual(['Test-11', 'Test-10', 'Test-1']);
+      expect(await found({ relay, agent: 'ap' })).toEqual([]);
+    }
   });
 
   it('gives an incident with only its own records, oldest first', async () => {

@@ -3,11 +3,11 @@ import { Database } from '../../../durable-objects/storage/database.ts';
 import { writeList } from '../../../durable-objects/storage/versions.ts';
 import type { Env } from '../../../src/env.ts';
 import worker, { RelayMonitor } from '../../../src/index.ts';
+import { meterD1 } from './d1.ts';
 import type { Readings, Round } from './readings.ts';
 
 /** Locally all objects share one isolate, so this outlives their eviction. */
 const readings: Readings = { rounds: {}, wakes: [], d1: [] };
-let isD1Metered = false;
 
 /** A request belongs to the relay that its address names, or else to the only relay there is. */
 const platformFetch = globalThis.fetch;
@@ -17,31 +17,6 @@ globalThis.fetch = (url, init) => {
   for (const round of rounds?.slice(-1) ?? []) round.requests++;
   return platformFetch(url, init);
 };
-
-function meterD1(db: D1Database): void {
-  if (isD1Metered) return;
-  isD1Metered = true;
-  const count = ({ meta }: D1Result): number =>
-    readings.d1.push({ at: Date.now(), rowsWritten: meta.rows_written, rowsRead: meta.rows_read });
-  const statement = Object.getPrototypeOf(db.prepare('SELECT 1'));
-  for (const [owner, method] of [
-    [Object.getPrototypeOf(db), 'batch'],
-    [statement, 'all'],
-    [statement, 'run'],
-  ]) {
-    const original = owner[method];
-    owner[method] = async function (...args: unknown[]): Promise<unknown> {
-      const result = await original.apply(this, args);
-      [result].flat().forEach(count);
-      return result;
-    };
-  }
-  // `first` drops the counts, which `all` keeps.
-  statement.first = async function (this: D1PreparedStatement, column?: string): Promise<unknown> {
-    const [row] = (await this.all()).results;
-    return (column === undefined ? row : row?.[column]) ?? null;
-  };
-}
 
 function meterObject(ctx: DurableObjectState, rounds: Round[]): void {
   const { storage } = ctx;
@@ -82,7 +57,7 @@ class MeteredMonitor extends RelayMonitor {
     const createdAt = Date.now();
     const relay = ctx.id.name ?? '';
     readings.rounds[relay] ??= [];
-    meterD1(env.DB);
+    meterD1(env.DB, readings.d1);
     meterObject(ctx, readings.rounds[relay]);
     super(ctx, env);
     this.#rounds = readings.rounds[relay];
@@ -140,7 +115,7 @@ export default {
     return new Response();
   },
   scheduled(controller, env) {
-    meterD1(env.DB);
+    meterD1(env.DB, readings.d1);
     return worker.scheduled(controller, env);
   },
 } satisfies ExportedHandler<Env>;

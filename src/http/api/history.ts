@@ -1,5 +1,7 @@
 import * as z from 'zod';
 import { actionRecordSchema, deliveryRecordSchema, eventRecordSchema, spanSchema } from '../../domain/history.ts';
+import { reportSchema } from '../../domain/report.ts';
+import { timeZoneSchema } from '../../domain/zone.ts';
 import { analyticsSchema, bucketSizeSchema } from '../../history/analytics.ts';
 import { listActions, listDeliveries, listEvents, listSpans } from '../../history/records.ts';
 import { filterSchema, listQuerySchema } from '../../operations/requests.ts';
@@ -77,9 +79,25 @@ export function historyRoutes(api: Api): void {
       method: 'get',
       path: '/api/analytics',
       summary: 'Figures in all, by relay and over time. The last week by default',
-      query: listQuerySchema.omit({ cursor: true, limit: true }).extend({ bucket: bucketSizeSchema.optional() }),
+      query: listQuerySchema.omit({ cursor: true, limit: true }).extend({
+        bucket: bucketSizeSchema.optional(),
+        timeZone: timeZoneSchema.optional().describe('Where hours and days begin. UTC by default.'),
+      }),
       reply: analyticsSchema,
     },
     ({ operations, query }) => operations.analytics(query),
+  );
+
+  endpoint(
+    api,
+    {
+      id: 'getReport',
+      method: 'get',
+      path: '/api/report',
+      summary: 'What each agent did, lost and cost. The last day by default',
+      query: listQuerySchema.omit({ cursor: true, limit: true }),
+      reply: reportSchema,
+    },
+    ({ operations, query }) => operations.report(query),
   );
 }
