@@ -5,7 +5,9 @@ const STARTS_WITH_DIGIT = [
   // A time, but not the line and column in "cart.js:41:22".
   String.raw`(?<![\w.]:)\d{1,2}:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?: ?[AaPp][Mm])?\b`,
   String.raw`(?:\d{1,4}[dhm] ?){0,3}\d{1,9}(?:\.\d{1,9})?(?: ?${UNIT}|[hm]| ?[kKMG]?i?[Bb]/s)\b`,
-  String.raw`1\d{9}(?:\d{3})?\b`,
+  // Unix time, down to nanoseconds, and the forms of a file's name and of a web server's log.
+  String.raw`1\d{9}(?:\.\d{1,9}|(?:\d{3}){0,3})\b`,
+  String.raw`20\d{6}[T_-]\d{6}Z?\b|\d\d/[A-Z][a-z]{2}/\d{4}(?::\d\d){3}`,
   String.raw`0x[0-9a-fA-F]{6,16}\b`,
   // What a framework has left of its budget.
   String.raw`\d{1,9}(?= (?:turns|steps|iterations|commands|tokens) (?:left|remaining))`,

@@ -22,6 +22,9 @@ export const stepSchema = z.object({
 });
 export type Step = z.infer<typeof stepSchema>;
 
+/** Before a command, as the action of a step that found it still running. */
+export const WAITING_FOR = 'Waiting for ';
+
 /** A rendered terminal. */
 const screenSchema = z.object({
   cols: z.number().int(),

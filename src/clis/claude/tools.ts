@@ -7,6 +7,8 @@ import type { Tool, Tools } from '../../reading/events/tools.ts';
 /** Nothing says which schedule has fired, so all that fire only once go by this id. */
 export const WAKE_UP = 'wake-up';
 
+/** Where a background task writes, so to read it is to poll the task. */
+const TASK_OUTPUT = /\/tasks\/[\w-]+\.output\b/;
 const NEVER_RAN =
   /^(?:The user doesn't want to (?:proceed|take)|\[Request interrupted|<tool_use_error>(?:Sibling tool call|Cancelled: parallel))/;
 
@@ -15,7 +17,7 @@ function starts(running: 'agent' | 'shell', id: RegExp, kind?: Tool['kind']): To
   return { kind, effects: (_, output) => backgroundEvents(id.exec(output)?.[1], running) };
 }
 
-const shell = starts('shell', /^Command .{0,80}background.{0,30}ID: ([\w-]+)/, 'shell');
+const shell = { ...starts('shell', /^Command .{0,80}background.{0,30}ID: ([\w-]+)/, 'shell'), waits: TASK_OUTPUT };
 const agent = starts('agent', /^Async agent launched.{0,400}?agentId: ([\w-]+)/s, 'delegate');
 const stop: Tool = { effects: (input) => backgroundEvents(input.task_id ?? input.shell_id) };
 const poll: Tool = {
@@ -31,7 +33,7 @@ export const tools: Tools = {
   MultiEdit: 'edit',
   Write: 'edit',
   NotebookEdit: 'edit',
-  Read: 'read',
+  Read: { kind: 'read', waits: TASK_OUTPUT },
   Grep: 'read',
   Glob: 'read',
   LS: 'read',

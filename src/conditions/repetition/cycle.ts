@@ -1,5 +1,6 @@
 import type { Finding } from '../../domain/analysis.ts';
 import { periodOf } from '../../record/steps/period.ts';
+import { roundsIn } from '../../record/steps/window.ts';
 import { confidenceOf, isHidden, loopFinding } from './report.ts';
 import type { StepEvidence } from './stretch.ts';
 
@@ -15,7 +16,7 @@ export function detectCycle(evidence: StepEvidence): Finding | undefined {
   // Turns that run nothing are more often a wait, so they need the evidence that `detectNothingNew` asks for.
   if (lap.every(({ act }) => act === 0)) return undefined;
   const needed = thresholds.loopThreshold * (isHidden(lap) ? 2 : 1);
-  if (laps < needed) return undefined;
+  if (Math.min(laps, roundsIn(worked.slice(-length * laps))) < needed) return undefined;
   const reason = length === 1 ? `Ran the same step ${laps} times` : `Went round the same ${length} steps ${laps} times`;
   return loopFinding(evidence, lap, { reason, count: laps, confidence: confidenceOf(65, laps - needed) });
 }

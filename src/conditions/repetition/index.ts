@@ -1,7 +1,7 @@
 import type { Finding } from '../../domain/analysis.ts';
 import type { Step } from '../../domain/observation.ts';
 import { TUNING, type Tuning } from '../../record/steps/gain.ts';
-import { type StepWindow, sincePrompt } from '../../record/steps/window.ts';
+import { type StepWindow, tracesSincePrompt } from '../../record/steps/window.ts';
 import { detectCycle } from './cycle.ts';
 import { detectEditAndRevert } from './edit-revert.ts';
 import { detectMinimalReplies } from './minimal-replies.ts';
@@ -23,17 +23,19 @@ export type { DetectionContext } from './stretch.ts';
 type Detector = (evidence: StepEvidence) => Finding | undefined;
 
 /** In each list the first to fire wins, so the more specific come first. */
-const ALWAYS: Detector[] = [detectRefrain, detectMinimalReplies, detectFailingMore, detectReopened, detectTalk];
+const ALWAYS: Detector[] = [detectRefrain, detectFailingMore, detectReopened, detectTalk];
 const WHILE_WORKING: Detector[] = [...ALWAYS, detectEditAndRevert, detectSameError, detectCycle, detectNothingNew];
 const WHILE_WAITING: Detector[] = [...ALWAYS, detectEndlessWait];
 
 /** Judges the steps by whether the agent is still learning anything from them. */
 export function detectInSteps(
-  steps: StepWindow,
+  whole: StepWindow,
   context: DetectionContext,
   tuning: Tuning = TUNING,
 ): Finding | undefined {
-  const window = sincePrompt(steps);
+  const minimal = detectMinimalReplies(whole);
+  if (minimal) return minimal;
+  const window = { ...whole, traces: tracesSincePrompt(whole) };
   const evidence = { ...context, window, tuning, stretch: stretchOf(window, context.thresholds, tuning) };
   for (const detect of isWaiting(evidence) ? WHILE_WAITING : WHILE_WORKING) {
     const finding = detect(evidence);

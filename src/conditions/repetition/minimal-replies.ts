@@ -1,6 +1,6 @@
 import type { Finding } from '../../domain/analysis.ts';
+import type { StepWindow } from '../../record/steps/window.ts';
 import { confidenceOf, describeStep } from './report.ts';
-import type { StepEvidence } from './stretch.ts';
 
 const REPLIES_IN_A_ROW = 3;
 const MAX_LENGTH = 40;
@@ -24,7 +24,7 @@ export function isMinimalReply(text: string): boolean {
   );
 }
 
-export function detectMinimalReplies({ window: { traces, recent } }: StepEvidence): Finding | undefined {
+export function detectMinimalReplies({ traces, recent }: StepWindow): Finding | undefined {
   const count = traces.length - 1 - traces.findLastIndex(({ minimal }) => !minimal);
   const lengths = traces
     .slice(0, traces.length - count + 1)

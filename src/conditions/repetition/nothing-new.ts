@@ -1,5 +1,5 @@
 import type { Finding } from '../../domain/analysis.ts';
-import type { Trace } from '../../record/steps/window.ts';
+import { roundsIn, type Trace } from '../../record/steps/window.ts';
 import { confidenceOf, isHidden, loopFinding } from './report.ts';
 import { type StepEvidence, sinceChange } from './stretch.ts';
 
@@ -21,10 +21,14 @@ export function detectNothingNew(evidence: StepEvidence): Finding | undefined {
   const latest = steps.slice(-thresholds.loopWindow);
   const last = latest.at(-1);
   if (last?.gain === 'tried' && last.trace.newTarget) return undefined;
-  const barren = latest.filter(({ gain }) => gain === 'nothing').map(({ trace }) => trace);
+  // A batch is barren only if all of it is.
+  const fruitful = new Set(steps.filter(({ gain }) => gain !== 'nothing').map(({ trace }) => trace.round ?? 0));
+  const barren = latest
+    .filter(({ gain, trace }) => gain === 'nothing' && !fruitful.has(trace.round ?? -1))
+    .map(({ trace }) => trace);
   const tried = latest.filter(({ gain }) => gain === 'tried').length;
   const needed = (thresholds.loopThreshold + tuning.extraSteps) * (isHidden(barren) ? 2 : 1);
-  if (barren.length < needed || barren.length <= tried) return undefined;
+  if (roundsIn(barren) < needed || barren.length <= tried) return undefined;
   const worked = window.traces.filter(({ said }) => !said).slice(-Math.max(steps.length, thresholds.loopWindow));
   const variations = barren.filter(({ newAct }) => newAct > 0).length;
   if (Math.max(variations, mostRepeats(worked)) < thresholds.loopThreshold) return undefined;

@@ -4,7 +4,9 @@ import type { Thresholds } from '../../domain/thresholds.ts';
 
 /** A declared task state, given oldest first, that keeps coming back to where it has been with nothing new between. */
 export function detectInTaskStates(states: readonly string[], thresholds: Thresholds): Finding | undefined {
-  const moves = states.filter((state, index) => state !== states[index - 1]).slice(-thresholds.loopWindow);
+  const moves = states
+    .filter((state, index) => state !== states[index - 1])
+    .slice(-Math.max(thresholds.loopWindow, thresholds.loopThreshold + 2));
   const returns = moves.length - 1 - moves.findLastIndex((state, index) => moves.indexOf(state) === index);
   const last = moves.at(-1);
   if (last === undefined || returns < thresholds.loopThreshold) return undefined;

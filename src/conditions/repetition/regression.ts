@@ -1,5 +1,5 @@
 import type { Finding } from '../../domain/analysis.ts';
-import type { TestRun } from '../../record/steps/window.ts';
+import { MAX_TEST_RUNS, type TestRun } from '../../record/steps/window.ts';
 import { confidenceOf } from './report.ts';
 import type { StepEvidence } from './stretch.ts';
 
@@ -21,7 +21,7 @@ export function detectFailingMore({ window, thresholds }: StepEvidence): Finding
   if (!last || window.total - last.step > CURRENT_STEPS) return undefined;
   const runs = window.testRuns.filter(({ act }) => act === last.act);
   const slide = runs.slice(runs.findLastIndex((run, index) => !isWorse(run, runs[index - 1] ?? run)));
-  const needed = Math.max(3, thresholds.loopThreshold);
+  const needed = Math.min(MAX_TEST_RUNS, Math.max(3, thresholds.loopThreshold));
   if (slide.length < needed) return undefined;
   return {
     condition: 'regression',

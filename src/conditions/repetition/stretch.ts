@@ -21,14 +21,15 @@ export interface StepEvidence extends DetectionContext {
   stretch: Judged[];
 }
 
-export function stretchOf({ traces }: StepWindow, thresholds: Thresholds, tuning: Tuning): Judged[] {
+/** With `whole`, it goes back past every step that taught something. */
+export function stretchOf({ traces }: StepWindow, thresholds: Thresholds, tuning: Tuning, whole = false): Judged[] {
   const stretch: Judged[] = [];
   for (let index = traces.length - 1; index >= 0; index--) {
     const trace = traces[index];
     if (!trace || trace.said) continue;
     const gain = judge(traces, index, thresholds, tuning);
     stretch.push({ trace, gain });
-    if (gain === 'learned') break;
+    if (gain === 'learned' && !whole) break;
   }
   return stretch.reverse();
 }

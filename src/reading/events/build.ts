@@ -1,4 +1,4 @@
-import type { AgentEvent } from '../../domain/observation.ts';
+import { type AgentEvent, WAITING_FOR } from '../../domain/observation.ts';
 import { withoutAsides } from './asides.ts';
 import { type Fields, itemsOf, stringOf, textOf } from './json.ts';
 import { MAX_CHARS, shorten } from './shorten.ts';
@@ -36,7 +36,7 @@ export function resultEvents(id: unknown, call: ToolCall | undefined, outcome: O
   if (skipped) return [{ kind: 'result', id: idOf(id), step: {} }];
   const files = call?.files.length ? call.files.map((file) => shorten(file, MAX_CHARS.name)) : undefined;
   const step = {
-    action: call && shorten(running ? `Waiting for ${call.action}` : call.action, MAX_CHARS.action),
+    action: call && shorten(running ? WAITING_FOR + call.action : call.action, MAX_CHARS.action),
     output: shorten(withoutAsides(output), MAX_CHARS.output),
     failed,
     kind: running ? 'wait' : call?.kind,

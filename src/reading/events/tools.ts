@@ -6,6 +6,8 @@ export interface Tool {
   kind?: ToolKind;
   /** It returns within moments, whatever it is given. */
   quick?: boolean;
+  /** A call whose words match this is a wait. */
+  waits?: RegExp;
   /** What a call that succeeds does to the agent's to-do list or its background work. */
   effects?(input: Fields, output: string): AgentEvent[];
 }
@@ -60,11 +62,11 @@ function questionOf({ questions, plan }: Fields): string {
 export function toolCall(tools: Tools, rawName: unknown, rawInput: unknown, batch?: unknown): ToolCall {
   const name = stringOf(rawName) ?? 'unknown tool';
   const known = (Object.hasOwn(tools, name) && tools[name]) || {};
-  const { kind, quick, effects }: Tool = typeof known === 'string' ? { kind: known } : known;
+  const { kind, quick, waits, effects }: Tool = typeof known === 'string' ? { kind: known } : known;
   const input = fieldsOf(rawInput);
   const command = commandOf(input.command ?? input.cmd);
   const call = {
-    kind,
+    kind: waits?.test(command ?? textOf(input.file_path)) ? ('wait' as const) : kind,
     quick: quick ?? (kind === 'shell' && command ? finishesAtOnce(command) : QUICK_KINDS.has(kind)),
     question: kind === 'ask' ? questionOf(input) : undefined,
     batch: stringOf(batch),

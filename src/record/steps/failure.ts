@@ -1,7 +1,8 @@
 import { maskVolatile } from '../../domain/mask.ts';
 import type { Step } from '../../domain/observation.ts';
 import { clip, hash, oneLine } from '../../domain/text.ts';
-import { isEditTool, isRead } from './intent.ts';
+import { onlyLooks } from '../../reading/events/shell.ts';
+import type { Intent } from './intent.ts';
 import { phrasesOf } from './phrases.ts';
 
 /** How much of a line is read on each side of the word that marks it. */
@@ -12,7 +13,7 @@ const CANDIDATE = new RegExp(
   [
     "error|exception|fail|fatal|panic|not |n't|no such|denied|refused|rejected|invalid|unable|timed out|err!",
     'usage:|unknown|unrecogni|wrong|incorrect|killed|segmentation|dumped|unauthorized|forbidden|unavailable|bad ',
-    'enoent|eacces|eperm|eaddr|econn|[*]{3} |expected|received|actual|undefined|assert|reset',
+    'enoent|eacces|eperm|eaddr|econn|[*]{3} |expected|received|actual|undefined|assert|reset|in use',
   ].join('|'),
   'gi',
 );
@@ -23,7 +24,7 @@ const GENERAL = new RegExp(
   [
     String.raw`\b(?:FAIL|FAILED|FAILURE|ERROR)\b|\bERR!|^not ok\b|^\W{0,9}(?:[Ee]rror|Failure|Failed)\b|\bError [1-9]`,
     String.raw`\b[1-9]\d{0,5} (?:failed|failing|errors?)\b|\b(?:[a-z]{2,20} failed|[Ff]ailed to|[Uu]nable to)\b`,
-    String.raw`\b(?:not found|[Nn]o such (?:file|tool)|[Pp]ermission denied|[Cc]onnection refused|timed out|syntax error)\b`,
+    String.raw`\b(?:not found|[Nn]o such (?:file|tool)|[Pp]ermission denied|[Cc]onnection refused|timed out|syntax error|(?:already|is) in use)\b`,
     String.raw`\b(?:[Ii]nvalid (?:option|argument|input)|[Cc]annot \w{2,20}|[Cc]ould not|did not(?! (?:produce|print|return) any)|does not exist)\b`,
     String.raw`^(?:denied|unauthorized|forbidden):|\b(?:is|was) (?:denied|rejected|refused)\b|\[(?:remote )?rejected\]`,
     String.raw`\b[45]\d\d\b.{1,16}(?:Bad Request|Bad Gateway|Unauthorized|Forbidden|Not Found|Internal Server|Service Unavailable)\b`,
@@ -79,20 +80,22 @@ export function shapeOf(output: string): number {
 }
 
 /** The part of an output that may report a failure. What an edit or a read shows is someone else's text. */
-function ownWords(action: string, output: string): string {
-  if (isEditTool(action)) return /^.*(?::\n.*)?/.exec(output)?.[0] ?? '';
-  return isRead(action) && output.split('\n', 3).length > 2 ? '' : output;
+function ownWords(intent: Intent, output: string): string {
+  if (intent === 'edit') return /^.*(?::\n.*)?/.exec(output)?.[0] ?? '';
+  return (intent === 'look' || intent === 'aside') && output.split('\n', 3).length > 2 ? '' : output;
 }
 
 /** Reads a failure from a step's output. The source's own word, or an exit code, outranks the wording. */
-export function failureOf({ action = '', output = '', failed }: Step): Failure | undefined {
+export function failureOf({ action = '', output = '', failed }: Step, intent: Intent): Failure | undefined {
   // A pipe into `tail` hides the exit code, so after one a named error still counts.
   if (failed === false && !action.includes('|')) return undefined;
-  const candidates = candidateLines(failed ? output : ownWords(action, output));
+  const searched = intent === 'look' && onlyLooks(action);
+  const candidates = candidateLines(failed && !searched ? output : ownWords(intent, output));
   const named = candidates.filter((line) => NAMED.test(line));
   if (failed === false && named.length === 0) return undefined;
   const general = candidates.filter((line) => GENERAL.test(line));
-  if (!failed && named.length + general.length === 0) return undefined;
+  // A search that finds nothing, or a diff that finds something, exits with 1.
+  if ((!failed || searched) && named.length + general.length === 0) return undefined;
   const line = named.at(-1) ?? general.at(-1) ?? output.slice(output.lastIndexOf('\n') + 1);
   const lines = new Set([line, ...named, ...general, ...candidates.filter((candidate) => DETAIL.test(candidate))]);
   const phrases = [...lines].flatMap((part) => phrasesOf(steady(part)));

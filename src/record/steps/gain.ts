@@ -43,18 +43,21 @@ export function judge(traces: readonly Trace[], index: number, thresholds: Thres
   // unless the agent brought it about, as by adding a line that prints a value.
   const answerMoved = previous >= 0 && trace.newOut > 0 && trace.changes === undefined;
   if (answerMoved && (trace.error === undefined || changedSince)) return 'learned';
-  if (trace.error !== undefined) return 'nothing';
+  if (trace.error !== undefined) return trace.harmless && trace.newTarget ? 'tried' : 'nothing';
+  const passedBefore = earlier.some(({ act, error }) => act === trace.act && error === undefined);
+  // However like the last it looks, as in a rename, a change that has not been made before is a new one.
+  if (trace.changes !== undefined && !passedBefore) return 'changed';
+  const repeatsAnswer = trace.telling && earlier.some(({ out }) => out === trace.out);
   if (isFresh(trace, thresholds)) {
-    if (trace.changes !== undefined) return 'changed';
     // A question put in other words, and answered as before.
-    return trace.telling && !trace.newTarget && earlier.some(({ out }) => out === trace.out) ? 'nothing' : 'tried';
+    return repeatsAnswer && !trace.newTarget ? 'nothing' : 'tried';
   }
   if (previous < 0) {
-    if (trace.newOut > 0) return 'tried';
+    if (trace.newOut > 0 || (trace.harmless && !repeatsAnswer)) return 'tried';
     // With no new phrase at all, it is a check from before the window rather than a variation of one in it.
-    return trace.newAct > 1 || trace.changes !== undefined ? 'nothing' : 'rechecked';
+    return trace.newAct > 1 ? 'nothing' : 'rechecked';
   }
   // A command that has only ever failed has passed. A screen's hidden output is no proof of that, but errs the safe way.
-  if (!earlier.some(({ act, error }) => act === trace.act && error === undefined)) return 'learned';
+  if (!passedBefore) return 'learned';
   return changedSince ? 'rechecked' : 'nothing';
 }

@@ -1,20 +1,19 @@
 import { refrainOf } from '../../conditions/repetition/refrain.ts';
-import type { Step } from '../../domain/observation.ts';
+import { type Step, WAITING_FOR } from '../../domain/observation.ts';
 import { clip, hash, oneLine } from '../../domain/text.ts';
 import { DEFAULT_THRESHOLDS } from '../../domain/thresholds.ts';
 import { unwrap } from './envelope.ts';
 import { failureOf, shapeOf } from './failure.ts';
 import { judge, TUNING } from './gain.ts';
-import { isEditTool } from './intent.ts';
+import { intentOf } from './intent.ts';
 import { readable } from './readable.ts';
 import { Recall } from './recall.ts';
 import { type TestTally, taskMarksOf, testTallyOf } from './tallies.ts';
-import { traceTalk, traceWork } from './trace.ts';
-import { MAX_TRACES, type StepWindow, type Trace } from './window.ts';
+import { traceTalk, traceWork, type Work } from './trace.ts';
+import { MAX_TEST_RUNS, MAX_TRACES, type StepWindow, type Trace } from './window.ts';
 
 const MAX_RECENT = 5;
 const MAX_ERRORS = 3;
-const MAX_TEST_RUNS = 6;
 const MAX_TASKS = 20;
 const SHORT_TEXT = 160;
 
@@ -22,8 +21,8 @@ function shorten(text: string | undefined): string | undefined {
   return text ? clip(oneLine(clip(text, SHORT_TEXT + 40)), SHORT_TEXT) : undefined;
 }
 
-function noteFailure(window: StepWindow, trace: Trace, step: Step, recall: Recall): void {
-  const failure = failureOf(step);
+function noteFailure(window: StepWindow, trace: Trace, step: Work, recall: Recall): void {
+  const failure = failureOf(step, step.intent);
   if (!failure) return;
   const before = window.traces.findLast(({ said }) => !said);
   const retried = before?.act === trace.act && before.error !== undefined;
@@ -33,8 +32,8 @@ function noteFailure(window: StepWindow, trace: Trace, step: Step, recall: Recal
     Object.assign(trace, { error: before.error, out: before.out, newOut: 0 });
     return;
   }
-  // Searches that find nothing all fail without a word, and are one error only if they are one search.
-  trace.error = failure.line ? failure.id : trace.act;
+  // Failures without a word are one error only for one command, and "No such file" only for one file.
+  trace.error = failure.line ? failure.id ^ hash(step.files?.[0] ?? '') : trace.act;
   const unseen = recall.learn('error', failure.phrases.length > 0 ? failure.phrases : [trace.error]) > 0;
   const { size = failure.size, action } = window.errors.find(({ id }) => id === trace.error) ?? {};
   // A list of errors that is being worked off holds no new line, but is shorter each time.
@@ -63,10 +62,11 @@ function noteTests(window: StepWindow, act: number, action: string, tally: TestT
 }
 
 function noteTasks(window: StepWindow, action: string): void {
-  for (const { name, done } of taskMarksOf(action)) {
-    const id = hash(name);
+  const marks = taskMarksOf(action).map((mark) => ({ ...mark, id: hash(mark.name) }));
+  // A list with a new item is a new plan, and its "Run the tests" is not the last plan's.
+  if (marks.length > 1 && marks.some(({ id }) => !window.tasks.some((task) => task.id === id))) window.tasks = [];
+  for (const { id, name, done } of marks) {
     const before = window.tasks.find((task) => task.id === id);
-    if (!before && !done) continue;
     const reopens = before?.done === true && !done;
     const reopened = (before?.reopened ?? 0) + Number(reopens);
     if (reopens) window.lastReopened = { name: clip(name, SHORT_TEXT), count: reopened, step: window.total };
@@ -81,15 +81,23 @@ export function recordStep(window: StepWindow, step: Step, at: number): { progre
   const talk = !action && !shown;
   const unwrapped = unwrap(action, shown);
   const [output, failed] = [unwrapped.text, step.failed ?? unwrapped.failed];
-  const seen = step.output === undefined ? undefined : output;
+  const intent = intentOf(action, step.kind);
+  const work = { ...step, action, intent, failed, output: step.output === undefined ? undefined : output };
   const recall = new Recall(window.recall);
-  const trace = talk ? traceTalk(say, at, recall) : traceWork(window, action, seen, at, recall);
-  const tally = isEditTool(action) ? undefined : testTallyOf(output);
+  const batchMate = step.batch !== undefined && step.batch === window.batch ? window.traces.at(-1) : undefined;
+  // Once a command has ended, the waits for it were only part of running it.
+  const waited = hash(WAITING_FOR + action);
+  window.traces = window.traces.filter(({ act }) => act !== waited);
+  const trace = talk ? traceTalk(window, say, at, recall) : traceWork(window, work, at, recall);
+  const tally = intent === 'edit' || intent === 'aside' ? undefined : testTallyOf(output);
   window.total++;
+  trace.round = batchMate?.round ?? window.total;
+  Object.assign(window, { batch: step.batch, answering: undefined });
   // Tests that pass may well print the errors that they provoke.
   const passed = tally?.failed === 0 && !failed && !/\b[1-9]\d{0,5} errors?\b/.test(tally.line);
-  if (!talk && !passed) noteFailure(window, trace, { action, output, failed }, recall);
-  const worse = tally !== undefined && noteTests(window, trace.act, action, tally);
+  const unfinished = step.kind === 'wait' && trace.waits;
+  if (!talk && !passed && !unfinished) noteFailure(window, trace, work, recall);
+  const worse = tally !== undefined && !unfinished && noteTests(window, trace.act, action, tally);
   noteTasks(window, action);
   window.refrain = refrainOf(say);
   window.recall = recall.store();

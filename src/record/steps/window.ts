@@ -1,13 +1,20 @@
+import { maskVolatile } from '../../domain/mask.ts';
 import type { Step } from '../../domain/observation.ts';
-import { hash } from '../../domain/text.ts';
+import { hash, oneLine } from '../../domain/text.ts';
+import { readable } from './readable.ts';
 import { EMPTY_RECALL, type StoredRecall } from './recall.ts';
 
 export const MAX_TRACES = 40;
-const MAX_PROMPTS = 3;
+export const MAX_TEST_RUNS = 12;
+const MAX_PROMPTS = 8;
+/** A person may well say "try again" this often. */
+const SAME_PROMPTS = 3;
 
 /** What is kept of a step. Flags are absent when false, to keep the stored form small. */
 export interface Trace {
   at: number;
+  /** The number of the first step of its batch. Calls made together are one attempt. */
+  round?: number;
   /** A digest of the action; 0 when nothing was run. */
   act: number;
   /** A digest of the output; absent when there was none to see. */
@@ -26,6 +33,8 @@ export interface Trace {
   newTarget?: true;
   /** The action is meant to change something: a digest of the first file that it names. */
   changes?: number;
+  /** It only looks, or keeps the agent's own affairs in order. */
+  harmless?: true;
   sleepMs?: number;
   /** A wait with good reason. */
   waits?: true;
@@ -57,6 +66,10 @@ export interface StepWindow {
   before?: number;
   /** Digests of the latest prompts. */
   prompts?: number[];
+  /** What the next step answers, if not a prompt that has come before. */
+  answering?: 'person' | 'cli';
+  /** The latest step's batch. */
+  batch?: string;
   recall: StoredRecall;
   /** The last few steps, shortened. */
   recent: Step[];
@@ -79,24 +92,26 @@ export function newStepWindow(): StepWindow {
 }
 
 /**
- * A new instruction, or a schedule's next run, starts the count of repeats again. A prompt that is itself a repeat, as
- * from a script that says "continue", does not. Our own messages must not be passed.
+ * A new instruction, or a schedule's next run, starts the count of repeats again. A prompt that keeps coming, as from
+ * a script that says "continue", does not, nor does a notice in mid-turn. Our own messages must not be passed.
  */
 export function notePrompt(window: StepWindow, { text, by }: { text: string; by?: 'schedule' | 'background' }): void {
   const { prompts = [] } = window;
-  const digest = hash(text);
-  if (!by && prompts.includes(digest)) return;
+  const digest = hash(maskVolatile(oneLine(readable(text))));
+  const repeats = by ? 0 : prompts.filter((earlier) => earlier === digest).length;
+  window.answering = by ? 'cli' : repeats === 0 ? 'person' : undefined;
   if (!by) window.prompts = [...prompts, digest].slice(-MAX_PROMPTS);
-  Object.assign(window, { before: window.total, waitingSince: undefined, refrain: undefined });
+  const midTurn = by === 'background' && !window.traces.at(-1)?.said;
+  if (repeats >= SAME_PROMPTS || midTurn) return;
+  Object.assign(window, { before: window.total, waitingSince: undefined, refrain: undefined, lastReopened: undefined });
+  Object.assign(window, { tasks: [], testRuns: window.testRuns.slice(-1) });
 }
 
-/** The window as the latest instruction has left it. */
-export function sincePrompt(window: StepWindow): StepWindow {
-  const { total, before = 0, traces, testRuns, lastReopened } = window;
-  return {
-    ...window,
-    traces: traces.slice(Math.max(0, traces.length - (total - before))),
-    testRuns: testRuns.filter(({ step }) => step > before),
-    lastReopened: lastReopened && lastReopened.step > before ? lastReopened : undefined,
-  };
+export function tracesSincePrompt({ traces, before }: StepWindow): Trace[] {
+  return before === undefined ? traces : traces.filter(({ round = 0 }) => round > before);
+}
+
+/** How many of the model's replies these steps came from. */
+export function roundsIn(traces: readonly Trace[]): number {
+  return traces.filter(({ round }, index) => round === undefined || round !== traces[index - 1]?.round).length;
 }

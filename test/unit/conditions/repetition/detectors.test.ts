@@ -97,8 +97,8 @@ describe('a stuck agent', () => {
     ],
     [
       'different fixes, as a short traceback moves',
-      times(4, (i) => [fix(i), run('python a.py', `File "a.py", line ${9 + i}, in main\nKeyError: 'id'`)]),
-      { count: 4 },
+      times(5, (i) => [fix(i), run('python a.py', `File "a.py", line ${9 + i}, in main\nKeyError: 'id'`)]),
+      { count: 5 },
     ],
     ...['Segmentation fault', 'usage: tool FILE', 'denied: access is closed', 'HTTP/1.1 403 Forbidden'].map((error) => [
       error,
@@ -107,8 +107,8 @@ describe('a stuck agent', () => {
     ]),
     [
       'different fixes, as a quoted line moves',
-      times(4, (i) => [fix(i), run('cargo build', `error[E0502]: cannot borrow\n${20 + i} | items.push(x);`)]),
-      { count: 4 },
+      times(5, (i) => [fix(i), run('cargo build', `error[E0502]: cannot borrow\n${20 + i} | items.push(x);`)]),
+      { count: 5 },
     ],
     ['a waiting tool that does not exist', times(3, () => run('wait_for job', 'Error: unknown tool wait_for')), {}],
     ['an edit that cannot apply', times(3, () => run('Edit a.js x y', 'String to replace is missing', true)), {}],

@@ -10,6 +10,7 @@ describe('maskVolatile', () => {
     ['at 9:41 pm, after 1m 20s (312 ms)', 'at #, after # (#)'],
     ['pid 4121, attempt 3, sshd[77]: hello', 'pid #, attempt #, sshd[#]: hello'],
     ['<Cart at 0x7f3a9c1e5b70> 123e4567-e89b-12d3-a456-426614174000', '<Cart at #> #'],
+    ['1798178170.830 1798178170830123456 20261229_021443 [29/Dec/2026:02:14:43]', '# # # [#]'],
     ['/tmp/tmpk3j2h1ab/a.py at 4.2 MB/s', '/tmp/#/a.py at #'],
   ])('masks %s', (text, masked) => {
     expect(maskVolatile(text)).toBe(masked);
