@@ -12,6 +12,8 @@ function project(name: string, groupOrder: number, timeout: number) {
     name,
     include,
     execArgv,
+    // Otherwise every style sheet is empty.
+    css: true,
     testTimeout: timeout,
     hookTimeout: timeout,
     maxWorkers: 2,

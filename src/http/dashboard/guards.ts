@@ -1,15 +1,22 @@
 import type { Context, MiddlewareHandler } from 'hono';
+import { jsx } from 'hono/jsx';
 import { withQuery } from '../../domain/paths.ts';
 import { tokensMatch } from '../../secrets.ts';
 import type { AppEnv } from '../auth.ts';
 import { formBody } from '../body.ts';
 import { RefusalError } from '../errors.ts';
-import { pathOf } from './render.tsx';
+import { LoginPage } from './pages/login.tsx';
+import { pathOf, render } from './render.tsx';
 import { readSession, type Session } from './session.ts';
+
+const UNCHECKED = 'The database is down, so your session cannot be checked. Sign in again to carry on.';
 
 /** Sends a visitor to sign in, and then back to where they were going. */
 export const requireSession: MiddlewareHandler<AppEnv> = async (c, next) => {
-  if (readSession(c)) return next();
+  const { session, unchecked } = await readSession(c);
+  if (session) return next();
+  // No redirect, so that a wall display keeps its address and carries on when D1 is back.
+  if (unchecked) return render(c, jsx(LoginPage, { next: pathOf(c), problem: UNCHECKED }), 503);
   return c.redirect(withQuery('/login', { next: pathOf(c) === '/' ? undefined : pathOf(c) }));
 };
 
@@ -25,11 +32,16 @@ export const refuseOtherSites: MiddlewareHandler<AppEnv> = async (c, next) => {
 };
 
 /** The fields of a form that one of this session's own pages sent. */
-export async function signedForm(c: Context<AppEnv>): Promise<{ session: Session; fields: Record<string, string> }> {
-  const session = readSession(c);
-  if (!session) throw new RefusalError(401, 'unauthorized', 'You are signed out. Sign in and try again.');
+export async function fieldsFrom(c: Context<AppEnv>, session: Session): Promise<Record<string, string>> {
   const { csrf, ...fields } = await formBody(c);
   if (!tokensMatch(csrf, session.csrf))
     throw new RefusalError(403, 'forbidden', 'This page is out of date. Reload it.');
-  return { session, fields };
+  return fields;
+}
+
+export async function signedForm(c: Context<AppEnv>): Promise<{ session: Session; fields: Record<string, string> }> {
+  const { session, unchecked } = await readSession(c);
+  if (unchecked) throw new RefusalError(503, 'unavailable', UNCHECKED);
+  if (!session) throw new RefusalError(401, 'unauthorized', 'You are signed out. Sign in and try again.');
+  return { session, fields: await fieldsFrom(c, session) };
 }

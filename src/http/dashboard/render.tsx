@@ -11,7 +11,7 @@ export function pathOf(c: Context): string {
 }
 
 export async function render(c: Context<AppEnv>, page: Child, status: ContentfulStatusCode = 200): Promise<Response> {
-  const viewer = { session: readSession(c), here: pathOf(c), now: Date.now() };
+  const viewer = { session: (await readSession(c)).session, here: pathOf(c), now: Date.now() };
   const document = await (<ViewerContext.Provider value={viewer}>{page}</ViewerContext.Provider>).toString();
   return c.html(`<!doctype html>${document}`, status);
 }

@@ -5,10 +5,13 @@ import { DAY, SECOND } from '../../domain/duration.ts';
 import { clip } from '../../domain/text.ts';
 import { derive, tokensMatch } from '../../secrets.ts';
 import { type AppEnv, LONGEST_ACTOR, type Role, tokenOf } from '../auth.ts';
+import { sessionState, storeEnding } from './sign-in-store.ts';
 
 const SESSION_LIFETIME = 30 * DAY;
 
 export interface Session {
+  id: string;
+  expiresAt: number;
   role: Role;
   /** What the person called themselves when signing in, if anything. */
   name: string;
@@ -54,16 +57,33 @@ export function startSession(c: Context<AppEnv>, role: Role, name = ''): void {
   });
 }
 
-export function endSession(c: Context): void {
+/** Removes the cookie. False if the session could not also be ended on the server. */
+export async function endSession(c: Context<AppEnv>, { id, expiresAt }: Session): Promise<boolean> {
   const { name, secure } = cookieOf(c);
   deleteCookie(c, name, { path: '/', secure });
+  states.set(c, Promise.resolve('ended'));
+  return storeEnding(c.env.DB, id, expiresAt);
 }
 
-export function readSession(c: Context<AppEnv>): Session | undefined {
+/** The session that the cookie was signed for, which may since have been ended. */
+export function claimedSession(c: Context<AppEnv>): Session | undefined {
   const [, signature, text = ''] = /^([\w-]+)\.(.*)$/s.exec(getCookie(c, cookieOf(c).name) ?? '') ?? [];
   const role = (['admin', 'read'] as const).find((each) => tokensMatch(signature, sign(c, each, 'session', text)));
   if (!role) return undefined;
-  const claims = JSON.parse(text) as Claims;
-  if (claims.expiresAt <= Date.now()) return undefined;
-  return { role, name: claims.name, csrf: sign(c, role, 'csrf', text) ?? '' };
+  const { nonce, name, expiresAt } = JSON.parse(text) as Claims;
+  if (expiresAt <= Date.now()) return undefined;
+  return { id: nonce, role, name, expiresAt, csrf: sign(c, role, 'csrf', text) ?? '' };
+}
+
+/** One look-up serves a whole request. */
+const states = new WeakMap<Context<AppEnv>, ReturnType<typeof sessionState>>();
+
+/** `unchecked`: there is a cookie, but D1 is down and cannot say whether it was signed out. */
+export async function readSession(c: Context<AppEnv>): Promise<{ session?: Session; unchecked?: boolean }> {
+  const session = claimedSession(c);
+  if (!session) return {};
+  const asked = states.get(c) ?? sessionState(c.env.DB, session.id, session.expiresAt - SESSION_LIFETIME);
+  states.set(c, asked);
+  const state = await asked;
+  return state === 'open' ? { session } : { unchecked: state === 'unknown' };
 }

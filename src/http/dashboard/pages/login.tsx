@@ -2,16 +2,16 @@ import type { FC } from 'hono/jsx';
 import { LONGEST_ACTOR } from '../../auth.ts';
 import { Layout } from '../parts/layout.tsx';
 
-export const LoginPage: FC<{ next: string; refused?: boolean }> = ({ next, refused }) => (
+export const LoginPage: FC<{ next: string; problem?: string }> = ({ next, problem }) => (
   <Layout title="Sign in">
     <form class="card body narrow" method="post" action="/login">
       <h1>Sign in</h1>
       <p class="soft">
         Use <code>TRACKER_TOKEN</code>, or <code>TRACKER_READ_TOKEN</code> to look without touching.
       </p>
-      {refused && (
+      {problem && (
         <p class="notice tone-stuck" role="alert">
-          That token was not accepted.
+          {problem}
         </p>
       )}
       <input type="hidden" name="next" value={next} />
