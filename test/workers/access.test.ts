@@ -34,12 +34,16 @@ function allowedTokens(route: string) {
   return route.startsWith('GET') && !/\/(check|push-token|webhook-secret)$/.test(route) ? ['admin', 'read'] : ['admin'];
 }
 
+let sent = 0;
+
 async function send(route: string, init: RequestInit = {}, settings: object = {}) {
   const [method, pattern] = route.split(' ');
   const path = pattern.replace(':relay', 'main').replace(':cli', 'claude').replace(/:\w+/g, 'nobody');
   const context = createExecutionContext();
   const bindings = { ...env, ...SETTINGS, ...settings };
-  const response = await app.request(`https://tracker.example${path}`, { method, ...init }, bindings, context);
+  // Each comes from an address of its own, so that the wrong tokens tried here shut nobody out.
+  const headers = { 'CF-Connecting-IP': `10.0.${++sent >> 8}.${sent & 255}`, ...init.headers };
+  const response = await app.request(`https://tracker.example${path}`, { method, ...init, headers }, bindings, context);
   await waitOnExecutionContext(context);
   return response;
 }

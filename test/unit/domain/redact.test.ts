@@ -2,6 +2,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { redact, redactLines } from '../../../src/domain/redact.ts';
+import { COMMANDS, EVERYDAY_FORMS, ORDINARY_LINES } from './secret-forms.ts';
 
 // Joined to their prefixes at run time, so that secret scanners have nothing to report in this file.
 const BODY = 'q7Xk2LmP9vRt4Wz8Bn3Jc6Hd1Fs5Gy0A';
@@ -23,7 +24,7 @@ const FORMS = [
   ['{"Authorization":"Bearer @@"}', BODY],
   ['sent bearer @@ upstream', BODY],
   ['X-API-Key: @@', HEX],
-  ['Cookie: @@', `sid=${HEX}; theme=dark`],
+  ['Cookie: sid=@@; theme=@@', HEX],
   ['postgres://app:@@@db:5432/shop', 'p@ss:word'],
   ['redis://:@@@cache', 'hunter2'],
   ['https://@@@example.com/repo.git', HEX],
@@ -90,10 +91,38 @@ describe('redact', () => {
   });
 
   it.each(FORMS)('takes the secret out of %s', (form, secret) => {
-    expect(redact(form.replace('@@', secret))).toBe(form.replace('@@', '[redacted]'));
+    expect(redact(form.replaceAll('@@', secret))).toBe(form.replaceAll('@@', '[redacted]'));
   });
 
-  it.each(LOOK_ALIKES)('leaves %s alone', (line) => {
+  it.each(EVERYDAY_FORMS)('takes the secret out of %j (%s), whole or line by line', (form, secret) => {
+    const [text, expected] = [form.split('§').join(secret), form.replace('§', '[redacted]')];
+    expect(redact(text)).toBe(expected);
+    expect(redactLines(text.split('\n'))).toEqual(expected.split('\n'));
+  });
+
+  it.each(COMMANDS)('keeps the command in %j', (form) => {
+    for (const command of [
+      'rm -rf build',
+      'reboot',
+      './wipe2.sh',
+      'git push origin main',
+      'python3 x.py',
+      'Deploy2 now',
+    ]) {
+      expect(redact(form.replace('§', command))).toContain(command);
+    }
+  });
+
+  it('keeps a command that follows any secret', () => {
+    for (const [form, secret] of EVERYDAY_FORMS) {
+      for (const tail of ['; rm -rf build', ';reboot', '&&reboot', '|sh', '\nreboot', '$(reboot)', '>/etc/hosts']) {
+        expect(redact(form.split('§').join(secret + tail))).toContain(tail);
+        expect(redact(form.split('§').join(secret) + tail)).toContain(tail);
+      }
+    }
+  });
+
+  it.each([...LOOK_ALIKES, ...ORDINARY_LINES])('leaves %s alone', (line) => {
     expect(redact(line)).toBe(line);
   });
 
