@@ -12,7 +12,7 @@ import { type Check, type CheckReport, failed, passed, reportOf, warning } from 
 import { tryChannels, tryModel } from './services.ts';
 
 /** The last file in migrations/. */
-export const LATEST_MIGRATION = '0002_rollups.sql';
+export const LATEST_MIGRATION = '0003_sign_in.sql';
 const SHORTEST_SAFE_TOKEN = 20;
 
 async function checkDatabase(db: D1Database): Promise<Check> {

@@ -3,7 +3,7 @@ import { PEM_BEGIN, PEM_END, privateKeys, shapedSecrets } from './secrets/shapes
 import { safeLength } from './secrets/shell.ts';
 import type { Stretch } from './secrets/stretch.ts';
 
-const REDACTED = '[redacted]';
+export const REDACTED = '[redacted]';
 const MOST_PASSES = 3;
 
 /** None of these holds a line break. */
