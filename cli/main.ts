@@ -10,6 +10,7 @@ interface Command {
 const COMMANDS = new Map<string, Command>([
   ['up', { summary: 'Watch every agent that you run on this machine', load: () => import('./up/index.ts') }],
   ['status', { summary: 'List the agents, and how each is doing', load: () => import('./status/index.ts') }],
+  ['report', { summary: 'Say what the agents did, and what it cost', load: () => import('./report/index.ts') }],
   ['say', { summary: 'Send an agent your own words', load: () => import('./say/index.ts') }],
   ['answer', { summary: 'See what an agent is asking, and answer it', load: () => import('./answer/index.ts') }],
   ['demo', { summary: 'Watch scripted agents on a real broker', load: () => import('./demo/index.ts') }],

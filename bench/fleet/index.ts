@@ -6,11 +6,12 @@ import { formatRows, type Row } from './report.ts';
 import { bill } from './scenarios/bill.ts';
 import { direct } from './scenarios/direct.ts';
 import { fleet } from './scenarios/fleet.ts';
+import { history } from './scenarios/history.ts';
 import { latency } from './scenarios/latency.ts';
 import { size } from './scenarios/size.ts';
 
 const SCENARIOS = new Map<string, (durationMs: number) => Promise<Row[]>>(
-  Object.entries({ fleet, latency, direct, size, bill }),
+  Object.entries({ fleet, latency, direct, size, history, bill }),
 );
 /** Any less, and the first stalls would not have fallen due. */
 const MIN_MINUTES = 2;
@@ -23,6 +24,7 @@ Watches simulated agents with the real Worker, and prints what it cost. Exits wi
   latency    threshold to action, and model calls, on 10 relays
   direct     the request budget, on a relay of 120 agents with no host
   size       a relay of 500 agents against one of 50
+  history    pages, analytics and the report, over 200,000 incidents
   bill       Cloudflare's monthly bill, from measured counts`;
 
 function readArguments(): { names: string[]; minutes: number; help?: boolean } {

@@ -25,6 +25,10 @@ export async function deliverMessage(
   if (job.phase === undefined && isStale(job, action, reading.assessment)) {
     return { outcome: 'stale', detail: 'the agent moved on first' };
   }
+  // A teammate's message gives way to a person who has stopped the agent since it was queued.
+  if (job.phase === undefined && action.type === 'message' && reading.assessment.hold) {
+    return { outcome: 'skipped', detail: 'a person stopped it' };
+  }
   if (byKeys && job.interruptId && job.phase === undefined && !reading.hazard) {
     await context.checkpoint('interrupting');
     await context.client.press(context.agent, 'escape');

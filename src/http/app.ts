@@ -6,6 +6,7 @@ import { dashboard, showFailure } from './dashboard/index.tsx';
 import { errorResponse, failureOf } from './errors.ts';
 import { ingestRoutes } from './ingest/index.ts';
 import { linkRoutes } from './link/index.ts';
+import { mcpRoutes } from './mcp/index.ts';
 import { slackRoutes } from './slack/index.ts';
 
 const SELF = ["'self'"];
@@ -45,6 +46,7 @@ app.use(
 
 app.route('/', ingestRoutes);
 app.route('/', slackRoutes);
+app.route('/', mcpRoutes);
 app.route('/', api);
 app.route('/', dashboard);
 

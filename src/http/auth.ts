@@ -28,7 +28,7 @@ export function roleOf(env: Env, token: string | undefined): Role | undefined {
 }
 
 /** Who acted, for the record. Tokens are shared, so the name is only what the holder says it is. */
-export function actor(via: 'api' | 'dashboard', name: string | undefined): string {
+export function actor(via: 'api' | 'dashboard' | 'mcp', name: string | undefined): string {
   const given = clip(oneLine(name ?? ''), LONGEST_ACTOR);
   return given ? `${given} (${via})` : via;
 }

@@ -44,9 +44,9 @@ export function deedsOf({ tracker }: Work): string | undefined {
   return deeds.map(([noun, count]) => plural(count, noun)).join(', ') || undefined;
 }
 
-/** The period's length, for a title. */
-export function periodOf({ since, until }: Report): string {
-  return until - since <= 48 * HOUR ? timeSpent(until - since) : formatDuration(until - since);
+export function reportTitle({ since, until }: Report): string {
+  const length = until - since;
+  return `What the agents did in ${length <= 48 * HOUR ? timeSpent(length) : formatDuration(length)}`;
 }
 
 function timesOf(work: Work): (string | false)[] {

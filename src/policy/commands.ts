@@ -2,6 +2,7 @@ import type { ActionRecord } from '../domain/history.ts';
 import type { Incident } from '../domain/incident.ts';
 import { redact } from '../domain/redact.ts';
 import { withWaysOut, writeCheckIn } from '../messages/reminder.ts';
+import { fromTeammate } from '../messages/teammate.ts';
 import { whyNotVerbatim } from '../messages/verbatim.ts';
 import { sendNews } from './incidents/alerts.ts';
 import { endEpisode } from './incidents/episodes.ts';
@@ -16,6 +17,7 @@ import {
   withdrawJobs,
   withdrawReminders,
 } from './jobs/queue.ts';
+import { whyNoTeammate } from './jobs/teammate.ts';
 import { concludeRecovery, handoffFor, queueRestart, strategyFor, whyNotFresh } from './ladder/restarts.ts';
 import type { Agent, OpenIncident } from './state.ts';
 import { recordEvent, type Transaction, thresholdsOf } from './transaction.ts';
@@ -27,6 +29,7 @@ export type AgentCommand = { reason?: string } & (
   | { type: 'escalate' }
   | { type: 'remind'; text?: string }
   | { type: 'message'; text: string }
+  | { type: 'tell'; from: string; text: string }
   | { type: 'forget' }
   | { type: 'restart'; strategy?: 'resume' | 'fresh' }
   | { type: 'start' }
@@ -68,6 +71,14 @@ export function runCommand(
     action.text = redact(text);
     const notBefore = isReachedByRelay(agent) ? tx.now : null;
     agent.jobs.push({ kind: 'message', actionId: action.id, verbatim: text, notBefore, attempts: 0 });
+  } else if (command.type === 'tell') {
+    // It goes in our envelope, so that it is never taken for a person's word or a command.
+    action = queueMessage(
+      tx,
+      agent,
+      { ...intent, type: 'message' },
+      { body: fromTeammate(command.from, command.text) },
+    );
   } else if (command.type === 'restart') {
     const tangled = ['loop', 'error_loop', 'context_full', 'minimal_replies'].includes(troubleOf(agent) ?? '');
     const strategy = strategyFor(agent, command.strategy ?? (tangled ? 'fresh' : 'resume'));
@@ -89,11 +100,13 @@ function whyNot(tx: Transaction, agent: Agent, { type }: AgentCommand): string |
   if (thresholdsOf(tx, agent).mode === 'observe') return `${name} is in observe mode, so it is never touched.`;
   if (pending) return `A ${pending.kind} of ${name} is already under way.`;
   if (tx.fleet.outage && agent.listed) return `The relay cannot be reached: ${tx.fleet.outage.error}`;
-  if (type === 'remind' || type === 'message') {
+  const barred = type === 'tell' && whyNoTeammate(agent);
+  if (barred) return `Nothing was sent to ${name}: ${barred}.`;
+  if (type === 'remind' || type === 'message' || type === 'tell') {
     if (!running) return `${name} is not running.`;
     if (!canBeMessaged(agent)) return `This relay has no way to send ${name} a message.`;
     if (agent.jobs.length >= MAX_QUEUED) return `${name} has not yet collected its earlier messages.`;
-    if (type === 'message' && !isReachedByRelay(agent) && agent.pushes === 'hooks' && !agent.assessment.busy) {
+    if (type !== 'remind' && !isReachedByRelay(agent) && agent.pushes === 'hooks' && !agent.assessment.busy) {
       return `Nothing was sent to ${name}: it is at rest, and the tracker can reach it only through its next hook.`;
     }
     const obstacle = isReachedByRelay(agent) ? typingObstacle(agent) : undefined;

@@ -30,6 +30,7 @@ const PUBLIC = /^(GET \/health|GET \/login|GET \/assets\/.*)$/;
 function allowedTokens(route: string) {
   if (/\/(heartbeat|poll|hooks\/:cli)$/.test(route)) return ['admin', 'push'];
   if (route.endsWith('/connect')) return ['admin', 'host'];
+  if (route.endsWith(' /mcp')) return ['admin', 'read'];
   if (!/ \/(api\/|metrics)/.test(route)) return [];
   return route.startsWith('GET') && !/\/(check|push-token|webhook-secret)$/.test(route) ? ['admin', 'read'] : ['admin'];
 }

@@ -21,6 +21,9 @@ export interface MeteredTracker {
   runCron(): Promise<void>;
   readings(): Promise<Readings>;
   status(): Promise<RelayStatus[]>;
+  database: D1Database;
+  migrationMs: number;
+  get(path: string): Promise<string>;
   stop(): Promise<void>;
 }
 
@@ -43,7 +46,11 @@ async function bundleMeter(): Promise<string> {
   return outputFiles.map((file) => file.text).join('');
 }
 
-export async function startMeteredTracker(config: object): Promise<MeteredTracker> {
+/** `fillReleased` is given the database as the first release left it. */
+export async function startMeteredTracker(
+  config: object,
+  fillReleased?: (db: D1Database) => Promise<void>,
+): Promise<MeteredTracker> {
   const stateDir = await mkdtemp(join(tmpdir(), 'tracker-bench-'));
   const complaints: string[] = [];
   endWorkerdWithThisProcess();
@@ -67,7 +74,12 @@ export async function startMeteredTracker(config: object): Promise<MeteredTracke
     }),
   );
   const url = await miniflare.ready;
-  await migrate((await miniflare.getD1Database('DB')) as unknown as D1Database);
+  const database = (await miniflare.getD1Database('DB')) as unknown as D1Database;
+  await migrate(database, (name) => name.startsWith('0001'));
+  await fillReleased?.(database);
+  const migratingFrom = Date.now();
+  await migrate(database);
+  const migrationMs = Date.now() - migratingFrom;
 
   async function ask(path: string, body?: string): Promise<string> {
     const headers = { authorization: `Bearer ${TOKEN}` };
@@ -82,6 +94,9 @@ export async function startMeteredTracker(config: object): Promise<MeteredTracke
     runCron: async () => void (await (await miniflare.getWorker()).scheduled({ cron: '* * * * *' })),
     readings: async () => JSON.parse(await ask('/meter')),
     status: async () => JSON.parse(await ask('/api/status')).relays,
+    database,
+    migrationMs,
+    get: ask,
     async stop() {
       await miniflare.dispose();
       await rm(stateDir, { recursive: true, force: true });

@@ -108,6 +108,7 @@ export { MeteredMonitor as RelayMonitor };
 export default {
   async fetch(request, env, ctx) {
     const [, area, relay] = new URL(request.url).pathname.split('/');
+    meterD1(env.DB, readings.d1);
     if (area !== 'meter') return worker.fetch(request, env, ctx);
     if (!relay) return Response.json(readings);
     const objects = env.RELAY_MONITOR as unknown as DurableObjectNamespace<MeteredMonitor>;

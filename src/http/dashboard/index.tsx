@@ -3,12 +3,17 @@ import type { AppEnv } from '../auth.ts';
 import { errorResponse, type Failure, failureOf } from '../errors.ts';
 import { actionRoutes } from './action-routes.tsx';
 import { ASSETS } from './assets/index.ts';
+import { figureRoutes } from './figure-routes.tsx';
 import { loginRoutes } from './login-routes.tsx';
 import { pageRoutes } from './page-routes.tsx';
 import { MessagePage } from './pages/message.tsx';
 import { render } from './render.tsx';
 
-export const dashboard = new Hono<AppEnv>().route('/', loginRoutes).route('/', pageRoutes).route('/', actionRoutes);
+export const dashboard = new Hono<AppEnv>()
+  .route('/', loginRoutes)
+  .route('/', pageRoutes)
+  .route('/', figureRoutes)
+  .route('/', actionRoutes);
 
 // The sign-in page needs these, and they hold nothing of the fleet.
 for (const { path, type, body } of Object.values(ASSETS)) {

@@ -12,7 +12,6 @@ import type { AppEnv } from '../auth.ts';
 import { filled } from '../body.ts';
 import { requireSession } from './guards.ts';
 import { AgentPage } from './pages/agent.tsx';
-import { AnalyticsPage } from './pages/analytics.tsx';
 import { FleetPage } from './pages/fleet.tsx';
 import { IncidentPage } from './pages/incident.tsx';
 import { IncidentsPage } from './pages/incidents.tsx';
@@ -22,7 +21,7 @@ import { HISTORY_RANGES, RANGES, rangeAmong, TIMELINE_RANGES } from './ranges.ts
 import { render } from './render.tsx';
 
 /** Pairs of id and name. */
-async function relayNames(env: Env, only?: string): Promise<[string, string][]> {
+export async function relayNames(env: Env, only?: string): Promise<[string, string][]> {
   return (await relayEntries(env, only)).entries.map(({ id, relay }) => [id, relay?.name ?? id]);
 }
 
@@ -79,17 +78,6 @@ export const pageRoutes = new Hono<AppEnv>()
     const report = await createOperations(c.env).incident(c.req.param('id'));
     const [named] = await relayNames(c.env, report.incident.relay);
     return render(c, <IncidentPage report={report} relayName={named?.[1] ?? report.incident.relay} />);
-  })
-
-  .get('/analytics', requireSession, async (c) => {
-    const relay = c.req.query('relay') || undefined;
-    const range = rangeAmong(HISTORY_RANGES, c.req.query('range')) ?? '24h';
-    const until = Date.now();
-    const analytics = await createOperations(c.env).analytics({ relay, since: until - RANGES[range], until });
-    return render(
-      c,
-      <AnalyticsPage analytics={analytics} range={range} relay={relay} names={new Map(await relayNames(c.env))} />,
-    );
   })
 
   .get('/silences', requireSession, async (c) => {

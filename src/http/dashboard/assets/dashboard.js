@@ -140,6 +140,10 @@ document.addEventListener('keydown', (event) => {
   event.preventDefault();
 });
 
+const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+// biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API is missing on plain HTTP.
+document.cookie = `tracker_zone=${encodeURIComponent(timeZone)}; path=/; max-age=31536000; samesite=lax`;
+
 localise(document);
 if (REFRESH_MS) {
   setTimeout(keepFresh, REFRESH_MS);

@@ -2,6 +2,7 @@ import { hash } from '../../../domain/text.ts';
 import SCRIPT from './dashboard.js' with { type: 'text' };
 import ICON from './icon.svg' with { type: 'text' };
 import PARTS from './parts.css' with { type: 'text' };
+import REPORT from './report.css' with { type: 'text' };
 import THEME from './theme.css' with { type: 'text' };
 
 export interface Asset {
@@ -18,7 +19,7 @@ function asset(name: string, type: string, body: string): Asset {
 }
 
 export const ASSETS = {
-  style: asset('dashboard.css', 'text/css', THEME + PARTS),
+  style: asset('dashboard.css', 'text/css', THEME + PARTS + REPORT),
   script: asset('dashboard.js', 'text/javascript', SCRIPT),
   icon: asset('icon.svg', 'image/svg+xml', ICON),
 };

@@ -2,13 +2,15 @@ import type { Child, FC } from 'hono/jsx';
 import { HOUR, MINUTE } from '../../../domain/duration.ts';
 import { withQuery } from '../../../domain/paths.ts';
 import { plural } from '../../../domain/text.ts';
+import { localTime } from '../../../domain/zone.ts';
 import type { Analytics, Figures } from '../../../history/analytics.ts';
+import { timeSpent } from '../../../messages/report.ts';
 import { CONDITION_LABELS, STEP_LABELS, type Tone, toneOf } from '../labels.ts';
-import { Card, Empty, Name, Segments } from '../parts/basics.tsx';
+import { Card, Empty } from '../parts/basics.tsx';
 import { Bars, Columns, Legend } from '../parts/charts.tsx';
-import { Headlines, RelayFigures } from '../parts/figures.tsx';
+import { FigureTable, Headlines, PeriodHeading, RELAY_COLUMNS } from '../parts/figures.tsx';
 import { Layout } from '../parts/layout.tsx';
-import { Clock, roughly } from '../parts/time.tsx';
+import { Clock } from '../parts/time.tsx';
 import { HISTORY_RANGES, type Range } from '../ranges.ts';
 
 const KINDS: { key: keyof Figures['time']; label: string; tone: Tone }[] = [
@@ -19,16 +21,8 @@ const KINDS: { key: keyof Figures['time']; label: string; tone: Tone }[] = [
   { key: 'restingMs', label: 'Done or paused', tone: 'info' },
 ];
 
-/** Agents' time is summed, so hours read better than days. */
-function hours(ms: number): string {
-  return ms < 10 * HOUR ? roughly(ms) : `${Math.round(ms / HOUR).toLocaleString('en')}h`;
-}
-
-function bucketName({ bucket }: Analytics, start: number): string {
-  return `${new Date(start)
-    .toISOString()
-    .slice(0, bucket === 'hour' ? 16 : 10)
-    .replace('T', ' ')} UTC`;
+function bucketName({ bucket }: Analytics, start: number, timeZone: string): string {
+  return localTime(start, timeZone).slice(0, bucket === 'hour' ? undefined : 10);
 }
 
 function ticksOf({ buckets, bucket }: Analytics): Child[] {
@@ -36,7 +30,12 @@ function ticksOf({ buckets, bucket }: Analytics): Child[] {
   return places.map((place) => <Clock at={buckets[place]?.start ?? 0} show={bucket === 'hour' ? 'time' : 'day'} />);
 }
 
-const TimeChart: FC<{ analytics: Analytics }> = ({ analytics }) => {
+interface ChartProps {
+  analytics: Analytics;
+  timeZone: string;
+}
+
+const TimeChart: FC<ChartProps> = ({ analytics, timeZone }) => {
   const long = analytics.buckets.some(({ time }) => KINDS.reduce((sum, { key }) => sum + time[key], 0) > HOUR);
   return (
     <Card id="time" title="Where agents' time went" note={`Summed over agents, by ${analytics.bucket}`}>
@@ -47,24 +46,26 @@ const TimeChart: FC<{ analytics: Analytics }> = ({ analytics }) => {
           ticks={ticksOf(analytics)}
           columns={analytics.buckets.map(({ start, time }) => ({
             title: [
-              bucketName(analytics, start),
-              ...KINDS.map(({ key, label }) => `${label}: ${hours(time[key])}`),
+              bucketName(analytics, start, timeZone),
+              ...KINDS.map(({ key, label }) => `${label}: ${timeSpent(time[key])}`),
             ].join('\n'),
             parts: KINDS.map(({ key, tone }) => ({ tone, value: time[key] })),
           }))}
         />
-        <Legend items={KINDS.map((kind) => ({ ...kind, figure: hours(analytics.totals.time[kind.key]) }))} />
+        <Legend items={KINDS.map((kind) => ({ ...kind, figure: timeSpent(analytics.totals.time[kind.key]) }))} />
       </div>
     </Card>
   );
 };
 
-const IncidentChart: FC<{ analytics: Analytics }> = ({ analytics }) => {
+const IncidentChart: FC<ChartProps> = ({ analytics, timeZone }) => {
   const kindsOf = ({
     incidents,
     alerts,
-  }: Pick<Figures, 'incidents' | 'alerts'>): { tone: Tone; label: string; value: number }[] => [
-    { tone: 'info', label: 'Nobody was called', value: incidents - alerts },
+    undelivered,
+  }: Pick<Figures, 'incidents' | 'alerts' | 'undelivered'>): { tone: Tone; label: string; value: number }[] => [
+    { tone: 'info', label: 'Nobody was called', value: incidents - alerts - undelivered },
+    { tone: 'blocked', label: 'Alert not delivered', value: undelivered },
     { tone: 'stuck', label: 'Reached a person', value: alerts },
   ];
   return (
@@ -75,7 +76,7 @@ const IncidentChart: FC<{ analytics: Analytics }> = ({ analytics }) => {
           unit={{ size: 1, format: String }}
           ticks={ticksOf(analytics)}
           columns={analytics.buckets.map((bucket) => ({
-            title: `${bucketName(analytics, bucket.start)}\n${plural(bucket.incidents, 'incident')}, ${bucket.alerts} reached a person`,
+            title: `${bucketName(analytics, bucket.start, timeZone)}\n${plural(bucket.incidents, 'incident')}, ${bucket.alerts} reached a person`,
             parts: kindsOf(bucket),
           }))}
         />
@@ -121,31 +122,23 @@ const Ladder: FC<Pick<Figures, 'ladder'>> = ({ ladder }) => (
   </Card>
 );
 
-interface AnalyticsProps {
-  analytics: Analytics;
+interface AnalyticsProps extends ChartProps {
   range: Range;
   relay?: string;
   names: Map<string, string>;
 }
 
-export const AnalyticsPage: FC<AnalyticsProps> = ({ analytics, range, relay, names }) => {
-  const link = (query: { relay?: string; range?: Range }): string =>
-    withQuery('/analytics', { relay, range, ...query });
-  const ranges = HISTORY_RANGES.map((text) => ({ text, href: link({ range: text }), current: text === range }));
+export const AnalyticsPage: FC<AnalyticsProps> = ({ analytics, timeZone, range, relay, names }) => {
   return (
     <Layout title="Analytics" section="Analytics">
-      <div class="heading">
-        <div class="row">
-          <h1>Analytics</h1>
-          <span class="soft">{relay ? <Name of={names.get(relay) ?? relay} /> : 'All relays'}</span>
-          {relay && (
-            <a class="link" href={link({ relay: undefined })}>
-              Show all relays
-            </a>
-          )}
-        </div>
-        <Segments label="Time shown" links={ranges} />
-      </div>
+      <PeriodHeading
+        title="Analytics"
+        path="/analytics"
+        ranges={HISTORY_RANGES}
+        range={range}
+        relay={relay}
+        names={names}
+      />
       {analytics.relays.length === 0 ? (
         <div class="card">
           <Empty title="Nothing was recorded in this time">Figures appear as soon as the tracker sees an agent.</Empty>
@@ -154,14 +147,22 @@ export const AnalyticsPage: FC<AnalyticsProps> = ({ analytics, range, relay, nam
         <>
           <Headlines totals={analytics.totals} />
           <div class="halves">
-            <TimeChart analytics={analytics} />
-            <IncidentChart analytics={analytics} />
+            <TimeChart analytics={analytics} timeZone={timeZone} />
+            <IncidentChart analytics={analytics} timeZone={timeZone} />
             <Conditions byCondition={analytics.totals.byCondition} />
             <Ladder ladder={analytics.totals.ladder} />
           </div>
           {!relay && (
             <Card id="relays" title="By relay">
-              <RelayFigures relays={analytics.relays} names={names} link={(id) => link({ relay: id })} />
+              <FigureTable
+                heading="Relay"
+                columns={RELAY_COLUMNS}
+                rows={analytics.relays.map((figures) => ({
+                  name: names.get(figures.relay) ?? figures.relay,
+                  href: withQuery('/analytics', { relay: figures.relay, range }),
+                  figures,
+                }))}
+              />
             </Card>
           )}
         </>

@@ -6,7 +6,13 @@ import { useViewer } from '../viewer.ts';
 
 export const REFRESH_INTERVAL = 5 * SECOND;
 
-const SECTIONS = { Fleet: '/', Incidents: '/incidents', Analytics: '/analytics', Silences: '/silences' };
+const SECTIONS = {
+  Fleet: '/',
+  Report: '/report',
+  Incidents: '/incidents',
+  Analytics: '/analytics',
+  Silences: '/silences',
+};
 
 interface LayoutProps {
   title: string;
