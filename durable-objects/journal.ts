@@ -1,4 +1,3 @@
-import type { AgentMemory } from '../src/analysis/memory.ts';
 import type { Config } from '../src/config/schema.ts';
 import { SECOND } from '../src/domain/duration.ts';
 import type { ChannelFault, RelayStatus } from '../src/domain/views.ts';
@@ -8,6 +7,7 @@ import { log } from '../src/log.ts';
 import type { Notifier } from '../src/notify/notifier.ts';
 import { type Fleet, newFleet } from '../src/policy/state.ts';
 import { type Effects, historyOf, type Transaction, type World } from '../src/policy/transaction.ts';
+import type { AgentRecord } from '../src/record/record.ts';
 import { AlertQueue } from './storage/alert-queue.ts';
 import { storedBytes } from './storage/blobs.ts';
 import type { Database } from './storage/database.ts';
@@ -61,7 +61,7 @@ export class Journal {
   /** The state as of the last tick, with the pushes since then taken in again. */
   state(world: World): RelayState {
     if (this.#state) return this.#state;
-    const memories = new Map(readList<[string, AgentMemory]>(this.#db, 'memories'));
+    const memories = new Map(readList<[string, AgentRecord]>(this.#db, 'memories'));
     const state = { fleet: this.document.fleet, memories };
     for (const { at, name, push } of this.#pushes.read(this.document.pushRound)) {
       receive(transactionOn(state, { ...world, now: at }), state, name, push);

@@ -1,7 +1,8 @@
-import { type AgentMemory, perceive } from '../../src/analysis/perceive.ts';
 import { clockAt } from '../../src/domain/clock.ts';
 import type { Observation } from '../../src/domain/observation.ts';
 import { DEFAULT_THRESHOLDS } from '../../src/domain/thresholds.ts';
+import { perceive } from '../../src/engine/perceive.ts';
+import type { AgentRecord } from '../../src/record/record.ts';
 
 type Seen = Partial<Observation>;
 
@@ -59,16 +60,16 @@ function screenFrom(first: number): Seen {
 }
 
 /** The lesser of clock time and CPU time: other programs inflate the first, and background threads the second. */
-function timed(memory: AgentMemory | undefined, seen: Seen, round: number): { memory: AgentMemory; ms: number } {
+function timed(memory: AgentRecord | undefined, seen: Seen, round: number): { memory: AgentRecord; ms: number } {
   const context = { clock: clockAt(1e12 + round * 30_000), thresholds: DEFAULT_THRESHOLDS, sent: [] };
   const [start, cpu] = [performance.now(), process.cpuUsage()];
   const result = perceive(memory, { name: 'agent', process: 'running', ...seen }, context);
   const { user, system } = process.cpuUsage(cpu);
-  return { memory: result.memory, ms: Math.min(performance.now() - start, (user + system) / 1000) };
+  return { memory: result.record, ms: Math.min(performance.now() - start, (user + system) / 1000) };
 }
 
 function measure(label: string, seenAt: (round: number) => Seen, remembers: boolean): string {
-  let memory: AgentMemory | undefined;
+  let memory: AgentRecord | undefined;
   const results = times(WARM_UP + ROUNDS, (round) => {
     const result = timed(remembers ? memory : undefined, seenAt(round), round);
     memory = result.memory;

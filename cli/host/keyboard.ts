@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { perceive } from '../../src/analysis/perceive.ts';
 import type { TypingHazard } from '../../src/domain/analysis.ts';
 import { clockAt } from '../../src/domain/clock.ts';
 import { DEFAULT_THRESHOLDS } from '../../src/domain/thresholds.ts';
+import { perceive } from '../../src/engine/perceive.ts';
 import { isTooSmall } from '../../src/reading/terminal/render.ts';
 import { familyOf } from '../../src/relays/broker/launch.ts';
 import type { Key } from '../../src/relays/client.ts';

@@ -1,5 +1,6 @@
 import { dropBlob, readBlob, writeBlob } from './blobs.ts';
 import type { Database } from './database.ts';
+import { upgradeMemories } from './upgrades/2-memories.ts';
 import { upgradeMonitor } from './upgrades/2-monitor.ts';
 
 export type DocumentName = 'monitor' | 'memories' | 'settings';
@@ -8,7 +9,9 @@ export type DocumentName = 'monitor' | 'memories' | 'settings';
 export type Upgrade = (name: DocumentName, data: unknown) => unknown;
 
 /** The first entry takes version 1 to 2, and so on. Never edit one that has been released. */
-const UPGRADES: Upgrade[] = [(name, data) => (name === 'monitor' ? upgradeMonitor(data) : data)];
+const UPGRADES: Upgrade[] = [
+  (name, data) => (name === 'monitor' ? upgradeMonitor(data) : name === 'memories' ? upgradeMemories(data) : data),
+];
 
 export function upgrade(name: DocumentName, stored: { version: number; data: unknown }, upgrades: Upgrade[]): unknown {
   if (stored.version > upgrades.length + 1) {

@@ -1,7 +1,8 @@
+import { troubleIn } from '../conditions/response.ts';
 import type { ActionRecord } from '../domain/history.ts';
 import type { Observation } from '../domain/observation.ts';
 import type { JobResult, LifecycleJob } from '../policy/jobs/job.ts';
-import { progressedSince, troubleIn } from '../policy/trouble.ts';
+import { progressedSince } from '../policy/trouble.ts';
 import type { Launch } from '../relays/client.ts';
 import { isRefusal, type JobContext, look } from './context.ts';
 

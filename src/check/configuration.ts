@@ -1,8 +1,8 @@
+import { escalationGap } from '../conditions/ladder.ts';
 import type { Config } from '../config/schema.ts';
 import { thresholdsFor } from '../config/thresholds.ts';
 import { formatDuration } from '../domain/duration.ts';
 import type { Fetcher } from '../fetching.ts';
-import { escalationGap } from '../policy/ladders.ts';
 import { type Check, type CheckReport, passed, reportOf, warning } from './report.ts';
 import { type Secrets, tryChannels, tryModel, tryRelay } from './services.ts';
 

@@ -18,6 +18,8 @@ const thresholdsSchema = z
     recoveryWindow: durationSchema,
     hungThreshold: durationSchema,
     commandThreshold: durationSchema,
+    waitThreshold: durationSchema,
+    dialogThreshold: durationSchema,
     heartbeatStale: durationSchema,
     errorLoopThreshold: count(2, 40),
     loopThreshold: count(2, 40),

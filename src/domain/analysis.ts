@@ -29,31 +29,6 @@ export const conditionSchema = z.enum([
 ]);
 export type Condition = z.infer<typeof conditionSchema>;
 
-export const STATUS_OF: Record<Condition, Status> = {
-  working: 'working',
-  context_low: 'working',
-  done: 'idle',
-  paused: 'idle',
-  idle: 'idle',
-  asking: 'blocked',
-  permission_prompt: 'blocked',
-  unsent_input: 'blocked',
-  auth: 'blocked',
-  quota: 'blocked',
-  rate_limited: 'blocked',
-  api_errors: 'error_loop',
-  error_loop: 'error_loop',
-  loop: 'stuck',
-  regression: 'stuck',
-  hung: 'stuck',
-  context_full: 'stuck',
-  minimal_replies: 'stuck',
-  silent: 'stuck',
-  critical_error: 'stuck',
-  memory: 'stuck',
-  exited: 'stuck',
-};
-
 /** Below this an analysis is a suspicion: it may draw a reminder or an alert, never an interrupt or a restart. */
 export const CONFIDENT = 70;
 
@@ -84,6 +59,8 @@ export interface Particulars {
   selfRecovering?: boolean;
   /** It is `done` only for want of a sign that it is not. */
   unconfirmed?: boolean;
+  /** A wait has outlasted `waitThreshold`. */
+  overdue?: boolean;
 }
 
 /** What a detector reports. */

@@ -61,6 +61,8 @@ export const agentEventSchema = z.discriminatedUnion('kind', [
     resumed: z.boolean().optional(),
     /** The same process has put its conversation away, as on `/clear`. */
     cleared: z.boolean().optional(),
+    /** A run with no terminal, which a loop may start again and again. */
+    headless: z.boolean().optional(),
   }),
   eventOf('session_end', {
     onPurpose: z.boolean(),

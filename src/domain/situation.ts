@@ -8,6 +8,12 @@ export const situationSchema = z
     task: z.string().optional(),
     /** `task` is only the start of it. */
     taskCut: z.boolean().optional(),
+    /** What it was doing when a person stopped it and gave it this task. */
+    earlierTask: z.string().optional(),
+    /** What a person has added to the task since. */
+    followUps: z.array(z.string()).optional(),
+    /** What is open on the agent's own to-do list. */
+    toDo: z.array(z.string()).optional(),
     cli: z.string().optional(),
     /** The last thing done, in a line. */
     lastActivity: z.string().optional(),
@@ -39,7 +45,13 @@ export const EMPTY_SITUATION: Situation = { steps: [], logLines: [], messages: [
 const BRIEF_TASK_CHARS = 2000;
 
 export function withBriefTask(situation: Situation): Situation {
-  const { task } = situation;
-  if (task === undefined || task.length <= BRIEF_TASK_CHARS) return situation;
-  return { ...situation, task: clip(task, BRIEF_TASK_CHARS), taskCut: true };
+  const { task, earlierTask, followUps, ...rest } = situation;
+  const brief = (text: string): string => clip(text, BRIEF_TASK_CHARS);
+  return {
+    ...rest,
+    task: task && brief(task),
+    taskCut: rest.taskCut || (task ?? '').length > BRIEF_TASK_CHARS || undefined,
+    earlierTask: earlierTask && brief(earlierTask),
+    followUps: followUps?.map(brief),
+  };
 }

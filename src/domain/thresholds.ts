@@ -9,6 +9,9 @@ export interface Thresholds {
   recoveryWindow: number;
   hungThreshold: number;
   commandThreshold: number;
+  waitThreshold: number;
+  /** Unset: a minute, or `idleThreshold` where that is less. */
+  dialogThreshold?: number;
   heartbeatStale: number;
   errorLoopThreshold: number;
   loopThreshold: number;
@@ -30,6 +33,8 @@ export const DEFAULT_THRESHOLDS: Thresholds = {
   recoveryWindow: 2 * MINUTE,
   hungThreshold: 5 * MINUTE,
   commandThreshold: 30 * MINUTE,
+  waitThreshold: HOUR,
+  dialogThreshold: undefined,
   heartbeatStale: 5 * MINUTE,
   errorLoopThreshold: 5,
   loopThreshold: 3,

@@ -1,6 +1,6 @@
-import { perceive } from '../analysis/perceive.ts';
 import { agentConfigFor } from '../config/thresholds.ts';
 import type { Assessment } from '../domain/analysis.ts';
+import type { ActionType } from '../domain/history.ts';
 import { NO_ABILITIES, type Observation } from '../domain/observation.ts';
 import { redact } from '../domain/redact.ts';
 import { withBriefTask } from '../domain/situation.ts';
@@ -10,7 +10,12 @@ import { weighOpinion } from '../policy/ladder/opinion.ts';
 import { type Agent, newBudget } from '../policy/state.ts';
 import { recordEvent, type Transaction, thresholdsOf } from '../policy/transaction.ts';
 import { progressedSince } from '../policy/trouble.ts';
+import type { Pushed } from '../record/fold.ts';
+import type { AgentRecord } from '../record/record.ts';
+import { type Perception, perceive } from './perceive.ts';
 import type { RelayState } from './state.ts';
+
+const STOPPING: ActionType[] = ['interrupt', 'restart', 'stop'];
 
 export function addAgent(tx: Transaction, name: string, listed: boolean): Agent {
   const agent: Agent = {
@@ -51,17 +56,24 @@ export function addAgent(tx: Transaction, name: string, listed: boolean): Agent 
 }
 
 /** Brings what is known of an agent up to date with one observation. */
-export function applyObservation(tx: Transaction, state: RelayState, agent: Agent, observation: Observation): void {
+export function applyObservation(
+  tx: Transaction,
+  state: RelayState,
+  agent: Agent,
+  observation: Observation,
+  push?: Pushed,
+): void {
   followProcess(agent, observation);
   agent.can = observation.can ?? agent.can;
   agent.place = observation.place ?? agent.place;
   agent.sessionId = observation.sessionId ?? agent.sessionId;
-  const { memory, assessment } = perceiveAs(tx, agent, state.memories.get(agent.name), observation);
-  state.memories.set(agent.name, memory);
+  const { record, assessment, current } = perceiveAs(tx, agent, state.memories.get(agent.name), observation, push);
+  state.memories.set(agent.name, record);
   for (const note of observation.notes ?? []) recordEvent(tx, { type: 'host', text: redact(note), agent: agent.name });
-  if (observation.unread) return;
+  if (!current) return;
 
-  agent.readAt = tx.now;
+  agent.assessedAt = tx.now;
+  if (!observation.unread && !(push && agent.listed)) agent.readAt = tx.now;
   agent.assessment = weighOpinion(tx, agent, assessment);
   const { task, cli, lastActivity } = withBriefTask(tx.situation(agent.name));
   Object.assign(agent, { task, cli, lastActivity });
@@ -82,9 +94,10 @@ export function assessWithoutRecording(
 function perceiveAs(
   tx: Transaction,
   agent: Agent,
-  memory: Parameters<typeof perceive>[0],
+  record: AgentRecord | undefined,
   observation: Observation,
-): ReturnType<typeof perceive> {
+  push?: Pushed,
+): Perception {
   const configured = agentConfigFor(tx.relay, agent.name);
   const seen: Observation = {
     ...observation,
@@ -92,7 +105,11 @@ function perceiveAs(
     runId: `${observation.runId ?? agent.runId ?? ''}#${agent.generation}`,
     task: configured.task ?? observation.task ?? configured.spawn?.task,
   };
-  return perceive(memory, seen, {
+  const stops = agent.actions.filter(({ type, outcome }) => STOPPING.includes(type) && outcome !== 'skipped');
+  return perceive(record, seen, {
+    push,
+    stoppedByUsAt: stops.at(-1)?.at,
+    startedByUs: agent.probation !== undefined || agent.jobs.some(({ kind }) => kind === 'restart' || kind === 'start'),
     clock: tx.clock,
     thresholds: thresholdsOf(tx, agent),
     sent: sentMessages(agent),

@@ -1,4 +1,3 @@
-import { isLateBeat, type SessionMemory, type SessionStart } from '../analysis/session/index.ts';
 import { SECOND } from '../domain/duration.ts';
 import type { Heartbeat, Observation } from '../domain/observation.ts';
 import { tidyPlace } from '../domain/place.ts';
@@ -13,6 +12,8 @@ import { scheduleFor } from '../policy/ladder/schedule.ts';
 import type { Agent, DialogHook } from '../policy/state.ts';
 import type { Transaction } from '../policy/transaction.ts';
 import { troubleOf } from '../policy/trouble.ts';
+import type { Session } from '../record/record.ts';
+import { isLateBeat, type SessionStart } from '../record/session.ts';
 import { addAgent, applyObservation } from './absorb.ts';
 import { agentNamed, type RelayState } from './state.ts';
 
@@ -35,7 +36,7 @@ export interface Push extends HookPush {
 export function nameFor(state: RelayState, push: Push): string {
   const { agent, sessionId, heartbeat } = push;
   // After a `/clear`, a broker goes on listing the first session.
-  const idsOf = (known: Agent): unknown[] => [known.sessionId, sessionOf(state, known.name)?.sessionId];
+  const idsOf = (known: Agent): unknown[] => [known.sessionId, sessionOf(state, known.name)?.id];
   const sameSession = state.fleet.agents.filter((known) => sessionId !== undefined && idsOf(known).includes(sessionId));
   const listed = heartbeat && agent ? undefined : sameSession.find((known) => known.listed);
   return listed?.name ?? agent ?? (sameSession[0] ?? predecessorOf(state, push))?.name ?? madeName(state, push);
@@ -71,7 +72,7 @@ function madeName(state: RelayState, push: Push): string {
 
 const startIn = ({ events }: Push): SessionStart | undefined => events?.find((event) => event.kind === 'session_start');
 const placeOf = ({ cli, cwd }: Push): number => hash(`${cli} ${cwd}`);
-const sessionOf = (state: RelayState, name: string): SessionMemory | undefined => state.memories.get(name)?.session;
+const sessionOf = (state: RelayState, name: string): Session | undefined => state.memories.get(name)?.session;
 
 /** Takes a push in, and brings the next tick forward if something now falls due before it. */
 export function receive(tx: Transaction, state: RelayState, name: string, push: Push): void {
@@ -89,9 +90,7 @@ export function receive(tx: Transaction, state: RelayState, name: string, push: 
     pending: push.closes ? null : undefined,
     heartbeats: push.heartbeat && [push.heartbeat],
   };
-  applyObservation(tx, state, agent, observation);
-  const session = sessionOf(state, name);
-  if (session && push.events && !push.agent) session.places = [session.places?.[0] ?? placeOf(push), placeOf(push)];
+  applyObservation(tx, state, agent, observation, { place: push.events && !push.agent ? placeOf(push) : undefined });
   const trouble = troubleOf(agent);
   const actionableAt = trouble && trouble !== wasIn ? scheduleFor(tx, agent, trouble).actionableAt : Infinity;
   const recheckAt = agent.assessment.recheckAt ?? Infinity;

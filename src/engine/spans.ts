@@ -1,4 +1,4 @@
-import { STATUS_OF } from '../domain/analysis.ts';
+import { statusOf } from '../conditions/index.ts';
 import type { Agent } from '../policy/state.ts';
 import type { Transaction } from '../policy/transaction.ts';
 
@@ -7,7 +7,7 @@ export function recordSpan(tx: Transaction, agent: Agent, watched: boolean): voi
   const { condition, reason } = agent.assessment.analysis;
   if (agent.span?.condition === (watched ? condition : undefined)) return;
   const write = (span: NonNullable<Agent['span']>, to: number | null): void => {
-    const status = STATUS_OF[span.condition];
+    const status = statusOf(span.condition);
     tx.effects.records.push({ kind: 'span', span: { relay: tx.relay.id, agent: agent.name, ...span, status, to } });
   };
   if (agent.span) write(agent.span, tx.now);

@@ -1,14 +1,14 @@
-import type { AgentMemory } from '../analysis/memory.ts';
-import { situationOf } from '../analysis/situation.ts';
 import { EMPTY_SITUATION, type Situation } from '../domain/situation.ts';
 import { flushAlerts } from '../policy/incidents/alerts.ts';
 import { type Agent, type Fleet, newFleet } from '../policy/state.ts';
 import { beginTransaction, type Effects, type Transaction, type World } from '../policy/transaction.ts';
+import type { AgentRecord } from '../record/record.ts';
+import { situationOf } from '../record/situation.ts';
 
 /** All that is known of one relay: what the policy has decided, and what has been seen of each agent. */
 export interface RelayState {
   fleet: Fleet;
-  memories: Map<string, AgentMemory>;
+  memories: Map<string, AgentRecord>;
 }
 
 export function newRelayState(): RelayState {

@@ -29,7 +29,8 @@ export function tick(state: RelayState, seen: Seen, world: World): Effects {
     for (const agent of state.fleet.agents) reviewDialog(tx, agent);
     decide(tx);
     forgetEnded(tx, state);
-    for (const agent of state.fleet.agents) recordSpan(tx, agent, !agent.stopped && agent.readAt > 0);
+    for (const agent of state.fleet.agents)
+      recordSpan(tx, agent, !agent.stopped && agent.assessment.analysis.confidence > 0);
   });
 }
 

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { type Analysis, analysisSchema, conditionSchema, STATUS_OF } from '../domain/analysis.ts';
+import { statusOf } from '../conditions/index.ts';
+import { type Analysis, analysisSchema, conditionSchema } from '../domain/analysis.ts';
 import { parseJson } from '../domain/json.ts';
 import { redact } from '../domain/redact.ts';
 import { clip, oneLine } from '../domain/text.ts';
@@ -57,7 +58,7 @@ export function readVerdict(text: string, draft: string | undefined): Reading {
   return {
     analysis: {
       ...verdict,
-      status: STATUS_OF[verdict.condition],
+      status: statusOf(verdict.condition),
       reason: tidy(reason),
       evidence: evidence.slice(0, MAX_EVIDENCE).map(tidy),
     },

@@ -1,37 +1,25 @@
+import type { ConditionRules } from '../conditions/condition.ts';
+import { CONDITIONS } from '../conditions/index.ts';
 import type { IncidentCondition } from '../domain/incident.ts';
 
-/** Each completes "The agent is …" or "The agents are …". */
-const STATES: Record<IncidentCondition, string> = {
-  working: 'working',
-  done: 'out of work',
-  paused: 'waiting',
-  idle: 'idle',
-  asking: 'waiting for an answer',
-  permission_prompt: 'waiting for permission',
-  unsent_input: 'holding unsent input',
-  auth: 'signed out',
-  quota: 'out of credit',
-  rate_limited: 'rate limited',
-  api_errors: 'failing on API errors',
-  loop: 'stuck in a loop',
-  error_loop: 'stuck on one error',
-  regression: 'moving backward',
-  hung: 'hung',
-  context_low: 'low on context',
-  context_full: 'out of context',
-  minimal_replies: 'giving only minimal replies',
-  silent: 'sending no heartbeat',
-  critical_error: 'halted by a fatal error',
-  memory: 'over the memory limit',
-  exited: 'no longer running',
-  unreachable: 'unreachable',
-  manual: 'flagged by a person',
+type Words = Pick<ConditionRules['words'], 'label' | 'state' | 'nextStep'>;
+
+const UNREACHABLE: Words = {
+  label: 'Unreachable',
+  state: 'unreachable',
+  nextStep: 'Check that the relay is running, and that its url and apiKey have not changed.',
 };
+const MANUAL: Words = { label: 'Raised by a person', state: 'flagged by a person', nextStep: null };
+
+/** What people are told of an agent's condition, or of the two that only an incident has. */
+export function wordsFor(condition: IncidentCondition): Words {
+  return condition === 'unreachable' ? UNREACHABLE : condition === 'manual' ? MANUAL : CONDITIONS[condition].words;
+}
 
 export function stateOf(condition: IncidentCondition): string {
-  return STATES[condition];
+  return wordsFor(condition).state;
 }
 
 export function describeCondition(condition: IncidentCondition): string {
-  return `is ${STATES[condition]}`;
+  return `is ${stateOf(condition)}`;
 }

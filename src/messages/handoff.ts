@@ -1,3 +1,4 @@
+import { CONDITIONS } from '../conditions/index.ts';
 import type { Condition, Particulars } from '../domain/analysis.ts';
 import type { Step } from '../domain/observation.ts';
 import { redact } from '../domain/redact.ts';
@@ -9,17 +10,6 @@ import { fit, plainLine, quote } from './envelope.ts';
 const ROOM = 5000;
 const FILES_NAMED = 8;
 export const HANDOFF_STEPS = 5;
-
-const SOMETHING_ELSE: Partial<Record<Condition, string>> = {
-  loop: 'question the assumption behind that step, and reach the goal another way',
-  error_loop: "read the error's source and fix its cause, or work around that part",
-  regression: 'go back to the last state that worked, and change one thing at a time',
-  hung: 'give long commands a timeout and non-interactive flags',
-  context_full: 'read files in parts and keep command output short',
-  memory: 'work on smaller pieces, and stop background processes that you no longer need',
-  minimal_replies: 'say in full where the work stands, then take the next step',
-  critical_error: 'find what caused the fatal error before repeating the last step',
-};
 
 export interface HandoffFacts {
   strategy: 'resume' | 'fresh';
@@ -39,30 +29,42 @@ export function writeHandoff(facts: HandoffFacts): string {
   const { strategy, attempt, condition, fault, request, particulars, situation, advice } = facts;
   const { task, trail, continuityNote, filesChanged, lastCommit } = situation;
   const blocker = situation.failingTests ?? situation.errors.at(-1);
+  const { instead } = CONDITIONS[condition].words;
   const steps = lastSteps(situation);
   const files = filesChanged.slice(0, FILES_NAMED).map((file) => clip(file, 60));
   const more = filesChanged.length > files.length ? ` and ${filesChanged.length - files.length} more` : '';
   const opening =
     strategy === 'resume' ? 'You were restarted, with your conversation kept' : 'You are taking over a task';
-  const given = task && ` Task: ${strategy === 'resume' ? plainLine(quote(task, 200)) : `"${asWritten(task)}"`}.`;
+  const given = task && ` Task: ${strategy === 'resume' ? plainLine(quote(task, 200)) : wholeTask(task, situation)}.`;
   const rest = fit(
     [
       request && `A person restarted it: ${withFullStop(request)}`,
       fault && `What the monitor saw of the last attempt: ${sentence(fault)}`,
-      whatToAvoid(condition, particulars),
-      SOMETHING_ELSE[condition] && `Try instead: ${SOMETHING_ELSE[condition]}.`,
+      instead !== null && whatToAvoid(particulars),
+      instead !== null && `Try instead: ${instead}.`,
       'Earlier changes are still in the working tree: check what is finished, then carry on from there.',
       steps.length > 0 && `Last steps: ${steps.map((step, index) => `(${index + 1}) ${step}`).join(' ')}.`,
       files.length > 0 && `Files changed: ${files.join(', ')}${more}.`,
       blocker && `Blocker: ${quote(blocker, 120)}.`,
       ...advice.map((text) => clip(text, 240)),
       continuityNote && `Note from the last attempt: ${quote(continuityNote, 1000)}.`,
+      situation.toDo &&
+        `Still on the to-do list: ${situation.toDo
+          .map((item) => quote(item, 120))
+          .slice(0, 10)
+          .join(', ')}.`,
       trail?.nextSteps[0] && `Next step planned: ${quote(trail.nextSteps[0], 120)}.`,
       lastCommit && `Last commit: ${quote(lastCommit, 80)}.`,
     ],
     ROOM,
   );
   return `${opening}; this is attempt ${attempt}.${given ?? ''} ${plainLine(rest)}`;
+}
+
+/** A redirect such as "use pnpm instead" means nothing without what came before it, nor a task without what was added. */
+function wholeTask(task: string, { earlierTask, followUps = [] }: Situation): string {
+  const earlier = earlierTask && `. A person said this after interrupting the work on: "${asWritten(earlierTask)}"`;
+  return `"${asWritten(task)}"${followUps.map((text) => `. Added later: "${asWritten(text)}"`).join('')}${earlier ?? ''}`;
 }
 
 /** With its line breaks and indents, but nothing that a terminal would take for a key. */
@@ -77,8 +79,8 @@ function sentence(text: string): string {
   return withFullStop(clip(oneLine(text), 160));
 }
 
-function whatToAvoid(condition: Condition, { subject, result }: Particulars): string | undefined {
-  if (!(condition in SOMETHING_ELSE) || !(subject ?? result)) return undefined;
+function whatToAvoid({ subject, result }: Particulars): string | undefined {
+  if (!(subject ?? result)) return undefined;
   const outcome = subject && result ? `, which gave ${quote(result, 120)}` : '';
   return `Avoid: ${quote(subject ?? result ?? '', 120)}${outcome}.`;
 }

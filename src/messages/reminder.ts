@@ -1,3 +1,4 @@
+import { CONDITIONS } from '../conditions/index.ts';
 import type { Condition, Particulars } from '../domain/analysis.ts';
 import { formatDuration } from '../domain/duration.ts';
 import type { Situation } from '../domain/situation.ts';
@@ -26,9 +27,9 @@ export function writeReminder(facts: ReminderFacts): string {
   const { situation, advice, condition } = facts;
   const [task, ...progress] = whereItStands(situation);
   // A loop's last step is the one already named, and an error is named as a blocker only where it is news.
-  const isAboutSteps = condition === 'loop' || condition === 'error_loop' || condition === 'hung';
+  const isAboutSteps = ['loop', 'error_loop', 'hung'].includes(condition);
   // To call what has just cleared a blocker invites the answer "BLOCKED:".
-  const isResume = condition === 'rate_limited' || condition === 'api_errors';
+  const isResume = CONDITIONS[condition].cause === 'provider';
   const blocker = isAboutSteps ? undefined : (situation.failingTests ?? (!isResume && situation.errors.at(-1)));
   return fit(
     [
@@ -45,44 +46,12 @@ export function writeReminder(facts: ReminderFacts): string {
 }
 
 function opening({ condition, again, duration, particulars, situation }: ReminderFacts): string {
-  const { subject, result, count } = particulars;
-  const time = formatDuration(duration);
-  const times = count ? ` ${count} times` : '';
-  switch (condition) {
-    case 'loop': {
-      const outcome = result ? `, each time getting ${quote(result, 90)}` : ' and learnt nothing new';
-      const ask = again ? 'Stop, say what you know so far, and change course.' : 'Try another approach.';
-      return `You have repeated ${subject ? quote(subject, 100) : 'the same steps'}${times}${outcome}. ${ask}`;
-    }
-    case 'error_loop': {
-      const error = result ?? subject;
-      const from = subject && result ? ` from ${quote(subject, 70)}` : '';
-      const ask = again ? 'Work around it, or do another part of the task.' : 'Find its cause before you try again.';
-      return `You have met the same error${times}${from}${error ? `: ${quote(error, 130)}` : ''}. ${ask}`;
-    }
-    case 'regression':
-      return `The work is moving backward${subject ? `: ${quote(result ?? subject, 120)}` : ''}. Return to the last state that worked, and change one thing at a time.`;
-    case 'hung':
-      return `${subject ? quote(subject, 100) : 'Your last step'} has shown nothing new for ${time}. Do not wait on it: use a timeout, a non-interactive flag or a smaller step.`;
-    case 'rate_limited':
-      return 'The usage limit should have cleared by now. Resume where you stopped.';
-    case 'api_errors': {
-      const error = situation.errors.at(-1);
-      return `Your last turn ended in an API failure${error ? ` (${quote(error, 80)})` : ''}, which may have passed. Resume where you stopped.`;
-    }
-    case 'minimal_replies':
-      return 'Your last replies said almost nothing, so routine notices have stopped. Say in a few sentences where your work stands and what you will do next, then do it.';
-    case 'silent':
-      return `No heartbeat came from you for ${time}. Keep sending them, and announce any long operation.`;
-    default:
-      return again
-        ? `There is still no progress after ${time}. Take the smallest next step now.`
-        : `You have been idle for ${time}.`;
-  }
+  const write = CONDITIONS[condition].words.reminder ?? CONDITIONS.idle.words.reminder;
+  return write?.({ ...particulars, again, time: formatDuration(duration), situation }) ?? '';
 }
 
-function whereItStands({ task, lastActivity, trail, continuityNote }: Situation): (string | undefined)[] {
-  const next = trail?.nextSteps[0];
+function whereItStands({ task, lastActivity, toDo, trail, continuityNote }: Situation): (string | undefined)[] {
+  const next = toDo?.[0] ?? trail?.nextSteps[0];
   const note = continuityNote ?? trail?.notes.at(-1);
   return [
     task && `Your task: ${quote(task, 140)}.`,

@@ -15,7 +15,7 @@ export function decide(tx: Transaction): void {
   const census = takeCensus(tx);
   for (const agent of tx.fleet.agents) {
     // Nothing is concluded about an agent that the request budget did not reach.
-    if (agent.readAt < tx.now) continue;
+    if (agent.assessedAt !== tx.now) continue;
     noteReceipts(tx, agent);
     decideForAgent(tx, census, agent);
   }

@@ -54,6 +54,8 @@ export interface Agent {
   can: Abilities;
   /** When its output was last really read. */
   readAt: number;
+  /** When it was last judged: on being read, or by its own events where it cannot be. */
+  assessedAt?: number;
   /** When a person closed the incident about its going unread. */
   unreadClosedAt?: number;
   assessment: Assessment;

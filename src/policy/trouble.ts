@@ -1,24 +1,8 @@
-import { type Assessment, type Condition, STATUS_OF } from '../domain/analysis.ts';
+import { CONDITIONS } from '../conditions/index.ts';
+import { troubleIn } from '../conditions/response.ts';
+import type { Assessment, Condition } from '../domain/analysis.ts';
 import type { Agent } from './state.ts';
 import { thresholdsOf, type World } from './transaction.ts';
-
-/** The condition that calls for the ladder, if there is one. */
-export function troubleIn({ analysis, work, busy }: Assessment): Condition | undefined {
-  switch (analysis.condition) {
-    case 'working':
-    case 'done':
-    case 'paused':
-      return undefined;
-    // The label outranks `idle`, but an agent at rest with work left still needs its reminder.
-    case 'context_low':
-      return !busy && work === 'unfinished' ? 'idle' : undefined;
-    case 'idle':
-    case 'exited':
-      return work === 'unfinished' ? analysis.condition : undefined;
-    default:
-      return analysis.condition;
-  }
-}
 
 export function troubleOf(agent: Agent): Condition | undefined {
   return agent.stopped ? undefined : troubleIn(agent.assessment);
@@ -26,7 +10,7 @@ export function troubleOf(agent: Agent): Condition | undefined {
 
 /** A dialog, a limit or a failing provider says nothing of how the agent works, and is not held against it. */
 export function isOutsideCause(trouble: Condition): boolean {
-  return STATUS_OF[trouble] === 'blocked' || trouble === 'api_errors';
+  return ['person', 'provider'].includes(CONDITIONS[trouble].cause);
 }
 
 /** The reason for `context_low` says nothing of the idleness that is being acted on. */

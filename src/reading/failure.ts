@@ -14,11 +14,11 @@ const CAUSES: [FailureCondition, RegExp][] = [
   ],
   [
     'auth',
-    /\b401\b|\/login|not logged in|(?:invalid|incorrect|missing|expired|revoked)[ _](?:x-)?(?:api[ _-]key|credentials|(?:\w+ )?token\b)|api[ _]key.{0,12}(?:not valid|invalid|expired|missing)|token (?:has |was |is )?(?:been )?(?:expired|revoked)|authentication[ _](?:error|failed|required)|unauthori[sz]ed|unauthenticated|(?:sign|log) in again/i,
+    /\b401\b|\/login|not logged in|(?:invalid|incorrect|missing|expired|revoked)[ _](?:x-)?(?:api[ _-]key|credentials|(?:\w+ )?token\b)|api[ _]key.{0,12}(?:not valid|invalid|expired|missing)|token (?:has |was |is )?(?:been )?(?:expired|revoked)|authentication[ _](?:error|failed|required)|unauthori[sz]ed|unauthenticated|(?:sign|log) in again|(?:account|organi[sz]ation)\b.{0,30}\b(?:disabled|suspended|on hold|not have access)|issue with the selected model/i,
   ],
   [
     'quota',
-    /credit balance|out of credits|insufficient[ _](?:quota|credits?|funds|balance)|quota exceeded|exceeded your current quota|exhausted your daily|spend(?:ing)? (?:limit|cap)|billing|payment required|\b402\b|usage limit reached for/i,
+    /credit balance|out of credits|credits?\b.{0,20}\b(?:exhausted|depleted|used up|run out)|(?:no|add|buy|purchase|more) credits|insufficient[ _](?:quota|credits?|funds|balance)|quota exceeded|exceeded your current quota|exhausted your daily|spend(?:ing)? (?:limit|cap)|billing|payment required|\b402\b|usage limit reached for/i,
   ],
   [
     'rate_limited',
@@ -33,7 +33,24 @@ export function causeOf(errorText: string): FailureCondition | undefined {
   if (cause === 'context_full' || cause === 'auth') return cause;
   if (LIFTS.test(text) && LIMIT.test(text)) return 'rate_limited';
   if (cause) return cause;
-  return /API Error|overloaded|stream (?:disconnected|error)|request timed out/i.test(text) ? 'api_errors' : undefined;
+  return /API Error|overloaded|at capacity|high demand|stream (?:disconnected|error)|request timed out/i.test(text)
+    ? 'api_errors'
+    : undefined;
+}
+
+/** The CLIs' own codes. A model that the account cannot use needs a person, as a sign-in does. */
+const CODES: [FailureCondition, RegExp][] = [
+  ['auth', /^(?:authentication_failed|unauthorized|oauth_org_not_allowed|account_on_hold|model_not_found)$/],
+  ['quota', /^billing_error$/],
+  ['rate_limited', /^(?:rate_limit|usage_limit_(?:reached|exceeded))$/],
+  ['context_full', /^(?:prompt_too_long|context_window_exceeded)$/],
+];
+
+/** The cause of an error that ended a turn. Its words come first, since one code covers both a rate and a spend limit. */
+export function causeOfError(text: string, code = ''): FailureCondition {
+  const [said, coded] = [causeOf(text), CODES.find(([, pattern]) => pattern.test(code))?.[0]];
+  if (coded === 'auth' || coded === 'quota') return coded;
+  return said && said !== 'api_errors' ? said : (coded ?? 'api_errors');
 }
 
 export function resumesByItself(text: string): boolean {

@@ -16,10 +16,10 @@ interface Span {
 const squash = (text: string): string => text.replace(/\s+/g, '');
 
 const MARK = squash(MESSAGE_MARK);
-const REF = /\(ref([a-z]{3,12})\)/;
+const REF = /\(ref([a-z]{3,12})\)/g;
+/** Our references have no vowels, which tells one that is no longer remembered from "(refunds)". */
+const REF_SHAPE = /^[^aeiouy]{5}$/;
 const MESSAGE_CHARS = 700;
-/** A handoff is the longest thing of ours that an agent is given. */
-const HANDOFF_CHARS = 12_000;
 const BLOCKS: [open: string, close: string][] = [
   ['<system-reminder>', '</system-reminder>'],
   ['[agent-relay]DEGRADED', 'enablefleetcapabilities.'],
@@ -59,6 +59,11 @@ export function splitInjected(text: string, sent: readonly SentMessage[]): Piece
   return pieces;
 }
 
+/** The references of our messages in a prompt. One that is cut off before its reference has none. */
+export function ourRefs(text: string, sent: readonly SentMessage[]): (string | undefined)[] {
+  return splitInjected(text, sent).flatMap((piece) => (piece.kind === 'ours' ? [piece.ref] : []));
+}
+
 /** What is left of a prompt or a draft once everything injected is taken out. */
 export function ownWords(pieces: readonly Piece[]): string {
   return pieces
@@ -80,13 +85,16 @@ function locator(text: string): (nth: number) => number {
 function ourSpans(squashed: string, sent: readonly SentMessage[]): Span[] {
   const [head = '', ...bodies] = squashed.split(MARK);
   const spans: Span[] = [];
-  const tail = REF.exec(head.slice(0, MESSAGE_CHARS));
+  const refsIn = (text: string): RegExpExecArray[] => [...text.matchAll(REF)];
+  const wasSent = ([, ref]: RegExpExecArray): boolean => sent.some((message) => message.ref === ref);
+  const tail = refsIn(head.slice(0, MESSAGE_CHARS)).find(wasSent);
   if (tail) spans.push({ start: 0, end: tail.index + tail[0].length, piece: { kind: 'ours', ref: tail[1] } });
 
   const known = bodies.length > 0 ? sent.map(({ ref, text }) => ({ ref, body: squash(text).slice(MARK.length) })) : [];
   let start = head.length;
   for (const body of bodies) {
-    const ref = REF.exec(body.slice(0, HANDOFF_CHARS));
+    const refs = refsIn(body);
+    const ref = refs.find(wasSent) ?? refs.find(([, letters = '']) => REF_SHAPE.test(letters));
     // With no reference the message is still being typed, or a spinner has drawn over its end.
     const begun = ref ? undefined : known.findLast((message) => body.startsWith(message.body.slice(0, 60)));
     const length = ref

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { perceive } from '../../src/analysis/perceive.ts';
-import { situationOf } from '../../src/analysis/situation.ts';
 import { DEFAULT_THRESHOLDS } from '../../src/domain/thresholds.ts';
+import { perceive } from '../../src/engine/perceive.ts';
+import { situationOf } from '../../src/record/situation.ts';
 
 export const START = Date.UTC(2026, 11, 25, 5, 30);
 
@@ -15,19 +15,19 @@ export const RECORDED = ['claude', 'codex', 'gemini', 'opencode'].flatMap((cli) 
 
 export const recorded = (name) => ({ screen: RECORDED.find((each) => each.name === name).screen });
 
-/** One agent on a virtual clock. Its memory goes through JSON between looks, as it does in storage. */
+/** One agent on a virtual clock. Its record goes through JSON between looks, as it does in storage. */
 export function watch(overrides = {}) {
   const thresholds = { ...DEFAULT_THRESHOLDS, ...overrides };
   const agent = {
     now: START,
     pauses: [],
     sent: [],
-    memory: undefined,
+    record: undefined,
     see(seen = {}, after = 0) {
       agent.now += after;
       const context = { clock: { now: agent.now, pauses: agent.pauses }, thresholds, sent: agent.sent };
-      const { memory, assessment } = perceive(agent.memory, { name: 'Dev', process: 'running', ...seen }, context);
-      agent.memory = JSON.parse(JSON.stringify(memory));
+      const { record, assessment } = perceive(agent.record, { name: 'Dev', process: 'running', ...seen }, context);
+      agent.record = JSON.parse(JSON.stringify(record));
       return { ...assessment, ...assessment.analysis };
     },
     remind(ref) {
@@ -36,7 +36,7 @@ export function watch(overrides = {}) {
       agent.sent.push({ ref, text, at: agent.now });
       return text;
     },
-    situation: () => situationOf(agent.memory),
+    situation: () => situationOf(agent.record),
   };
   return agent;
 }

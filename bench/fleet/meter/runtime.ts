@@ -8,8 +8,8 @@ import { bundleWorker } from '../../../cli/serve/bundle.ts';
 import { migrate } from '../../../cli/serve/migrate.ts';
 import { endWorkerdWithThisProcess } from '../../../cli/serve/reaper.ts';
 import { COMPATIBILITY_DATE } from '../../../cli/serve/tracker.ts';
-import type { AgentMemory } from '../../../src/analysis/memory.ts';
 import type { RelayStatus } from '../../../src/domain/views.ts';
+import type { AgentRecord } from '../../../src/record/record.ts';
 import type { Readings } from './readings.ts';
 
 const TOKEN = 'bench-token-0123456789abcdef0123456789';
@@ -17,7 +17,7 @@ const TOKEN = 'bench-token-0123456789abcdef0123456789';
 export interface MeteredTracker {
   /** The warnings and errors that the Worker has logged. */
   complaints: string[];
-  seed(relay: string, memories: [string, AgentMemory][]): Promise<void>;
+  seed(relay: string, memories: [string, AgentRecord][]): Promise<void>;
   runCron(): Promise<void>;
   readings(): Promise<Readings>;
   status(): Promise<RelayStatus[]>;

@@ -1,7 +1,7 @@
-import type { AgentMemory } from '../../../src/analysis/memory.ts';
 import { configSchema, relaySchema } from '../../../src/config/schema.ts';
 import { newRelayState } from '../../../src/engine/state.ts';
 import { tick } from '../../../src/engine/tick.ts';
+import type { AgentRecord } from '../../../src/record/record.ts';
 import { SimulatedAgent } from './agent.ts';
 import { HEAD } from './host.ts';
 
@@ -10,16 +10,16 @@ const PAST_POLLS = 80;
 /** More agents than this take turns with the same pasts. */
 const PASTS = 50;
 
-const pasts: AgentMemory[] = [];
+const pasts: AgentRecord[] = [];
 
 /** What the tracker remembers of an agent that it has watched for 40 minutes, made by the real engine. */
-export function fullMemory(index: number): AgentMemory {
+export function fullMemory(index: number): AgentRecord {
   const seed = index % PASTS;
   pasts[seed] ??= watch(new SimulatedAgent('past', -seed - 2));
   return pasts[seed];
 }
 
-function watch(agent: SimulatedAgent): AgentMemory {
+function watch(agent: SimulatedAgent): AgentRecord {
   const state = newRelayState();
   const world = { config: configSchema.parse({}), relay: relaySchema.parse({ id: 'past' }), silences: [] };
   const { name, task } = agent;
@@ -32,5 +32,5 @@ function watch(agent: SimulatedAgent): AgentMemory {
       { ...world, now },
     );
   }
-  return state.memories.get(name) as AgentMemory;
+  return state.memories.get(name) as AgentRecord;
 }

@@ -1,5 +1,6 @@
+import { statusOf } from '../../conditions/index.ts';
 import type { AlertEvent } from '../../domain/alert.ts';
-import { STATUS_OF, type Status } from '../../domain/analysis.ts';
+import type { Status } from '../../domain/analysis.ts';
 import type { ActionType } from '../../domain/history.ts';
 import type { Incident, IncidentCondition, LadderStep, Resolution, Severity } from '../../domain/incident.ts';
 
@@ -90,7 +91,7 @@ export const RESOLUTION_LABELS: Record<Resolution, string> = {
 export function toneOf(condition: IncidentCondition): Tone {
   if (condition === 'unreachable') return 'stuck';
   if (condition === 'manual' || condition === 'done') return 'info';
-  return STATUS_OF[condition];
+  return statusOf(condition);
 }
 
 /** Idle is a calm colour, until it has gone on long enough to call a person. */

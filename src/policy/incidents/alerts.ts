@@ -1,11 +1,11 @@
+import { statusOf } from '../../conditions/index.ts';
+import { gapAfter } from '../../conditions/ladder.ts';
 import type { AlertEvent } from '../../domain/alert.ts';
-import { STATUS_OF } from '../../domain/analysis.ts';
 import { MINUTE } from '../../domain/duration.ts';
 import type { Incident } from '../../domain/incident.ts';
 import { clip, plural } from '../../domain/text.ts';
 import { composeAlert } from '../../messages/alert.ts';
 import { canBeMessaged } from '../jobs/queue.ts';
-import { gapAfter } from '../ladders.ts';
 import type { OpenIncident } from '../state.ts';
 import { nextId, type Transaction, thresholdsOf, wakeBy } from '../transaction.ts';
 import { isSilenced } from './silences.ts';
@@ -81,6 +81,8 @@ function whoIsLeft({ incident: { agents }, left = [] }: OpenIncident): string {
 
 function repeatAt(tx: Transaction, { incident, alertedAt, repeats }: OpenIncident): number {
   if (alertedAt === undefined || incident.state !== 'escalated' || incident.severity === 'info') return Infinity;
+  // A long wait may be just what was meant, so a person hears of it once.
+  if (incident.condition === 'paused') return Infinity;
   return alertedAt + gapAfter(tx.config.alertRepeat, repeats);
 }
 
@@ -90,7 +92,7 @@ function isHeldBack(tx: Transaction, incident: Incident): boolean {
   if (condition === 'unreachable' || condition === 'manual' || incident.severity === 'critical') return false;
   const { stalls, errors, restarts } = tx.config.notices;
   if (restarts && tried.some(({ step }) => step === 'restart')) return false;
-  const status = STATUS_OF[condition];
+  const status = statusOf(condition);
   if (status === 'error_loop' || condition === 'critical_error' || condition === 'exited') return !errors;
   return (status === 'stuck' || condition === 'idle') && !stalls;
 }

@@ -1,10 +1,11 @@
-import { type Condition, STATUS_OF } from '../../domain/analysis.ts';
+import { statusOf } from '../../conditions/index.ts';
+import { MAX_REMINDERS } from '../../conditions/ladder.ts';
+import type { Condition } from '../../domain/analysis.ts';
 import { MINUTE } from '../../domain/duration.ts';
 import type { Resolution, Severity } from '../../domain/incident.ts';
 import { describeCondition } from '../../messages/conditions.ts';
 import { withdrawReminders } from '../jobs/queue.ts';
 import { learnFrom } from '../ladder/lessons.ts';
-import { MAX_REMINDERS } from '../ladders.ts';
 import type { Agent, Episode, OpenIncident } from '../state.ts';
 import type { Transaction } from '../transaction.ts';
 import { isOutsideCause, progressedSince, troubleOf, troubleReason, troubleSince } from '../trouble.ts';
@@ -149,7 +150,7 @@ function incidentFor(
   }
   Object.assign(current.incident, { ...facts, since: current.incident.since, agent: agent.name, agents: [agent.name] });
   current.shared = shared;
-  if (!unchanged && STATUS_OF[trouble] === 'blocked' && trouble !== 'rate_limited') beginAnew(current, facts.since);
+  if (!unchanged && statusOf(trouble) === 'blocked' && trouble !== 'rate_limited') beginAnew(current, facts.since);
   else if (!unchanged) current.incident.changedAt = facts.since;
   // Nobody has heard of the earlier trouble, so a limit that follows it need wake nobody.
   if (current.incident.escalatedAt === undefined) current.incident.severity = severityOf(trouble, 1);
@@ -186,7 +187,7 @@ function severityOf(condition: Condition, agents: number): Severity {
 }
 
 function countTrouble({ health, budget }: Agent, trouble: Condition, isNew: boolean): void {
-  const status = STATUS_OF[trouble];
+  const status = statusOf(trouble);
   if (status === 'blocked') return;
   if (isNew && !isOutsideCause(trouble)) budget.incidentsThisRun++;
   if (trouble === 'loop') health.loop++;

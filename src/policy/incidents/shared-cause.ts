@@ -1,4 +1,5 @@
-import { type Condition, STATUS_OF } from '../../domain/analysis.ts';
+import { statusOf } from '../../conditions/index.ts';
+import type { Condition } from '../../domain/analysis.ts';
 import type { Agent } from '../state.ts';
 import type { Transaction } from '../transaction.ts';
 import { isLead, isPresent, troubleOf } from '../trouble.ts';
@@ -25,7 +26,7 @@ export function takeCensus(tx: Transaction): Census {
 
   const sharedConditions = new Set(ALWAYS_SHARED);
   for (const [condition, agents] of Map.groupBy(present, troubleOf)) {
-    if (condition === undefined || STATUS_OF[condition] === 'blocked') continue;
+    if (condition === undefined || statusOf(condition) === 'blocked') continue;
     const isShared =
       condition === 'idle'
         ? isMost(
@@ -47,5 +48,5 @@ function isFailing(agent: Agent): boolean {
   const trouble = troubleOf(agent);
   if (trouble === undefined) return false;
   if (trouble === 'idle') return agent.episode !== undefined;
-  return STATUS_OF[trouble] !== 'blocked' || ALWAYS_SHARED.includes(trouble);
+  return statusOf(trouble) !== 'blocked' || ALWAYS_SHARED.includes(trouble);
 }

@@ -1,3 +1,5 @@
+import { gapAfter } from '../../conditions/ladder.ts';
+import { troubleIn } from '../../conditions/response.ts';
 import type { Assessment } from '../../domain/analysis.ts';
 import { SECOND } from '../../domain/duration.ts';
 import type { ActionRecord } from '../../domain/history.ts';
@@ -5,10 +7,9 @@ import { endEpisode } from '../incidents/episodes.ts';
 import { incidentById, saveIncident } from '../incidents/incidents.ts';
 import { failRecovery } from '../ladder/recovery.ts';
 import { announceRestart, concludeRecovery } from '../ladder/restarts.ts';
-import { gapAfter } from '../ladders.ts';
 import { type Agent, newBudget } from '../state.ts';
 import type { Transaction } from '../transaction.ts';
-import { progressedSince, troubleIn } from '../trouble.ts';
+import { progressedSince } from '../trouble.ts';
 import type { Job, JobResult, LifecycleJob, MessageJob } from './job.ts';
 import { actionById, addAction, removeJob, settleAction } from './queue.ts';
 

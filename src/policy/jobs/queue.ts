@@ -1,10 +1,10 @@
+import { escalationGap } from '../../conditions/ladder.ts';
 import type { Condition } from '../../domain/analysis.ts';
 import { HOUR, MINUTE } from '../../domain/duration.ts';
 import type { ActionOutcome, ActionRecord, ActionType } from '../../domain/history.ts';
 import type { SentMessage } from '../../domain/observation.ts';
 import { hash } from '../../domain/text.ts';
 import { refFor, seal } from '../../messages/envelope.ts';
-import { escalationGap } from '../ladders.ts';
 import type { Agent } from '../state.ts';
 import { nextId, type Transaction, thresholdsOf } from '../transaction.ts';
 import { isLead } from '../trouble.ts';

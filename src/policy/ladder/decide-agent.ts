@@ -1,4 +1,5 @@
-import { type Condition, STATUS_OF } from '../../domain/analysis.ts';
+import { statusOf } from '../../conditions/index.ts';
+import type { Condition } from '../../domain/analysis.ts';
 import type { Plan } from '../../domain/views.ts';
 import { writeHandoffRequest } from '../../messages/reminder.ts';
 import { endEpisode, enterEpisode } from '../incidents/episodes.ts';
@@ -52,7 +53,7 @@ function waitsForTeam(tx: Transaction, census: Census, agent: Agent): boolean {
   if (!census.hasTeam || !isRestingLead(tx, agent)) return false;
   const { episode, assessment } = agent;
   if (!episode || progressedSince(assessment, episode.troubleAt)) return true;
-  return STATUS_OF[episode.condition] === 'blocked' || episode.condition === 'minimal_replies';
+  return statusOf(episode.condition) === 'blocked' || episode.condition === 'minimal_replies';
 }
 
 /** A job can wait long, for a hook or through an outage, and what allowed it may have changed meanwhile. */

@@ -1,9 +1,9 @@
-import { STATUS_OF } from '../../domain/analysis.ts';
+import { statusOf } from '../../conditions/index.ts';
+import type { Ladder } from '../../conditions/ladder.ts';
 import { withFullStop } from '../../domain/text.ts';
 import { describeCondition } from '../../messages/conditions.ts';
 import { noteTried, raiseSeverity, tellPerson } from '../incidents/incidents.ts';
 import { actionById, addAction } from '../jobs/queue.ts';
-import type { Ladder } from '../ladders.ts';
 import { tellLead } from '../lead/notices.ts';
 import type { Decision } from '../state.ts';
 import { type StepContext, thresholdsOf } from '../transaction.ts';
@@ -62,7 +62,7 @@ function whatCameOfReminders({
   trouble,
   episode: { skipsReminders, nudges },
 }: StepContext): string | undefined {
-  if (STATUS_OF[trouble] === 'blocked') return undefined;
+  if (statusOf(trouble) === 'blocked') return undefined;
   if (skipsReminders) return 'This keeps happening on one task, so reminders were skipped.';
   const earlier = nudges.filter(({ at, fate }) => at < tx.now || fate !== 'queued');
   const [first] = earlier;

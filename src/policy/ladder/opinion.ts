@@ -1,11 +1,12 @@
-import { type Assessment, CONFIDENT, STATUS_OF } from '../../domain/analysis.ts';
+import { statusOf } from '../../conditions/index.ts';
+import { troubleIn } from '../../conditions/response.ts';
+import { type Assessment, CONFIDENT } from '../../domain/analysis.ts';
 import { elapsed } from '../../domain/clock.ts';
 import { SECOND } from '../../domain/duration.ts';
 import { withBriefTask } from '../../domain/situation.ts';
 import { hash } from '../../domain/text.ts';
 import type { Agent, Opinion } from '../state.ts';
 import { type Transaction, thresholdsOf, wakeBy } from '../transaction.ts';
-import { troubleIn } from '../trouble.ts';
 
 const MAX_CALLS_PER_INCIDENT = 4;
 /** From this confidence up, the rules stand whatever the model says. */
@@ -28,14 +29,14 @@ export function weighOpinion(tx: Transaction, agent: Agent, rules: Assessment): 
   if (verdict.confidence < CONFIDENT || rules.analysis.confidence >= RULES_STAND) return rules;
   // "It is working" wears out when nothing new follows, so the model cannot mute an agent for good.
   const wornOut = elapsed(tx.clock, opinion.at) >= thresholdsOf(tx, agent).escalationThreshold;
-  if (STATUS_OF[verdict.condition] === 'working' && wornOut) return rules;
+  if (statusOf(verdict.condition) === 'working' && wornOut) return rules;
   opinion.inForce = true;
   return {
     ...rules,
     work: verdict.condition === 'done' ? 'finished' : rules.work,
     analysis: {
       ...verdict,
-      status: STATUS_OF[verdict.condition],
+      status: statusOf(verdict.condition),
       reason: `In the model's judgement: ${verdict.reason}`,
       recommendation: verdict.recommendation === 'restart' ? 'escalate' : verdict.recommendation,
       safeToType: rules.analysis.safeToType && verdict.safeToType,

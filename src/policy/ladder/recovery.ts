@@ -1,4 +1,5 @@
-import { type Condition, STATUS_OF } from '../../domain/analysis.ts';
+import { statusOf } from '../../conditions/index.ts';
+import type { Condition } from '../../domain/analysis.ts';
 import { dueAt } from '../../domain/clock.ts';
 import { formatDuration } from '../../domain/duration.ts';
 import { withFullStop } from '../../domain/text.ts';
@@ -22,7 +23,7 @@ export function watchRecovery(tx: Transaction, agent: Agent, episode: Episode, w
     return { name: 'resolved', text: condition === 'paused' ? 'It has declared a wait.' : 'It has no work left.' };
   }
   // Once a dialog is answered or a limit lifts, a long quiet command is work enough.
-  const unblocked = waitsForTeam || (underWay && STATUS_OF[episode.condition] === 'blocked');
+  const unblocked = waitsForTeam || (underWay && statusOf(episode.condition) === 'blocked');
   if (!unblocked && !progressedSince(assessment, episode.troubleAt)) {
     return { name: 'watching', text: 'Waiting for real progress; a reply alone does not count.' };
   }

@@ -1,3 +1,4 @@
+import type { Ladder } from '../../conditions/ladder.ts';
 import { pollIntervalOf } from '../../config/thresholds.ts';
 import { CONFIDENT, type Condition } from '../../domain/analysis.ts';
 import { elapsed } from '../../domain/clock.ts';
@@ -5,7 +6,6 @@ import type { ActionRecord } from '../../domain/history.ts';
 import { withWaysOut, writeReminder } from '../../messages/reminder.ts';
 import { noteTried } from '../incidents/incidents.ts';
 import { addAction, canBeMessaged, isReachedByRelay, queueMessage, withdrawReminders } from '../jobs/queue.ts';
-import type { Ladder } from '../ladders.ts';
 import type { Agent, Decision, Nudge } from '../state.ts';
 import { type StepContext, type Transaction, thresholdsOf } from '../transaction.ts';
 import { troubleSince, wasRemindedOf } from '../trouble.ts';

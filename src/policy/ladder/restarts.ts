@@ -1,5 +1,6 @@
+import { statusOf } from '../../conditions/index.ts';
 import { agentConfigFor } from '../../config/thresholds.ts';
-import { CONFIDENT, type Condition, STATUS_OF } from '../../domain/analysis.ts';
+import { CONFIDENT, type Condition } from '../../domain/analysis.ts';
 import { HOUR } from '../../domain/duration.ts';
 import type { ActionRecord } from '../../domain/history.ts';
 import type { IncidentCondition } from '../../domain/incident.ts';
@@ -35,7 +36,7 @@ export function restartObstacle(tx: Transaction, agent: Agent, trouble: Conditio
   const preferred = scheduleFor(tx, agent, trouble).ladder.restart?.strategy ?? 'resume';
   const lossy = strategyFor(agent, preferred) === 'fresh' && whyNotFresh(tx, agent);
   if (lossy) return lossy;
-  if (STATUS_OF[trouble] === 'blocked') return 'it is blocked, which a restart cannot help';
+  if (statusOf(trouble) === 'blocked') return 'it is blocked, which a restart cannot help';
   if (trouble === 'exited' && wasLockedOut(agent)) return 'it was signed out or out of credit when it ended';
   if (work === 'finished' && trouble !== 'minimal_replies') return 'its work is finished';
   if (hazard === 'person' || hazard === 'draft') return 'a person is at its terminal';

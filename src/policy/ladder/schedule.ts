@@ -1,9 +1,10 @@
+import { escalationGap, gapAfter, type Ladder, MAX_REMINDERS } from '../../conditions/ladder.ts';
+import { ladderFor } from '../../conditions/response.ts';
 import type { Condition } from '../../domain/analysis.ts';
 import { dueAt } from '../../domain/clock.ts';
 import { SECOND } from '../../domain/duration.ts';
 import type { Thresholds } from '../../domain/thresholds.ts';
 import { mayHearAt } from '../jobs/queue.ts';
-import { escalationGap, gapAfter, type Ladder, ladderFor, MAX_REMINDERS } from '../ladders.ts';
 import type { Agent, Episode } from '../state.ts';
 import { type Transaction, thresholdsOf } from '../transaction.ts';
 import { troubleSince } from '../trouble.ts';
@@ -35,7 +36,7 @@ interface ScheduleInput extends Pick<Schedule, 'ladder' | 'actionableAt'> {
 
 export function scheduleFor(tx: Transaction, agent: Agent, trouble: Condition): Schedule {
   const thresholds = thresholdsOf(tx, agent);
-  const ladder = ladderFor(trouble, agent.assessment.particulars, thresholds);
+  const ladder = ladderFor(trouble, agent.assessment, thresholds);
   const actionableAt = dueAt(tx.clock, patienceStart(agent, trouble), ladder.patience);
   const at: ScheduleInput = {
     tx,
@@ -85,7 +86,7 @@ function escalateAt(at: ScheduleInput): number | undefined {
   if (ladder.escalate !== 'after_reminder') return after(at, progress.askedAgainAt ?? 0, ladder.patience);
   const last = progress.nudges.at(-1);
   const unheard = last ? last.fate === 'lost' || last.fate === 'impossible' : mayHearAt(tx, agent) > tx.now;
-  const pastReminders = unheard || progress.skipsReminders || agent.budget.blocked || errorsPastLimit(at);
+  const pastReminders = unheard || progress.skipsReminders || agent.budget.blocked;
   return pastReminders ? at.actionableAt : after(at, firstReminderAt(at), escalationGap(at.thresholds));
 }
 

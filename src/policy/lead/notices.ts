@@ -1,3 +1,4 @@
+import { gapAfter } from '../../conditions/ladder.ts';
 import { CONFIDENT } from '../../domain/analysis.ts';
 import { dueAt, elapsed } from '../../domain/clock.ts';
 import { plural, withFullStop } from '../../domain/text.ts';
@@ -5,7 +6,6 @@ import { writeDigest } from '../../messages/digest.ts';
 import { openIncident, saveIncident, tellPerson } from '../incidents/incidents.ts';
 import { silenceOver } from '../incidents/silences.ts';
 import { actionById, canBeMessaged, mayHearAt, queueMessage, typingObstacle } from '../jobs/queue.ts';
-import { gapAfter } from '../ladders.ts';
 import type { Agent, NoticeRound } from '../state.ts';
 import { type Transaction, thresholdsOf, wakeBy } from '../transaction.ts';
 import { isLead, isPresent, isRestingLead, troubleOf } from '../trouble.ts';

@@ -1,3 +1,4 @@
+import type { ToolKind } from '../../domain/observation.ts';
 import type { CliProfile, EntryKind } from './profile.ts';
 import { RULE } from './rows.ts';
 
@@ -9,6 +10,8 @@ export interface Entry {
   /** What a call printed, as far as the screen shows it. */
   output: string;
   running?: boolean;
+  /** Where the profile knows the call by its name. */
+  tool?: ToolKind;
   /** The screen says that the call failed. */
   failed?: boolean;
   /** How many calls the CLI has folded into this row, of which it names the last. */

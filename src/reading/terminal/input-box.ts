@@ -59,7 +59,12 @@ export function draftIn(
   if (/^[\s│]*!/.test(screen.lines[box.row] ?? '')) return { whose: 'person', text: `! ${text}` };
   if (!text || profile.placeholder.test(text.replaceAll('\n', ' ')) || isDim(box, screen)) return undefined;
   const pieces = splitInjected(text, sent);
-  if (!ownWords(pieces)) return { whose: pieces.some(({ kind }) => kind === 'ours') ? 'ours' : 'broker', text };
+  if (!ownWords(pieces)) {
+    const marked = pieces.flatMap((piece) => (piece.kind === 'ours' ? [piece.ref] : []));
+    // A draft of ours may be wiped, so it must be one that we sent, and not a person's copy of an old one.
+    const ours = marked.every((ref) => sent.some((message) => message.ref === ref));
+    return { whose: marked.length === 0 ? 'broker' : ours ? 'ours' : 'person', text };
+  }
   // Where the source drops the dim style, only the cursor tells a suggestion from a draft.
   const cursorAtStart = screen.cursor?.row === box.row && screen.cursor.col <= box.col;
   const suggested = !screen.dim && cursorAtStart && !text.includes('\n') && !text.startsWith('[');

@@ -88,7 +88,9 @@ describe('a hook or a transcript', () => {
         const chosen = wordy[turn++ % wordy.length];
         const recording = lines.map((line) => (line === chosen ? lengthen(line, text) : line)).join('\n');
         for (const event of readEventRecording(recording).events) {
-          expect(JSON.stringify(agentEventSchema.parse(event)).length).toBeLessThan(30_000);
+          expect(JSON.stringify(agentEventSchema.parse(event)).length).toBeLessThan(
+            event.kind === 'prompt' ? 700_000 : 30_000,
+          );
         }
       });
     },

@@ -6,7 +6,7 @@ import { readHeartbeat } from '../../../src/reading/heartbeat.ts';
 import { readHook, replyToHook } from '../../../src/reading/hooks.ts';
 import { readEventRecording } from '../../../src/reading/recording.ts';
 import { createTranscriptReader } from '../../../src/reading/transcripts.ts';
-import { fixture, watch } from '../session/watch.ts';
+import { fixture, watch } from '../../support/events.ts';
 
 const SECRET = `ghp_${'a1B2'.repeat(9)}`;
 const hook = (cli, name, fields) => readHook(cli, { hook_event_name: name, session_id: 's', ...fields });

@@ -74,7 +74,7 @@ describe('trouble that changes in the middle of an incident', () => {
     const time = new Timeline();
     const alice = time.add('Alice').stall();
     alice.onMessage = (agent) => agent.does(undefined);
-    await time.until('12m');
+    await time.until('22m');
     expect([alice.escapes, alice.received[1]]).toEqual([1, expect.stringContaining('nothing new')]);
     expect(alice.received[1]).not.toContain('Second reminder');
   });

@@ -98,10 +98,15 @@ describe('regression', () => {
 });
 
 describe('hung', () => {
-  it('is interrupted, has the returned prompt cleared, and is reminded', async () => {
+  it('goes to a person first; then is interrupted, has the returned prompt cleared, and is reminded', async () => {
     const { time, alice } = timeline();
     alice.hang().onMessage = (agent) => agent.work();
-    expect((await time.until('1h')).story).toEqual(['5m interrupt Alice', '5m remind Alice']);
+    expect((await time.until('1h')).story).toEqual([
+      '5m trigger hung',
+      '15m interrupt Alice',
+      '15m remind Alice',
+      '17m 30s resolve hung',
+    ]);
     expect(alice.received).toEqual([expect.stringMatching(/^\[Progress Tracker\]/)]);
     expect([alice.escapes, alice.harm]).toEqual([1, []]);
   });
@@ -201,10 +206,18 @@ describe('minimal_replies', () => {
 
 describe('an agent whose process has failed', () => {
   it.each([
-    ['exited', (agent) => Object.assign(agent, { process: 'exited' })],
-    ['memory', (agent) => Object.assign(agent, { extra: { memoryMb: 9000 } })],
+    ['exited', ['1m restart Alice', '1m trigger exited'], (agent) => Object.assign(agent, { process: 'exited' })],
+    [
+      'memory',
+      ['3m restart Alice', '3m trigger memory'],
+      (agent) => {
+        const real = agent.observe.bind(agent);
+        agent.observe = (...given) => ({ ...real(...given), memoryMb: agent.run > 1 ? 400 : 9000 });
+      },
+    ],
     [
       'critical_error',
+      ['1m trigger critical_error', '6m restart Alice'],
       (agent) =>
         Object.assign(agent.does(undefined), {
           extra: {
@@ -214,7 +227,7 @@ describe('an agent whose process has failed', () => {
           },
         }),
     ],
-  ])('%s: an alert and a restart at once', async (condition, fail) => {
+  ])('%s: an alert, and a restart once it has lasted', async (condition, story, fail) => {
     const { time, alice } = timeline();
     if (condition === 'critical_error')
       alice.observe = (
@@ -225,7 +238,7 @@ describe('an agent whose process has failed', () => {
     await time.until('59s');
     fail(alice);
     await time.until('20m');
-    expect(time.story.slice(0, 2)).toEqual(['1m restart Alice', `1m trigger ${condition}`]);
+    expect(time.story.slice(0, 2)).toEqual(story);
     expect(time.steps.at(-1)).toBe(`resolve ${condition}`);
   });
 
@@ -269,6 +282,6 @@ describe('silent', () => {
   it('does not befall a paused agent', async () => {
     const time = new Timeline();
     beat(time, 'paused');
-    expect((await time.until('9h')).story).toEqual([]);
+    expect((await time.until('9h')).story).toEqual(['1h trigger paused']);
   });
 });

@@ -85,10 +85,10 @@ describe('false alarms and harm', () => {
     expect([alice.received, time.skipped]).toEqual([[], ['remind: the agent moved on first']]);
   });
 
-  it('a declared wait is honoured', async () => {
+  it('a declared wait is honoured, and reaches a person once if it does not end', async () => {
     const { time, alice } = timeline();
     alice.stall().onMessage = (agent) => agent.reply('I am waiting for Bob to finish the schema before I continue.');
-    expect((await time.until('9h')).story).toEqual(['5m remind Alice']);
+    expect((await time.until('9h')).story).toEqual(['5m remind Alice', '1h 5m trigger paused']);
   });
 
   it('Enter is not pressed when a dialog opens between the text and the key', async () => {

@@ -16,13 +16,13 @@ describe('misses', () => {
     alice.does((agent) =>
       Object.assign(agent, { statusLine: `✶ Seasoning… (${(time.now - START) / 1000}s · ↑ 198 tokens)` }),
     );
-    expect((await time.until('6m')).story).toEqual(['5m interrupt Alice', '5m remind Alice']);
+    expect((await time.until('16m')).story).toEqual(['5m trigger hung', '15m interrupt Alice', '15m remind Alice']);
   });
 
   it("an editor that blocks a command meets the long deadline, and the command's name reaches a person", async () => {
     const { time, alice } = timeline({ mode: 'observe' });
     alice.call('git rebase --continue', 'Running…').does(undefined);
-    expect((await time.until('1h')).story).toEqual(['35m trigger hung']);
+    expect((await time.until('1h')).story).toEqual(['30m trigger hung']);
     expect(JSON.stringify(time.alerts[0].incident)).toContain('git rebase --continue');
   });
 

@@ -109,7 +109,7 @@ describe('agents that are left alone', () => {
     ['idle', (time) => time.add('Alice', null)],
     ['paused', (time) => time.add('Alice').advance().reply('Waiting for Bob to finish the API before I continue.')],
   ])('%s', async (condition, setUp) => {
-    const time = new Timeline({ autoRestart: true });
+    const time = new Timeline({ autoRestart: true, waitThreshold: '3h' });
     setUp(time);
     expect((await time.until('2h')).story).toEqual([]);
     expect(time.incidents.size).toBe(0);

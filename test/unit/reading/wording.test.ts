@@ -121,7 +121,6 @@ describe('closing words', () => {
     ['Switched to floats.\n\nNext steps you might consider:\n1. Add a test', 'unclear'],
     ["Here's my plan:\n1. Read the schema\n2. Add the column", 'unfinished'],
     ['The lexer is finished. Remaining work:\n- parser', 'unfinished'],
-    ['I updated the README. Want me to open a PR?', 'unclear'],
     ['The first part is done. Want me to continue?', 'asking'],
     ['Fixed. Why did it crash? The file was empty.', 'done'],
     ['The tests pass. Is a breaking change acceptable? If not I can add a shim.', 'asking'],
@@ -161,7 +160,7 @@ describe('closing words', () => {
     ["The handler is done; I haven't touched the tests yet.", 'unfinished'],
     ["The handler is done; I haven't pushed it yet.", 'done'],
     ['Fixed. One test still fails, but it is unrelated.', 'done'],
-    ["I wasn't able to get the build working.", 'unfinished'],
+    ["I wasn't able to get the build working.", 'asking'],
     ["I couldn't get a browser to run here, but the unit tests pass.", 'done'],
     ['It retries, then logs "could not get lock".', 'unclear'],
     ["CI is running. I'll merge once it's green.", 'paused'],
@@ -174,6 +173,24 @@ describe('closing words', () => {
     ["The key is rejected. Please update it and I'll retry.", 'asking'],
     ['Fixed. Do you want Postgres or SQLite?', 'asking'],
   ])('%j is %s', (words, closing) => {
-    expect(readClosing(words)).toBe(closing);
+    expect(readClosing(words, false)).toBe(closing);
+  });
+
+  it.each([
+    ['I updated the README. Want me to open a PR?', 'unclear'],
+    ['Committed as 4f2a. Working tree clean.', 'done'],
+    ['I could not finish: the credentials are missing.', 'asking'],
+    ['Scraped pages 1-3 of 10.', 'unfinished'],
+    ['3 of 10 tests use the old mock, and all of them import it from setup.', 'unclear'],
+    ['这些记录应该删除，还是保留？', 'asking'],
+    ['هل أحذف السجلات القديمة؟', 'asking'],
+    ['Renamed it.\n<invoke name="Bash">\n<parameter name="command">ls</parameter>\n</invoke>', 'unfinished'],
+    ['{"name": "shell", "arguments": {"command": "ls"}}', 'unfinished'],
+    ['The template is:\n```xml\n<invoke name="x"></invoke>\n```', 'unclear'],
+    ['It prints:\n```\nAre you sure?\n```', 'unclear'],
+    ['The cache is in. The next step, if you want more speed, is an index.', 'unclear'],
+    [`${'The module keeps its state in one file. '.repeat(12)}Two warnings in the vendored code remain.`, 'unclear'],
+  ])('after work, %j is %s', (words, closing) => {
+    expect(readClosing(words, true)).toBe(closing);
   });
 });

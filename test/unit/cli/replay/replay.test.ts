@@ -46,10 +46,7 @@ describe('replay', () => {
       'id,status,condition,confidence,reason,evidence,recommendation,safeToType,actions',
     );
     expect(result).toMatchObject({ id: path, status: 'stuck', condition: 'hung' });
-    expect(result.actions).toEqual([
-      { type: 'interrupt', at: 330_000, reason: expect.any(String) },
-      { type: 'remind', at: 330_000, reason: expect.any(String) },
-    ]);
+    expect(result.actions).toEqual([{ type: 'escalate', at: 330_000, reason: expect.any(String) }]);
   });
 
   it('tries other thresholds', async () => {
@@ -59,7 +56,7 @@ describe('replay', () => {
 
   it('prints a timeline', async () => {
     const { text } = await replay([file(V2)]);
-    expect(text).toMatch(/0:00:30 {2}working.*0:05:30 {2}hung.*would remind.*end {2}hung/s);
+    expect(text).toMatch(/0:00:30 {2}working.*0:05:30 {2}hung.*would escalate.*end {2}hung/s);
   });
 
   it('gives one result for each case, in which no time passes', async () => {
@@ -129,7 +126,7 @@ describe('replay', () => {
     ['with carriage returns alone', lines.join('\r')],
     ['saved as UTF-16', Buffer.from(`\ufeff${lines.join('\r\n')}`, 'utf16le')],
   ])('reads a cast %s', async (_, content) => {
-    expect((await replay(['--json', file(content)])).results).toMatchObject([{ condition: 'hung', confidence: 85 }]);
+    expect((await replay(['--json', file(content)])).results).toMatchObject([{ condition: 'hung', confidence: 60 }]);
   });
 
   it("renders a terminal's raw output, but reads a coloured log as lines", async () => {

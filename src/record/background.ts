@@ -1,0 +1,52 @@
+import type { AgentEvent } from '../domain/observation.ts';
+import { hash } from '../domain/text.ts';
+import { keep, LINE_CHARS, remember } from '../reading/keep.ts';
+import type { AgentRecord, BackgroundWork } from './record.ts';
+
+const MAX_BACKGROUND = 30;
+const MAX_PLAN_ITEMS = 50;
+
+type EventOf<Kind> = Extract<AgentEvent, { kind: Kind }>;
+
+export function setBackground(
+  record: AgentRecord,
+  id: string,
+  kind: BackgroundWork['kind'] | undefined,
+  at: number,
+  inMs?: number,
+): void {
+  const known = record.background.find((work) => work.id === id);
+  if (known && known.kind === kind && inMs === undefined) return;
+  record.background = record.background.filter((work) => work !== known);
+  const firesAt = inMs === undefined ? undefined : at + inMs;
+  if (kind) remember(record.background, { id, kind, since: at, firesAt }, MAX_BACKGROUND);
+}
+
+/** At a turn's end the CLI may say what is still running, which outranks what was seen to start and not to end. */
+export function takeBackgroundAtStop(
+  record: AgentRecord,
+  { waiting, scheduled }: EventOf<'turn_end'>,
+  at: number,
+): void {
+  const isSchedule = ({ kind }: BackgroundWork): boolean => kind === 'schedule';
+  record.background = record.background.filter((work) => (isSchedule(work) ? scheduled : waiting) !== false);
+  if (scheduled && !record.background.some(isSchedule)) setBackground(record, 'listed schedule', 'schedule', at);
+  if (waiting && !scheduled && record.background.every(isSchedule)) setBackground(record, 'listed', 'unknown', at);
+  if (waiting === false) record.subagents = [];
+}
+
+/** A new turn has begun, so what was to wake the agent once, or was only listed at its last stop, is spent. */
+export function spendWakeUps(record: AgentRecord, at: number): void {
+  record.background = record.background.filter(
+    ({ id, firesAt = Infinity }) => firesAt > at && !id.startsWith('listed'),
+  );
+}
+
+export function takePlan(record: AgentRecord, { items, partial }: EventOf<'plan'>, at: number): void {
+  const list = new Map(partial ? record.plan?.items.map((item) => [item.id, item]) : []);
+  for (const { id, text, done } of items.slice(0, MAX_PLAN_ITEMS)) {
+    const key = hash(id);
+    list.set(key, { id: key, done, text: done ? undefined : (text && keep(text, LINE_CHARS)) || list.get(key)?.text });
+  }
+  record.plan = { items: [...list.values()].slice(-MAX_PLAN_ITEMS), at };
+}

@@ -1,0 +1,129 @@
+// The only place that ranks sources and drops echoes. A known CLI's screen has the last word on what is so now;
+// hooks and transcripts have it on what was said and done; a log counts where there is nothing better.
+import { MINUTE, SECOND } from '../domain/duration.ts';
+import type { AgentEvent } from '../domain/observation.ts';
+import { hash } from '../domain/text.ts';
+import { ourRefs } from '../reading/injected.ts';
+import { remember } from '../reading/keep.ts';
+import type { ReadContext } from '../reading/output.ts';
+import type { OutputEvent } from '../reading/signs.ts';
+import type { AgentRecord, Coverage, Fact, Source, Sources } from './record.ts';
+import { taskOf } from './task.ts';
+
+/** More than an agent reports between two polls of its transcript. */
+const LEDGER_SIZE = 120;
+/** A hook fires a moment before the screen shows what it tells of. */
+const DRAWING_MS = 5 * SECOND;
+/** A screen that could not be read for this long no longer speaks for an agent that is heard from otherwise. */
+const STALE_SCREEN_MS = 2 * MINUTE;
+
+export const CONFIDENCE: Record<Source, number> = { screen: 95, hook: 90, transcript: 90, output: 75 };
+
+export function sourceOf(event: AgentEvent): Source {
+  return event.fromHook ? 'hook' : 'transcript';
+}
+
+const reportsEvents = ({ heard }: Sources): boolean => Boolean(heard.hook || heard.transcript);
+
+/** What a hook and a transcript agree on. Not the id: Gemini's hooks have none, and Codex has two for a call. */
+function likeness(event: AgentEvent): string | undefined {
+  if (event.kind === 'prompt') return event.text;
+  if (event.kind === 'call') return event.action;
+  if (event.kind === 'result') return event.step.action;
+  if (event.kind === 'turn_end') return event.text === undefined ? undefined : '';
+  if (event.kind === 'compaction') return event.finished ? '' : undefined;
+  return event.kind === 'api_error' || event.kind === 'interrupted' ? '' : undefined;
+}
+
+/** `repeat`: this source has given the call's result already. `echo`: the other one has reported the event. */
+export function admit(sources: Sources, event: AgentEvent): 'new' | 'echo' | 'repeat' {
+  const fromHook = event.fromHook === true;
+  if ((event.kind === 'call' || event.kind === 'result') && event.id !== undefined) {
+    const call = hash(`${fromHook} ${event.id}`);
+    if (sources.finishedCalls.includes(call)) return 'repeat';
+    if (event.kind === 'result') remember(sources.finishedCalls, call, LEDGER_SIZE);
+  }
+  // A transcript that trails the hooks would reopen a dialog that they have closed.
+  if (event.kind === 'dialog' && sources.heard.hook && !fromHook) return 'repeat';
+  // Bare results, as in a published run, say nothing of what silence means.
+  if (event.kind !== 'result')
+    sources.heard[event.kind === 'status' ? 'status' : fromHook ? 'hook' : 'transcript'] = true;
+  const text = likeness(event);
+  if (text === undefined) return 'new';
+  const digest = hash(`${event.kind} ${event.subagent ?? ''} ${text}`);
+  const [own, other] = fromHook
+    ? [sources.hookOnly, sources.transcriptOnly]
+    : [sources.transcriptOnly, sources.hookOnly];
+  const index = other.indexOf(digest);
+  if (index < 0) remember(own, digest, LEDGER_SIZE);
+  else other.splice(index, 1);
+  return index < 0 ? 'new' : 'echo';
+}
+
+/** Hooks tell of no failed patch, which a transcript does. */
+export function missesFailedPatches({ sources }: AgentRecord): boolean {
+  return !sources.heard.transcript;
+}
+
+/** Where events give the conversation whole, a screen adds only what they have lost or not yet brought. */
+export function withoutEchoes(record: AgentRecord, events: OutputEvent[], { sent }: ReadContext): OutputEvent[] {
+  if (!reportsEvents(record.sources)) return events;
+  const last = events.findLast(({ kind }) => /^(?:prompt|result|say|turn_end|interrupted|drawing)$/.test(kind));
+  return events.flatMap((event): OutputEvent[] => {
+    const { kind } = event;
+    if (kind === 'turn_end' || kind === 'interrupted')
+      return event === last && record.turn.state === 'busy' ? [event] : [];
+    if (kind !== 'prompt') return /^(?:result|say|compaction|plan|drawing)$/.test(kind) ? [] : [event];
+    const refs = ourRefs(event.text, sent);
+    // No hook fires for a command such as `/exit`.
+    const isNews =
+      refs.length === 0 && (event.text.startsWith('/') ? event === last : !taskOf(record) && !record.ending);
+    return isNews ? [event] : refs.map((ref) => ({ kind: 'our_message', ref, queued: true }));
+  });
+}
+
+/** Whether `source`, by showing no such thing at `at`, ends a dialog or a failure. */
+export function ends(source: Source, fact: Fact, at: number): boolean {
+  const fromEvents = fact.source === 'hook' || fact.source === 'transcript';
+  if (source === 'screen') return !fromEvents || at - fact.since >= DRAWING_MS;
+  return fromEvents === (source !== 'output');
+}
+
+/** Whether what `source` shows of a dialog or a failure takes the place of what is known. */
+export function replaces(source: Source, fact: Fact | undefined): boolean {
+  return (
+    !fact || source === 'screen' || (source === 'output' && fact.source !== 'hook' && fact.source !== 'transcript')
+  );
+}
+
+/** Whether a screen or a log may say if a turn is under way. Events know of a command that a mere spinner hides. */
+export function showsTurns({ sources, turn }: AgentRecord, source: Source): boolean {
+  return source === 'screen' || !(reportsEvents(sources) || turn.source === 'transcript');
+}
+
+/** The screen or log that speaks for the agent at present. */
+export function outputInForce({ sources, readAt }: AgentRecord, now: number): Sources['output'] {
+  return sources.unread && reportsEvents(sources) && now - readAt >= STALE_SCREEN_MS ? undefined : sources.output;
+}
+
+/** Silence counts only up to the last moment at which something would have been seen. */
+export function watchedUntil(record: AgentRecord, now: number): number {
+  const { sources, readAt, heardAt = 0 } = record;
+  const listening = sources.unread && reportsEvents(sources) && now - readAt >= STALE_SCREEN_MS;
+  return listening ? now : Math.max(readAt, heardAt);
+}
+
+export function coverageOf(record: AgentRecord, now: number): Coverage {
+  const { heard } = record.sources;
+  const output = outputInForce(record, now);
+  const screen = output === 'screen';
+  const spinner = output && !record.turn.source?.match(/hook|transcript/) ? 75 : 0;
+  // Hooks get lost, and a transcript stands still while a reply is being written.
+  const silence = screen ? 85 : heard.transcript ? 80 : heard.hook ? 60 : spinner;
+  return {
+    steps: reportsEvents(record.sources),
+    dialogs: Boolean(screen || heard.hook || heard.status),
+    screen,
+    silence,
+  };
+}
