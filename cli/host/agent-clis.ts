@@ -1,8 +1,13 @@
 import { basename } from 'node:path';
-import { cliOfProgram } from '../../src/clis/index.ts';
-import type { SpawnRecipe } from '../../src/config/schema.ts';
-import { launcherOf } from '../../src/relays/broker/launch.ts';
-import type { Process } from './system/processes.ts';
+import { argumentsOfWords, splitPrompt } from '../../src/clis/arguments.ts';
+import { cliOfProgram, cliWith } from '../../src/clis/index.ts';
+import type { Process, ProcessTable } from './system/processes.ts';
+
+export interface FoundCli {
+  cli: string;
+  process: Process;
+  argv: string[];
+}
 
 const INTERPRETER = /^(?:node|bun|sh|bash)$/;
 
@@ -11,7 +16,7 @@ export function agentCliOf(program: string): string | undefined {
 }
 
 /** The first of these processes that is an agent CLI, with its command line less any interpreter. */
-export function agentCliIn(processes: Process[]): { cli: string; process: Process; argv: string[] } | undefined {
+export function agentCliIn(processes: Process[]): FoundCli | undefined {
   for (const process of processes) {
     const { argv } = process.command();
     const isScript = INTERPRETER.test(basename(argv[0] ?? ''));
@@ -22,25 +27,33 @@ export function agentCliIn(processes: Process[]): { cli: string; process: Proces
   return undefined;
 }
 
-/** A recorded command line, with its prompt moved to `task` and without a session id, which cannot be used twice. */
-export function tidyRecipe(recipe: SpawnRecipe): SpawnRecipe {
-  const launcher = launcherOf(recipe.cli);
-  if (!launcher) return recipe;
-  const args = recipe.args.filter(
-    (arg, at, all) => !/^--session-id(?:=|$)/.test(arg) && all[at - 1] !== '--session-id',
+/** An agent's processes, less any daemon that it started and that now runs other agents' work too. */
+export function ownProcesses(processes: ProcessTable, pid: number | undefined): Process[] {
+  const tree = processes.tree(pid);
+  const shared = new Set(
+    tree
+      .slice(1)
+      .filter(isDaemon)
+      .flatMap((each) => processes.tree(each.pid)),
   );
-  const dashes = args.indexOf('--');
-  if (dashes >= 0) {
-    return {
-      ...recipe,
-      args: args.slice(0, dashes),
-      task: recipe.task ?? (args.slice(dashes + 1).join(' ') || undefined),
-    };
-  }
-  const prompt = args.findLastIndex((arg, at) => {
-    const option = args.slice(0, at).findLast((each) => each.startsWith('-')) ?? '';
-    const isValue = launcher.takesTexts.test(option) || launcher.takesText.test(args[at - 1] ?? '');
-    return /\s/.test(arg) && !arg.startsWith('-') && !isValue;
-  });
-  return { ...recipe, args: args.filter((_, at) => at !== prompt), task: recipe.task ?? args[prompt] };
+  return tree.filter((each) => !shared.has(each));
+}
+
+export function isHeadless({ cli, argv }: FoundCli): boolean {
+  const launcher = cliWith('launch', cli)?.launch;
+  const options = launcher ? splitPrompt(launcher, argv.slice(1)).options : [];
+  return options.some((arg) => launcher?.headless?.test(arg));
+}
+
+/** Its command line as it was given, if that can be told. */
+export function exactArgvOf({ cli, process, argv }: FoundCli): string[] | undefined {
+  if (process.command().exact) return argv;
+  const launcher = process.command().spaced ? cliWith('launch', cli)?.launch : undefined;
+  const args = launcher && argumentsOfWords(launcher, argv.slice(1));
+  return args && [argv[0] ?? '', ...args];
+}
+
+function isDaemon(process: Process): boolean {
+  const found = agentCliIn([process]);
+  return cliWith('launch', found?.cli)?.launch.daemon?.test(found?.argv.slice(1).join(' ') ?? '') === true;
 }

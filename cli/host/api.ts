@@ -6,7 +6,12 @@ import { parseJson } from '../../src/domain/json.ts';
 import { answerSchema } from '../../src/domain/pending.ts';
 import { redact } from '../../src/domain/redact.ts';
 import { errorMessage } from '../../src/domain/text.ts';
-import { deliverRequestSchema, HOST_PROTOCOL, pollRequestSchema } from '../../src/relays/monitoring/protocol.ts';
+import {
+  deliverRequestSchema,
+  HOST_PROTOCOL,
+  MAX_TASK_CHARS,
+  pollRequestSchema,
+} from '../../src/relays/monitoring/protocol.ts';
 import { tokensMatch } from '../../src/secrets.ts';
 import type { Agent } from './backends/backend.ts';
 import { addNews } from './dialogs/news.ts';
@@ -15,8 +20,9 @@ import { Keyboard } from './keyboard.ts';
 import { act } from './lifecycle.ts';
 import { followLog, lastLines } from './log.ts';
 import { poll } from './poll.ts';
+import { fileTask } from './private-files.ts';
 import { Refusal, STATUS_OF_REFUSAL } from './refusal.ts';
-import { actionSchema, keySchema, logQuerySchema, messageSchema, typeSchema } from './requests.ts';
+import { actionSchema, fileSchema, keySchema, logQuerySchema, messageSchema, typeSchema } from './requests.ts';
 
 const MAX_BODY_BYTES = 1024 * 1024;
 /** With no output for this long, a connection is listed as idle. */
@@ -50,7 +56,11 @@ export function createApi(fleet: Fleet, token: string): HostApi {
 
   app.get('/api/monitoring/connections', async (c) => {
     const listed = (await fleet.list()).filter((agent) => agent.process !== 'released');
-    return json(c, { connections: listed.map((agent) => connectionOf(fleet, agent)), host_protocol: HOST_PROTOCOL });
+    return json(c, {
+      connections: listed.map((agent) => connectionOf(fleet, agent)),
+      host_protocol: HOST_PROTOCOL,
+      max_task_chars: MAX_TASK_CHARS,
+    });
   });
   app.get('/api/monitoring/connections/:name/logs', async (c) => {
     const { lines, follow } = checked(logQuerySchema, c.req.query());
@@ -92,6 +102,11 @@ export function createApi(fleet: Fleet, token: string): HostApi {
     return json(c, { via: await fleet.inbox.deliver(offer, fleet.watcher.roster.get(c.req.param('name')), send) });
   });
   app.get('/api/monitoring/agents/:name', async (c) => json(c, await fleet.look(c.req.param('name'))));
+  app.post('/api/monitoring/agents/:name/file', async (c) => {
+    const { text } = await bodyOf(c, fileSchema);
+    await fleet.find(c.req.param('name'));
+    return json(c, { line: fileTask(fleet.settings.stateDir, text).line });
+  });
   app.post('/api/monitoring/agents/:name/type', async (c) => {
     await keyboard.type(c.req.param('name'), await bodyOf(c, typeSchema));
     return json(c, { success: true, message: 'Typed.' });

@@ -12,6 +12,7 @@ import { Dialogs } from './dialogs/dialogs.ts';
 import { Inbox } from './dialogs/inbox.ts';
 import { discover } from './discovery/index.ts';
 import type { Journal } from './journal.ts';
+import { recipeIn } from './recipes.ts';
 import { Refusal } from './refusal.ts';
 import type { Roster } from './roster.ts';
 import { Secrets } from './secrets.ts';
@@ -41,7 +42,7 @@ export class Fleet {
     this.dialogs = new Dialogs(this.line, settings.allowAnswers === true);
     this.inbox = new Inbox(journal);
     if (settings.broker) this.#backends.push(new BrokerBackend(settings.broker, journal, this.secrets));
-    if (settings.tmux) this.#backends.push(new TmuxBackend(settings.tmux, journal));
+    if (settings.tmux) this.#backends.push(new TmuxBackend(settings.tmux, journal, settings));
     const roster = (): Roster => this.watcher.roster;
     const { everyAgentOf } = settings;
     if (everyAgentOf)
@@ -85,9 +86,10 @@ export class Fleet {
   }
 
   /** How it was launched, or else how it is configured to be. */
-  recipeOf({ name, recipe }: Agent): SpawnRecipe | undefined {
+  recipeOf({ name, recipe, cwd }: Agent): SpawnRecipe | undefined {
     const configured = recipeFor(this.#relay, name);
-    return recipe ? { ...recipe, task: recipe.task ?? configured?.task } : configured;
+    if (!recipe) return configured && recipeIn(cwd, configured);
+    return recipeIn(cwd, { ...recipe, task: recipe.task ?? configured?.task });
   }
 
   taskOf(agent: Agent): string | undefined {

@@ -8,6 +8,7 @@ import { UsageError } from '../usage.ts';
 import { createApi, type HostApi } from './api.ts';
 import { Fleet } from './fleet.ts';
 import { Journal } from './journal.ts';
+import { finishRestarts } from './lifecycle.ts';
 import type { HostSettings } from './settings.ts';
 
 const KEEP_UP_INTERVAL_MS = 2 * SECOND;
@@ -28,6 +29,7 @@ export function startHost(settings: HostSettings, givenToken?: string): Host {
   const fleet = new Fleet(settings, journal);
   fleet.secrets.add(token);
 
+  void finishRestarts(fleet);
   const stopping = new AbortController();
   const watching = (async (): Promise<void> => {
     while (!stopping.signal.aborted) {

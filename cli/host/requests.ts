@@ -27,6 +27,7 @@ function textSchema(plain: z.ZodType<string>): z.ZodType<string> {
 
 export const typeSchema = textSchema(typedText);
 export const messageSchema = textSchema(z.string().transform(oneLine).pipe(typedText));
+export const fileSchema = z.object({ text: z.string().min(1).max(MAX_TASK_CHARS) });
 export const keySchema = z.object({ key: z.enum(['enter', 'escape', 'clear']) });
 
 const refused = z.never({ error: 'refused: the host runs only recorded and configured commands' }).nullish();

@@ -1,7 +1,8 @@
 import { DAY, MINUTE } from '../../src/domain/duration.ts';
-import { tidyRecipe } from './agent-clis.ts';
 import type { Agent, Sighting } from './backends/backend.ts';
+import { checkoutOf } from './context/place.ts';
 import type { Journal } from './journal.ts';
+import { tidyRecipe } from './recipes.ts';
 
 /** An agent that has ended is remembered, with its log and recipe, for this long and up to this many. */
 const ENDED_KEPT_MS = 7 * DAY;
@@ -56,7 +57,8 @@ export class Roster {
         cli: seen.cli ?? before.cli,
         // The host may know better by now: after /clear a broker goes on reporting the old session.
         sessionId: before.sessionId ?? seen.sessionId,
-        cwd: before.recipe ? before.cwd : (seen.cwd ?? before.cwd),
+        isHeadless: seen.isHeadless ?? before.isHeadless,
+        cwd: !before.recipe || isAnotherCheckout(before.cwd, seen.cwd) ? (seen.cwd ?? before.cwd) : before.cwd,
         recipe: before.recipe ?? (seen.recipe && tidyRecipe(seen.recipe)),
       });
     } else {
@@ -89,4 +91,11 @@ export class Roster {
 function endingOf(before: Agent | undefined, seen: 'exited' | 'released'): 'exited' | 'released' {
   if (before?.intent) return before.intent.to === 'stop' ? 'released' : 'exited';
   return before?.process === 'released' ? 'released' : seen;
+}
+
+/** An agent is followed into a worktree of its repository, but not into every folder that it visits. */
+function isAnotherCheckout(from: string | undefined, to: string | undefined): boolean {
+  if (from === undefined || to === undefined || from === to) return false;
+  const [left, entered] = [checkoutOf(from), checkoutOf(to)];
+  return entered !== undefined && entered.root !== left?.root && entered.project === left?.project;
 }

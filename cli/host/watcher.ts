@@ -1,14 +1,17 @@
 import type { Observation } from '../../src/domain/observation.ts';
 import { errorMessage } from '../../src/domain/text.ts';
+import { ownProcesses } from './agent-clis.ts';
 import type { Agent, Backend, Sighting, View } from './backends/backend.ts';
 import { Folders } from './context/folders.ts';
 import { Locks } from './context/locks.ts';
 import { Transcripts } from './context/transcripts.ts';
+import { wasQuit } from './endings.ts';
 import type { Journal } from './journal.ts';
 import { KeyedQueue } from './keyed-queue.ts';
 import { Roster } from './roster.ts';
 import type { Secrets } from './secrets.ts';
 import type { HostSettings } from './settings.ts';
+import { environmentOf } from './system/owners.ts';
 import { ProcessTable } from './system/processes.ts';
 
 /** What is true only at the moment of reading, and so is not kept in the journal. */
@@ -99,7 +102,7 @@ export class Watcher {
     const { trail, workspace } = await this.#folders.read(agent, shared);
     this.#journal.setLatest(name, 'trail', trail);
     this.#journal.setLatest(name, 'workspace', workspace);
-    const kilobytes = this.#processes.tree(agent.pid).reduce((sum, each) => sum + each.memoryKb(), 0);
+    const kilobytes = ownProcesses(this.#processes, agent.pid).reduce((sum, each) => sum + each.memoryKb(), 0);
     return { ...reading, memoryMb: Math.round(kilobytes / 1024) || undefined };
   }
 
@@ -132,9 +135,16 @@ export class Watcher {
       // The log now ends with its last output, which an older screen would seem to come after.
       this.#journal.drop(seen.name, 'screen');
       if (seen.process !== 'running') await this.#readTranscripts(before);
+      if (seen.process === 'exited' && wasQuit(before, seen, this.#journal, this.#settings.cliHomes)) {
+        this.#journal.append(seen.name, 'events', [{ kind: 'session_end', onPurpose: true, at: Date.now() }]);
+      }
       this.#transcripts.close(seen.name);
     }
     this.roster.see(seen, backend.kind, Date.now());
+    // A shell sets its PATH only after it has started, so it is read again when the CLI takes the shell's place.
+    if (seen.pid !== undefined && (seen.pid !== before?.pid || seen.cli !== before.cli)) {
+      this.roster.update(seen.name, { path: (await environmentOf(seen.pid))?.PATH });
+    }
   }
 
   #readTranscripts(agent: Agent): Promise<void> {

@@ -1,8 +1,10 @@
 import type { ActionRecord } from '../domain/history.ts';
-import { errorMessage } from '../domain/text.ts';
+import { errorMessage, oneLine } from '../domain/text.ts';
 import { MESSAGE_LENGTH } from '../messages/envelope.ts';
 import type { JobResult, MessageJob } from '../policy/jobs/job.ts';
 import { isStale } from '../policy/jobs/outcomes.ts';
+import { familyOf } from '../relays/broker/launch.ts';
+import { MAX_TYPED_CHARS } from '../relays/monitoring/protocol.ts';
 import { isRefusal, type JobContext } from './context.ts';
 import { clearDraft, HAZARDS, type Reading, read, settle } from './screen.ts';
 
@@ -40,7 +42,7 @@ export async function deliverMessage(
   if (reading.hazard)
     return { outcome: reading.hazard === 'unreadable' ? 'retry' : 'skipped', detail: HAZARDS[reading.hazard] };
 
-  const text = action.text ?? '';
+  const text = byKeys ? await fitToType(context, action.text ?? '', reading) : (action.text ?? '');
   await context.checkpoint(byKeys ? 'typing' : 'posting');
   try {
     await (byKeys ? context.client.type(context.agent, text) : context.client.message(context.agent, text));
@@ -50,6 +52,12 @@ export async function deliverMessage(
   }
   if (!byKeys) return { outcome: 'sent', detail: "through the relay's message route" };
   return submit(context, job, action, await settle(context), true);
+}
+
+/** A handoff may be long, and have line breaks, each of which is an Enter to a program that takes no paste. */
+async function fitToType({ client, agent }: JobContext, text: string, { cli = '' }: Reading): Promise<string> {
+  const line = text.length > MAX_TYPED_CHARS ? await client.fileText?.(agent, text) : undefined;
+  return line ?? (familyOf(cli) ? text : oneLine(text));
 }
 
 /** Presses Enter on our text, if that is all that Enter would do. `justTyped`: the text is known to have gone in. */
@@ -73,7 +81,12 @@ async function submit(
         return { outcome: 'failed', detail: 'it never showed on screen, and was not typed again' };
     }
     await context.checkpoint('submitting');
-    await context.client.press(context.agent, 'enter');
+    try {
+      await context.client.press(context.agent, 'enter');
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      return { outcome: 'failed', detail: error.message };
+    }
     reading = await settle(context);
   }
   if (reading.hazard === 'own_draft') return { outcome: 'failed', detail: 'it stayed in the input box' };

@@ -15,6 +15,11 @@ export async function perform(
 ): Promise<JobResult> {
   const action = { ...stored, text: job.wholeText ?? stored.text };
   try {
+    if ((job.kind === 'start' || job.kind === 'restart') && !job.phase) {
+      const launch = { message: action.text, resumeSessionId: job.resumeSessionId };
+      const loss = await context.client.whyNotLaunch?.(context.agent, launch);
+      if (loss) return { outcome: 'failed', detail: `nothing was stopped or started: ${loss}` };
+    }
     if (job.kind !== 'message') return await changeLifecycle(context, job, action);
     if (job.verbatim !== undefined) return await deliverVerbatim(context, job, job.verbatim, canType);
     return await deliverMessage(context, job, action, canType);

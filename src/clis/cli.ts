@@ -90,16 +90,40 @@ export interface SessionSearch {
   readFirstLine<Value>(path: string, schema: z.ZodType<Value>): Value | undefined;
 }
 
+/** Options that go together. A value may be left out, and never starts with a dash. */
+export interface OptionGroup {
+  takesValue: RegExp;
+  alone?: RegExp;
+}
+
 /** For a CLI that takes a prompt as an argument and can resume a conversation. */
 export interface Launcher {
+  /** Words that run an agent in another way, and are no prompt. */
+  subcommands?: RegExp;
+  /** Arguments that are followed by a value with no spaces in it. */
+  takesWord: RegExp;
   /** Options whose next argument is their value, though it may have spaces in it as a prompt does. */
   takesText: RegExp;
   /** The same, for options that take every argument up to the next option. */
   takesTexts: RegExp;
-  /** Arguments that choose a conversation, and are followed by its id. */
-  takesSession: RegExp;
-  /** Arguments that choose one by themselves. */
-  choosesSession: RegExp;
+  /** Options whose value is the prompt. */
+  takesPrompt?: RegExp;
+  /** Arguments that choose a conversation. */
+  session: OptionGroup;
+  /** Options that make a worktree, or move to another folder. */
+  worktree: OptionGroup;
+  /** An argument with which it does one task and ends, with no input box. */
+  headless?: RegExp;
+  /** The arguments, joined by spaces, of a process that one agent starts and all then share. */
+  daemon?: RegExp;
+  /** The option that lets it read a further folder without asking. */
+  addsFolder?: string;
+  /** A line that it prints when it is quit, and not when it crashes. */
+  farewell?: RegExp;
+  /** A file that it keeps while it runs, and leaves behind only when it crashes. */
+  statusFile?(home: string, pid: number): string;
   /** The arguments that carry on this session, or without one begin a new one. */
   withSession(args: string[], sessionId: string | undefined): string[];
+  /** Where the prompt does not go last, after `--`. */
+  withPrompt?(args: string[], prompt: string): string[];
 }

@@ -58,6 +58,10 @@ export interface RelayClient {
   answer?(agent: string, answer: Answer): Promise<AnswerResult | undefined>;
   /** Harmless when the agent is already gone. */
   stop(agent: string): Promise<void>;
+  /** Asked before anything is stopped: why this launch would lose some of the agent's task or work, if it would. */
+  whyNotLaunch?(agent: string, launch: Launch): Promise<string | undefined>;
+  /** Has a text that is too long to type put in a file beside the agent, and gives the line that names it. */
+  fileText?(agent: string, text: string): Promise<string | undefined>;
   /** Says whether the launch's message went with it; if not, the caller sends it afterwards. */
   start(agent: string, launch: Launch): Promise<{ messageCarried: boolean }>;
   /** Only where the relay restarts in one request. Otherwise the caller stops and starts. */

@@ -63,6 +63,8 @@ function createDetectingClient(relay: RelayConfig, options: ClientOptions): Rela
     message: async (agent, text) => (await client()).message(agent, text),
     deliver: async (agent, offer, send) => (await client()).deliver?.(agent, offer, send),
     answer: async (agent, answer) => (await client()).answer?.(agent, answer),
+    whyNotLaunch: async (agent, launch) => (await client()).whyNotLaunch?.(agent, launch),
+    fileText: async (agent, text) => (await client()).fileText?.(agent, text),
     stop: async (agent) => (await client()).stop(agent),
     start: async (agent, launch) => (await client()).start(agent, launch),
     get restart() {

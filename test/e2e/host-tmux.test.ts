@@ -1,30 +1,18 @@
-import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
-import { AGENT_SCRIPT, hasTmux, installAgentAs, launchesIn, startHost } from '../support/host.ts';
+import { describe, expect, it } from 'vitest';
+import { AGENT_SCRIPT, hasTmux, installAgentAs, startHost } from '../support/host.ts';
 import { startServer } from '../support/loopback.ts';
-import { scratchFolder } from '../support/program.ts';
+import { setUpTmux } from '../support/tmux.ts';
 import { until } from '../support/wait.ts';
 
 const FLOOD = Array.from({ length: 300 }, (_, index) => `line ${index + 1}`);
 const HANDOFF = `It's "$(touch pwned)" #(touch pwned) \`touch pwned\`\nkill-server;`;
 
-/** A project, and a tmux server whose socket is in the scratch home. */
-function setUp() {
-  const home = realpathSync(scratchFolder());
-  const project = join(home, 'my shop');
-  mkdirSync(project);
-  const env = { PATH: process.env.PATH, HOME: home, TMUX_TMPDIR: home, SHELL: '/bin/sh', LANG: 'C.UTF-8' };
-  const tmux = (...args) => execFileSync('tmux', ['-f', '/dev/null', ...args], { env, cwd: project }).toString();
-  onTestFinished(() => void spawnSync('tmux', ['kill-server'], { env }));
-  const launched = (count) => until(() => launchesIn(home).length === count && launchesIn(home).at(-1), 'the launch');
-  return { home, project, tmux, launched };
-}
-
 describe.skipIf(!hasTmux)('the host beside real tmux', () => {
   it('finds the agent CLIs of its project, and respawns them with a handoff that stays text', async () => {
-    const { home, project, tmux, launched } = setUp();
+    const { home, project, tmux, launched } = setUpTmux();
     const claude = installAgentAs('claude', home);
     tmux('new-session', '-d', '-s', 'work', '-n', 'Cleo', `${claude} --model 'big one' "Round the totals"`);
     tmux('new-window', '-d', '-n', 'Editor', process.execPath, AGENT_SCRIPT);
@@ -59,7 +47,7 @@ describe.skipIf(!hasTmux)('the host beside real tmux', () => {
   });
 
   it('captures, types to and respawns any program in a matching pane', async () => {
-    const { home, project, tmux, launched } = setUp();
+    const { home, project, tmux, launched } = setUpTmux();
     const command = `MODE=x ${process.execPath} ${AGENT_SCRIPT} "$HOME"`;
     tmux('new-session', '-d', '-s', 'other', 'sleep 600');
     tmux('set-option', '-g', 'history-limit', '400');
@@ -102,7 +90,7 @@ describe.skipIf(!hasTmux)('the host beside real tmux', () => {
   });
 
   it('is not kept from tmux by the connection file of a broker that was killed', async () => {
-    const { home, project, tmux } = setUp();
+    const { home, project, tmux } = setUpTmux();
     const stateDir = join(project, '.agentworkforce/relay');
     mkdirSync(stateDir, { recursive: true });
     const gone = await startServer();
@@ -114,7 +102,7 @@ describe.skipIf(!hasTmux)('the host beside real tmux', () => {
   });
 
   it('watches a pane too small to show a dialog, but does not type into it', async () => {
-    const { home, project, tmux } = setUp();
+    const { home, project, tmux } = setUpTmux();
     tmux('new-session', '-d', '-s', 'Cleo', '-x', '80', '-y', '3', installAgentAs('claude', home));
     const host = await startHost(project, home);
     await host.agent('Cleo');
@@ -122,7 +110,7 @@ describe.skipIf(!hasTmux)('the host beside real tmux', () => {
   });
 
   it('takes any name as it is', async () => {
-    const { home, project, tmux } = setUp();
+    const { home, project, tmux } = setUpTmux();
     const names = ['__proto__', '../a b/%20é#{host};'];
     for (const [index, name] of names.entries()) {
       tmux('new-session', '-d', '-s', `s${index}`, process.execPath, AGENT_SCRIPT);
@@ -140,7 +128,7 @@ describe.skipIf(!hasTmux)('the host beside real tmux', () => {
   });
 
   it('starts an agent again in the shell it quit to, and lets no text reach that shell', async () => {
-    const { home, project, tmux, launched } = setUp();
+    const { home, project, tmux, launched } = setUpTmux();
     const codex = installAgentAs('codex', home);
     const typeInShell = (line) => tmux('send-keys', '-t', 'hand', line, 'Enter');
     tmux('new-session', '-d', '-s', 'other', 'sleep 600');
@@ -159,9 +147,9 @@ describe.skipIf(!hasTmux)('the host beside real tmux', () => {
     await host.agent('hand', (agent) => agent.process === 'exited' && agent.atShell);
     await expect(host.client.type('hand', 'touch pwned')).rejects.toThrow('could reach a shell');
     expect(await host.client.restart('hand', { message: HANDOFF, resumeSessionId: 's-1' })).toEqual({
-      messageCarried: false,
+      messageCarried: true,
     });
-    expect(await launched(2)).toEqual(['resume', 's-1', '--search']);
+    expect(await launched(2)).toEqual(['resume', 's-1', '--search', '--', HANDOFF]);
     await host.client.restart('hand', {});
     expect(await launched(3)).toEqual(['--search', '--', 'Fix the parser']);
 

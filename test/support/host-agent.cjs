@@ -1,4 +1,5 @@
 // A terminal agent for the host's tests. It shows its arguments, echoes each line, and obeys lines that start "do:".
+const { spawn } = require('node:child_process');
 const { appendFileSync } = require('node:fs');
 
 const print = (text) => process.stdout.write(text.replaceAll('\n', '\r\n'));
@@ -7,6 +8,17 @@ const ORDERS = {
   exit() {
     print('Error: boom\n');
     process.exit(3);
+  },
+  quit() {
+    print('Resume this session with:\nclaude --resume s-1\n');
+    process.exit(0);
+  },
+  enter() {
+    process.chdir('../fix');
+  },
+  linger() {
+    process.on('SIGTERM', () => appendFileSync(`${process.env.HOME}/asked-to-end`, ''));
+    print('lingering\n');
   },
   flood: () => print(Array.from({ length: 300 }, (_, index) => `line ${index + 1}\n`).join('')),
   grow: () => held.push(Buffer.alloc(200e6, 1)),

@@ -14,6 +14,10 @@ export interface Sighting extends Pick<Observation, 'name' | 'process' | 'runId'
   recipe?: SpawnRecipe;
   /** How text reaches it. `none` too where what is typed could end up in a shell. */
   input?: 'terminal' | 'messages' | 'none';
+  /** Its CLI does one task and ends. */
+  isHeadless?: boolean;
+  /** What an exit status says of one that has exited. `failed` also where its terminal was lost. */
+  ending?: 'clean' | 'failed';
 }
 
 /** What the host remembers of an agent, through the agent's exit and its own restart. */
@@ -26,8 +30,10 @@ export interface Agent extends Sighting {
   /** Another process held the name before. */
   isSuccessor?: boolean;
   endedAt?: number;
-  /** What the host last did to it, until a new run is seen. */
-  intent?: { to: 'start' | 'stop'; at: number };
+  /** The PATH that it was started with. */
+  path?: string;
+  /** What the host last did to it, until a new run is seen. `launch` is kept while a start is under way. */
+  intent?: { to: 'start' | 'stop'; at: number; launch?: Launch };
 }
 
 export type View = Pick<Observation, 'screen' | 'personAttached' | 'atShell' | 'contextPercentLeft' | 'continuityNote'>;
@@ -46,7 +52,9 @@ export interface Backend {
   /** The relay's own delivery for an agent with no terminal, else the keyboard. */
   write(agent: Agent, text: string): Promise<void>;
   press(agent: Agent, key: Key): Promise<void>;
+  /** Asked before a stop: what would keep it from being started again here, if anything. */
+  whyNotStart?(agent: Agent): Promise<string | undefined>;
   stop(agent: Agent): Promise<void>;
   /** Says whether the launch's message went with it. */
-  start(name: string, recipe: SpawnRecipe, launch: Launch): Promise<boolean>;
+  start(name: string, recipe: SpawnRecipe, launch: Launch, path?: string): Promise<boolean>;
 }

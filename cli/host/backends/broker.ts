@@ -4,9 +4,9 @@ import { SECOND } from '../../../src/domain/duration.ts';
 import { errorMessage } from '../../../src/domain/text.ts';
 import { type BrokerAgent, BrokerApi, hasTerminal, runIdOf } from '../../../src/relays/broker/api.ts';
 import { changedAgents, messagesOf, type News, readNews } from '../../../src/relays/broker/events.ts';
-import { familyOf, spawnRequestFor } from '../../../src/relays/broker/launch.ts';
+import { commandLineFor, spawnRequestFor } from '../../../src/relays/broker/launch.ts';
 import type { Key, Launch } from '../../../src/relays/client.ts';
-import { agentCliIn } from '../agent-clis.ts';
+import { agentCliIn, isHeadless } from '../agent-clis.ts';
 import type { Journal } from '../journal.ts';
 import type { Secrets } from '../secrets.ts';
 import { isInteractiveShell, type ProcessTable, workingFolder } from '../system/processes.ts';
@@ -66,7 +66,6 @@ export class BrokerBackend implements Backend {
     this.#listed = new Map(listed.map((agent) => [agent.name, statusOf(agent, processes)]));
     for (const agent of listed) {
       sightings.set(agent.name, this.#sightingOf(agent, recipes.get(agent.workerPid ?? 0), processes));
-      if (this.#listed.get(agent.name)?.atShell) this.#journal.keep('wasAtShell', true, this.#hostName(agent.name));
     }
     this.#recordMessages([...sightings.keys()], news);
     return [...sightings.values()];
@@ -108,10 +107,8 @@ export class BrokerBackend implements Backend {
     const api = this.#api();
     // A connected broker keeps the name of an agent that has exited until it is released.
     await api.release(name);
-    // The broker types a task without looking, so it gets none for a command that has been seen to lead to a shell.
-    const carries = familyOf(recipe.cli) !== undefined || !this.#journal.recall('wasAtShell', this.#hostName(name));
-    await api.spawn(spawnRequestFor(name, recipe, carries ? launch : {}));
-    return carries;
+    await api.spawn(spawnRequestFor(name, recipe, launch));
+    return commandLineFor(recipe, launch).task === undefined;
   }
 
   /** The list comes before the events, so that an agent missing from it has its ending among them. */
@@ -133,6 +130,7 @@ export class BrokerBackend implements Backend {
     const { name, cli, sessionId } = agent;
     const pid = pidOf(agent, processes);
     const cwd = recipe?.cwd ? resolve(this.#setup.folder, recipe.cwd) : undefined;
+    const found = agentCliIn(processes.tree(pid));
     const isShell = isInteractiveShell(processes.get(pid)?.command().argv ?? (cli ?? '').split(' '));
     const isUnderShell = isShell && !agentCliIn(processes.tree(processes.foreground(pid)?.pid));
     return {
@@ -142,11 +140,12 @@ export class BrokerBackend implements Backend {
       sessionId,
       cli,
       pid,
-      cwd: cwd ?? workingFolder(agent.workerPid) ?? (recipe && this.#setup.folder),
+      cwd: workingFolder(found?.process.pid) ?? cwd ?? workingFolder(agent.workerPid) ?? (recipe && this.#setup.folder),
       terminal: 'Agent Relay',
       startedAt: processes.get(agent.workerPid)?.startedAt,
       recipe,
-      input: hasTerminal(agent) ? (isUnderShell ? 'none' : 'terminal') : 'messages',
+      isHeadless: found && isHeadless(found),
+      input: hasTerminal(agent) ? (isUnderShell || (found && isHeadless(found)) ? 'none' : 'terminal') : 'messages',
     };
   }
 

@@ -1,15 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import { errorMessage } from '../../../src/domain/text.ts';
-import { run } from '../system/run.ts';
+import { findProgram, run } from '../system/run.ts';
 
 /** The pane option that names an agent. The host sets it on the panes that it opens. */
 export const NAME_OPTION = '@agent-name';
+/** Set on a pane that stays on exit only for the host's sake. */
+export const WATCHED_OPTION = '@progress-tracker-watched';
 
 const PANE_FIELDS = {
   id: 'pane_id',
   server: 'start_time',
   pid: 'pane_pid',
   dead: 'pane_dead',
+  status: 'pane_dead_status',
+  signal: 'pane_dead_signal',
+  remainsOnExit: 'remain-on-exit',
+  watched: WATCHED_OPTION,
   tty: 'pane_tty',
   folder: 'pane_current_path',
   startCommand: 'pane_start_command',
@@ -33,11 +39,15 @@ export class Tmux {
     this.#socket = socket === undefined ? [] : [socket.includes('/') ? '-S' : '-L', socket];
   }
 
+  /** tmux gives a new process the PATH of the client that asks for it, so this client is given `path`. */
+  async launch(command: string[], path: string | undefined): Promise<string> {
+    const tmux = findProgram('tmux', process.env.PATH ?? '') ?? 'tmux';
+    return run(tmux, this.#argsOf([command]), { env: { ...process.env, PATH: path ?? process.env.PATH } });
+  }
+
   /** Runs the commands one straight after the other, and gives their output. */
   run(commands: string[][], input?: string): Promise<string> {
-    // tmux would take a semicolon at the end of an argument for the end of the command.
-    const args = commands.flatMap((command) => [';', ...command.map((arg) => arg.replace(/;$/, '\\;'))]).slice(1);
-    return run('tmux', ['-u', ...this.#socket, ...args], { input });
+    return run('tmux', this.#argsOf(commands), { input });
   }
 
   /** Each command's output by itself. */
@@ -63,6 +73,12 @@ export class Tmux {
     });
     // A window that is linked into several sessions is listed for each.
     return [...new Map(panes.toReversed().map((pane) => [pane.id, pane])).values()].reverse();
+  }
+
+  #argsOf(commands: string[][]): string[] {
+    // tmux would take a semicolon at the end of an argument for the end of the command.
+    const args = commands.flatMap((command) => [';', ...command.map((arg) => arg.replace(/;$/, '\\;'))]).slice(1);
+    return ['-u', ...this.#socket, ...args];
   }
 }
 

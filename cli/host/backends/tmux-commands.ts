@@ -1,5 +1,7 @@
 import type { SpawnRecipe } from '../../../src/config/schema.ts';
 
+export const SCRIPT_ENDING = '.launch.sh';
+
 const TMUX_WORD = /"((?:[^"\\]|\\.)*)"|'([^']*)'|((?:[^ \\]|\\.)+)/gs;
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', s: ' ', t: '\t', v: '\v' };
 /** A part of a word that means to a shell just what it says. */
@@ -28,15 +30,14 @@ export function startCommandOf(cli: string, args: string[]): string[] {
   return argv.length > 1 ? argv : [quote(argv[0] ?? '')];
 }
 
-/** A line for an interactive shell. Undefined when quoting cannot be trusted to keep it one command. */
-export function shellLineOf(cli: string, args: string[], cwd: string | undefined): string | undefined {
-  const argv = [...programWords(cli), ...args];
-  if (/[\p{Cc}\\]/u.test([...argv, cwd].join(''))) return undefined;
-  return `${cwd ? `cd ${quote(cwd)} && ` : ''}${argv.map(quote).join(' ')}`;
+/** A script that becomes the agent, for arguments that are too long for tmux or must not be typed into a shell. */
+export function launchScriptOf(cli: string, args: string[], cwd: string, path: string | undefined): string {
+  const steps = [`cd ${quote(cwd)}`, ...(path === undefined ? [] : [`export PATH=${quote(path)}`])];
+  return `rm -f "$0"\n${[...steps, `exec ${[...programWords(cli), ...args].map(quote).join(' ')}`].join(' && ')}\n`;
 }
 
 /** A configured `cli` may have arguments of its own. A path is taken whole. */
-function programWords(cli: string): string[] {
+export function programWords(cli: string): string[] {
   return (!cli.startsWith('/') && plainWords(cli)) || [cli];
 }
 
@@ -51,6 +52,6 @@ function plainWords(line: string): string[] | undefined {
   return /=|^(?:exec|command|source|time|\.|)$/.test(words[0] ?? '') ? undefined : words;
 }
 
-function quote(word: string): string {
+export function quote(word: string): string {
   return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

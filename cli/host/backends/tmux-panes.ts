@@ -1,12 +1,16 @@
 import { basename } from 'node:path';
 import type { SpawnRecipe } from '../../../src/config/schema.ts';
+import { SECOND } from '../../../src/domain/duration.ts';
 import { matchesPattern } from '../../../src/domain/text.ts';
-import { agentCliIn, agentCliOf } from '../agent-clis.ts';
+import { agentCliIn, agentCliOf, exactArgvOf, type FoundCli, isHeadless } from '../agent-clis.ts';
 import { isInteractiveShell, type Process, type ProcessTable } from '../system/processes.ts';
 import { readsKeys } from '../system/tty.ts';
 import type { Agent, Sighting } from './backend.ts';
 import type { Pane } from './tmux-client.ts';
-import { recipeOfStartCommand } from './tmux-commands.ts';
+import { recipeOfStartCommand, SCRIPT_ENDING } from './tmux-commands.ts';
+
+/** What ends sooner in a shell is a person's command. */
+const MIN_JOB_MS = 10 * SECOND;
 
 export interface TmuxSetup {
   folder: string;
@@ -24,7 +28,9 @@ export function isAgentPane(pane: Pane, processes: ProcessTable, { folder, patte
   if (tree.some((each) => basename(each.command().argv[0] ?? '').startsWith('agent-relay'))) return false;
   const runsCli = agentCliIn(processes.tree(programOf(pane, processes)?.pid)) !== undefined;
   if (patterns.length === 0) return runsCli && isInside(pane.folder, folder);
-  return isNamed(pane, patterns) && (runsCli || !tree.some((each) => each.pid === process.pid));
+  const job = programOf(pane, processes);
+  const isJustAShell = isShellPane(pane, processes) && (!job || Date.now() - job.startedAt < MIN_JOB_MS);
+  return isNamed(pane, patterns) && (runsCli || !(isJustAShell || tree.some((each) => each.pid === process.pid)));
 }
 
 export function nameOf(pane: Pane): string {
@@ -49,7 +55,9 @@ export async function sightingOf(name: string, pane: Pane, processes: ProcessTab
     return isHeld ? { name, process: 'running', runId: known.runId, input: 'none' } : { name, process: 'exited' };
   }
 
-  const recipe = inShell ? found && typedRecipe(program, found) : recipeOfStartCommand(pane.startCommand);
+  const isByHand = inShell || pane.startCommand.includes(SCRIPT_ENDING);
+  const recipe = isByHand ? found && typedRecipe(program, found) : recipeOfStartCommand(pane.startCommand);
+  const headless = found && isHeadless(found);
   const isUnderShell = inShell || processes.foreground(program.pid) !== program;
   return {
     name,
@@ -61,7 +69,8 @@ export async function sightingOf(name: string, pane: Pane, processes: ProcessTab
     terminal: `tmux ${pane.session}:${pane.windowIndex}.${pane.index}`,
     startedAt: program.startedAt,
     recipe: recipe && { ...recipe, cwd: pane.folder },
-    input: !isUnderShell || found || (await readsKeys(pane.tty)) ? 'terminal' : 'none',
+    isHeadless: headless,
+    input: !headless && (!isUnderShell || found || (await readsKeys(pane.tty))) ? 'terminal' : 'none',
   };
 }
 
@@ -76,10 +85,10 @@ function programOf(pane: Pane, processes: ProcessTable): Process | undefined {
   return isShellPane(pane, processes) ? processes.foreground(pid) : processes.get(pid);
 }
 
-function typedRecipe(program: Process, found: { process: Process; argv: string[] }): SpawnRecipe | undefined {
+function typedRecipe(program: Process, found: FoundCli): SpawnRecipe | undefined {
   const { argv, exact } = program.command();
-  const [cli = '', ...args] = found.process === program ? found.argv : argv;
-  return exact ? { cli, args } : undefined;
+  const [cli, ...args] = (found.process === program ? exactArgvOf(found) : exact && argv) || [];
+  return cli === undefined ? undefined : { cli, args };
 }
 
 function isNamed({ session, window, givenName }: Pane, patterns: string[]): boolean {

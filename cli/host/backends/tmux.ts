@@ -1,24 +1,34 @@
 import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { SpawnRecipe } from '../../../src/config/schema.ts';
 import { MINUTE, SECOND } from '../../../src/domain/duration.ts';
-import { errorMessage } from '../../../src/domain/text.ts';
+import { errorMessage, matchesPattern } from '../../../src/domain/text.ts';
 import { renderScreen } from '../../../src/reading/terminal/render.ts';
 import { commandLineFor } from '../../../src/relays/broker/launch.ts';
 import { type Key, type Launch, ROWS_CLEARED } from '../../../src/relays/client.ts';
+import { agentCliOf, ownProcesses } from '../agent-clis.ts';
 import type { Journal } from '../journal.ts';
+import { KeyedQueue } from '../keyed-queue.ts';
 import { liveLines, recordLog } from '../log.ts';
+import { privateFolder } from '../private-files.ts';
+import type { HostSettings } from '../settings.ts';
 import { endProcesses, ProcessTable } from '../system/processes.ts';
-import { discardInput } from '../system/tty.ts';
+import { discardInput, readsKeys } from '../system/tty.ts';
 import type { Agent, Backend, Sighting, View } from './backend.ts';
 import { literal, NAME_OPTION, type Pane, Tmux } from './tmux-client.ts';
-import { shellLineOf, startCommandOf } from './tmux-commands.ts';
+import { launchScriptOf, quote, SCRIPT_ENDING, startCommandOf } from './tmux-commands.ts';
+import { type Exit, Exits, readExit } from './tmux-exits.ts';
 import { readPaneLog } from './tmux-log.ts';
 import { isAgentPane, isShellPane, nameOf, sightingOf, type TmuxSetup } from './tmux-panes.ts';
 
 /** A terminal left attached overnight is not a person. One used this recently is. */
 const PERSON_LINGERS_MS = 5 * MINUTE;
-/** tmux refuses a command line of 16 kB. A handoff that would pass this is typed afterwards. */
+/** tmux refuses a command line of 16 kB. A longer one goes in a script. */
 const MAX_COMMAND_BYTES = 14_000;
+/** A program that waits for a line has read it by then. */
+const READ_MS = 500;
 const KEY_NAMES: Record<Key, string[]> = {
   enter: ['Enter'],
   escape: ['Escape'],
@@ -32,7 +42,11 @@ interface Place {
   pane: string;
   session: string;
   isShell: boolean;
+  /** The pane's process, and the file in which tmux will write how that ended. */
+  exit?: { pid: string; path?: string };
 }
+
+type Settings = Pick<HostSettings, 'stateDir' | 'readOnly' | 'agents'>;
 
 /** Agents in tmux, one to a pane. */
 export class TmuxBackend implements Backend {
@@ -40,14 +54,19 @@ export class TmuxBackend implements Backend {
   readonly present = true;
   readonly #setup: TmuxSetup;
   readonly #journal: Journal;
+  readonly #settings: Settings;
   readonly #tmux: Tmux;
+  readonly #exits: Exits;
+  readonly #queue = new KeyedQueue();
   readonly #logReadAt = new Map<string, number>();
   #panes = new Map<string, Pane & { atShell: boolean }>();
 
-  constructor(setup: TmuxSetup, journal: Journal) {
+  constructor(setup: TmuxSetup, journal: Journal, settings: Settings) {
     this.#setup = setup;
     this.#journal = journal;
+    this.#settings = settings;
     this.#tmux = new Tmux(setup.socket);
+    this.#exits = new Exits(this.#tmux, settings.stateDir);
   }
 
   async list(known: Agent[]): Promise<Sighting[]> {
@@ -69,16 +88,31 @@ export class TmuxBackend implements Backend {
       const wanted = await this.#nameFor(pane, processes, placed);
       if (wanted === undefined) continue;
       const name = panes.has(wanted) ? `${wanted}-${pane.id.slice(1)}` : wanted;
-      const place = { name, pane: keyOf(pane), session: pane.session, isShell: isShellPane(pane, processes) };
-      this.#journal.keep('place', place, name);
       panes.set(name, { ...pane, atShell: processes.atShell(Number(pane.pid)) });
       const before = known.find((agent) => agent.name === name);
-      sightings.push(await sightingOf(name, pane, processes, before));
+      const seen = await sightingOf(name, pane, processes, before);
+      // tmux has yet to learn the status of a process that ended this instant.
+      if (before?.process === 'running' && pane.dead !== '1' && !processes.get(Number(pane.pid))) {
+        sightings.push({ name, process: 'running', runId: before.runId, input: 'none' });
+        continue;
+      }
+      const isShell = isShellPane(pane, processes);
+      const exit = isShell ? undefined : await this.#watchExit(pane, placed, seen);
+      this.#journal.keep(
+        'place',
+        { name, pane: keyOf(pane), session: pane.session, isShell, exit } satisfies Place,
+        name,
+      );
+      if (seen.process === 'running') sightings.push(seen);
+      else if (!isShell) sightings.push({ ...seen, ending: endingOf(pane, before) });
+      else sightings.push(this.#isJustAJob(pane, before) ? { name, process: 'released' } : seen);
     }
     this.#panes = panes;
-    // A crash leaves the shell standing, so a shell that is gone from a live server was closed by a person.
-    const closed = places.filter(({ name, isShell }) => isShell && all.length > 0 && !panes.has(name));
-    return [...sightings, ...closed.map(({ name }): Sighting => ({ name, process: 'released' }))];
+    const gone = known.flatMap((agent) => {
+      const place = panes.has(agent.name) ? undefined : places.find(({ name }) => name === agent.name);
+      return place ? sightingWithoutPane(agent, place, all[0]?.server) : [];
+    });
+    return [...sightings, ...gone];
   }
 
   async view({ name }: Pick<Agent, 'name'>): Promise<View | undefined> {
@@ -116,44 +150,75 @@ export class TmuxBackend implements Backend {
 
   async press({ name, pid }: Agent, key: Key): Promise<void> {
     const pane = this.#paneOf(name);
+    const notReading = new Error(`${name} is not reading its terminal, so what was typed has been taken back`);
     // Should the agent die with a whole line unread, the shell below it would run that line.
-    if (key === 'enter' && pid !== Number(pane.pid) && discardInput(pane.tty)) {
-      throw new Error(`${name} is not reading its terminal, so what was typed has been taken back`);
-    }
+    if (key === 'enter' && pid !== Number(pane.pid) && discardInput(pane.tty)) throw notReading;
     await this.#tmux.run([['send-keys', '-t', pane.id, ...KEY_NAMES[key]]]);
+    // In line mode the terminal shows the text whether or not anything reads it, as under a script that loops.
+    if (key !== 'enter' || (await readsKeys(pane.tty))) return;
+    await sleep(READ_MS);
+    if (discardInput(pane.tty)) throw notReading;
+  }
+
+  async whyNotStart({ name, process }: Agent): Promise<string | undefined> {
+    const pane = this.#shellOf(name);
+    if (!pane) return undefined;
+    const isInUse = (process !== 'running' && !pane.atShell) || (await this.view({ name }))?.personAttached;
+    return isInUse ? 'the shell in its pane is in use' : undefined;
   }
 
   /** Ends the agent's processes and leaves its pane, with its last output, to be started in again. */
   async stop({ name, pid }: Agent): Promise<void> {
     const pane = this.#paneOf(name);
-    if (pid === Number(pane.pid)) await this.#tmux.run([['set-option', '-p', '-t', pane.id, 'remain-on-exit', 'on']]);
+    if (pid === Number(pane.pid)) await this.#exits.keepOpen(pane);
     else discardInput(pane.tty);
-    await endProcesses(pid);
+    await endProcesses(ownProcesses(await ProcessTable.read(), pid));
   }
 
-  async start(name: string, recipe: SpawnRecipe, launch: Launch): Promise<boolean> {
-    const pane = this.#panes.get(name);
-    const { resumeSessionId } = launch;
-    const bare = commandLineFor({ ...recipe, task: undefined }, { resumeSessionId });
-    const full = commandLineFor(recipe, launch);
-    if (pane && pane.dead !== '1' && this.#journal.recall<Place>('place', name)?.isShell) {
-      // Its shell has the environment that it needs. Only the recipe is typed there, never the caller's text.
-      const line = shellLineOf(recipe.cli, (launch.message ? bare : full).args, recipe.cwd);
-      if (!line) throw new Error(`The command of ${name} cannot be typed into a shell safely`);
-      if (!pane.atShell || (await this.view({ name }))?.personAttached) {
+  async start(name: string, recipe: SpawnRecipe, launch: Launch, path?: string): Promise<boolean> {
+    const { args, task } = commandLineFor(recipe, launch);
+    const cwd = recipe.cwd ?? this.#setup.folder;
+    const script = (): string[] => {
+      const file = join(privateFolder(this.#settings.stateDir, 'launches'), `${randomUUID()}${SCRIPT_ENDING}`);
+      writeFileSync(file, launchScriptOf(recipe.cli, args, cwd, path), { mode: 0o600 });
+      return ['sh', file];
+    };
+    const shell = this.#shellOf(name);
+    if (shell) {
+      // Its shell has the environment that it needs. Only the script's name is typed there, never the caller's text.
+      if (!shell.atShell || (await this.view({ name }))?.personAttached) {
         throw new Error(`The shell in the pane of ${name} is in use`);
       }
-      await this.#tmux.run([['send-keys', '-t', pane.id, 'C-e', 'C-u']]);
-      await this.#paste(pane, line);
-      await this.#tmux.run([['send-keys', '-t', pane.id, 'Enter']]);
-      return false;
+      await this.#tmux.run([['send-keys', '-t', shell.id, 'C-e', 'C-u']]);
+      await this.#paste(shell, script().map(quote).join(' '));
+      await this.#tmux.run([['send-keys', '-t', shell.id, 'Enter']]);
+      return task === undefined;
     }
-    const fits = Buffer.byteLength(full.args.join(' ')) < MAX_COMMAND_BYTES;
-    const command = startCommandOf(recipe.cli, (fits ? full : bare).args);
-    const where = ['-c', literal(recipe.cwd ?? this.#setup.folder)];
-    if (pane) await this.#tmux.run([['respawn-pane', '-k', '-t', pane.id, ...where, '--', ...command]]);
-    else await this.#openPane(name, [...where, '--', ...command]);
-    return fits && full.task === undefined;
+    const fits = Buffer.byteLength(args.join(' ')) < MAX_COMMAND_BYTES;
+    const rest = ['-c', literal(cwd), '--', ...(fits ? startCommandOf(recipe.cli, args) : script())];
+    const pane = this.#panes.get(name);
+    const isClosing = pane?.watched === '1';
+    if (pane && !isClosing) await this.#tmux.launch(['respawn-pane', '-k', '-t', pane.id, ...rest], path);
+    // One at a time, or two agents would both find their session missing, and both make it.
+    else await this.#queue.take('open', () => this.#openPane(name, rest, path));
+    return task === undefined;
+  }
+
+  #shellOf(name: string): (Pane & { atShell: boolean }) | undefined {
+    const pane = this.#panes.get(name);
+    return pane?.dead !== '1' && this.#journal.recall<Place>('place', name)?.isShell ? pane : undefined;
+  }
+
+  /** A command that a person ran in a shell is meant to end, unless they have named it as an agent. */
+  #isJustAJob(pane: Pane, agent: Agent | undefined): boolean {
+    const isConfigured = Object.keys(this.#settings.agents).some((each) => matchesPattern(each, agent?.name ?? ''));
+    return !agent || !(agentCliOf(agent.cli ?? '') || agent.recipe || pane.givenName || isConfigured);
+  }
+
+  async #watchExit(pane: Pane, placed: Place | undefined, { process }: Sighting): Promise<Place['exit']> {
+    if (placed?.exit?.pid === pane.pid || process !== 'running' || this.#settings.readOnly) return placed?.exit;
+    // The pane may have closed by now, and tmux before 3.2 has no hooks for one pane.
+    return { pid: pane.pid, path: await this.#exits.watch(pane).catch(() => undefined) };
   }
 
   async #nameFor(pane: Pane, processes: ProcessTable, placed: Place | undefined): Promise<string | undefined> {
@@ -165,12 +230,12 @@ export class TmuxBackend implements Backend {
     return name;
   }
 
-  async #openPane(name: string, rest: string[]): Promise<void> {
+  async #openPane(name: string, rest: string[], path: string | undefined): Promise<void> {
     const session = this.#journal.recall<Place>('place', name)?.session ?? 'agents';
     const exists = (await this.#tmux.panes()).some((pane) => pane.session === session);
     const open = exists ? ['new-window', '-t', `=${session}:`] : ['new-session', '-s', literal(session)];
     const printed = ['-d', '-P', '-F', '#{start_time} #{pane_id}', '-n', literal(name)];
-    const [server = '', id = ''] = (await this.#tmux.run([[...open, ...printed, ...rest]])).trim().split(' ');
+    const [server = '', id = ''] = (await this.#tmux.launch([...open, ...printed, ...rest], path)).trim().split(' ');
     this.#journal.keep('place', { name, pane: keyOf({ server, id }), session, isShell: false } satisfies Place, name);
     await this.#tmux.run([['set-option', '-p', '-t', id, NAME_OPTION, name]]);
   }
@@ -190,6 +255,23 @@ export class TmuxBackend implements Backend {
     if (!pane) throw new Error(`The pane of ${name} is gone`);
     return pane;
   }
+}
+
+/** A wrapper's exit status may not be its CLI's. 130 is how a program reports Ctrl-C. */
+function endingOf({ status, signal }: Exit, agent: Agent | undefined): Sighting['ending'] {
+  if (!status && !signal) return undefined;
+  if (status !== '0' && status !== '130' && signal !== '2') return 'failed';
+  return agentCliOf(agent?.recipe?.cli ?? '') ? 'clean' : undefined;
+}
+
+/** A crash leaves a shell standing, and a watched pane an exit status. With neither, a person closed the pane. */
+function sightingWithoutPane(agent: Agent, place: Place, server: string | undefined): Sighting {
+  const { name } = agent;
+  const exit = readExit(place.exit?.path);
+  if (exit) return { name, process: 'exited', ending: endingOf(exit, agent) };
+  const isSameServer = place.pane.startsWith(`${server}%`);
+  if (!isSameServer) return { name, process: 'exited', ending: 'failed' };
+  return { name, process: place.isShell || (place.exit?.path && agent.process === 'running') ? 'released' : 'exited' };
 }
 
 /** A new server gives out the old ids again. */

@@ -1,6 +1,7 @@
 import type { Session } from '../../../src/clis/cli.ts';
 import { createTranscriptReader, type TranscriptReader } from '../../../src/reading/transcripts.ts';
 import type { CliHomes } from '../../cli-homes.ts';
+import { ownProcesses } from '../agent-clis.ts';
 import type { Agent } from '../backends/backend.ts';
 import type { Journal } from '../journal.ts';
 import type { Roster } from '../roster.ts';
@@ -33,7 +34,7 @@ export class Transcripts {
     const cli = transcriptCliOf(agent);
     if (!cli) return;
     const alone = this.#roster.runningIn(agent.cwd).filter((each) => transcriptCliOf(each) === cli).length === 1;
-    const pids = processes.tree(agent.pid).map((each) => each.pid);
+    const pids = ownProcesses(processes, agent.pid).map((each) => each.pid);
     const session = findSession(cli, { agent, home: this.#homes[cli.name] ?? '', pids, alone });
     if (session) this.#roster.update(agent.name, { sessionId: session.id });
 
@@ -73,6 +74,8 @@ export class Transcripts {
       const events = linesOf(tail.bytes)
         .flatMap((line) => reader.read(line))
         .map((event) => ({ ...event, at: event.at ?? Date.now() }))
+        // The turn that the host cuts off to stop an agent is no person's Escape.
+        .filter((event) => !agent.intent || event.kind !== 'interrupted')
         .filter((event) => !isInherited || event.at >= agent.startedAt - START_SLACK_MS);
       const next = { position: tail.position, runId: agent.runId };
       this.#journal.atomically(() => {

@@ -90,6 +90,6 @@ function tmuxServers({ settings, journal, roster, census, names, former }: Searc
       await census.take(processes);
       return [...inUse, ...census.agents.flatMap(({ tmuxSocket }) => tmuxSocket ?? [])];
     },
-    open: (socket) => new TmuxBackend({ folder: settings.folder, socket, patterns: [], choose }, journal),
+    open: (socket) => new TmuxBackend({ folder: settings.folder, socket, patterns: [], choose }, journal, settings),
   };
 }

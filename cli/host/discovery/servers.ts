@@ -64,6 +64,8 @@ export class Servers implements Backend {
   readLog: Backend['readLog'] = (agent, ...rest) => this.#pass(agent, (backend, own) => backend.readLog(own, ...rest));
   write: Backend['write'] = (agent, ...rest) => this.#pass(agent, (backend, own) => backend.write(own, ...rest));
   press: Backend['press'] = (agent, ...rest) => this.#pass(agent, (backend, own) => backend.press(own, ...rest));
+  whyNotStart = (agent: Agent): Promise<string | undefined> =>
+    this.#pass(agent, async (backend, own) => backend.whyNotStart?.(own));
   stop: Backend['stop'] = (agent, ...rest) => this.#pass(agent, (backend, own) => backend.stop(own, ...rest));
   start: Backend['start'] = (name, ...rest) => this.#pass({ name }, (backend, own) => backend.start(own.name, ...rest));
 

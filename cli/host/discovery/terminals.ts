@@ -1,4 +1,4 @@
-import { agentCliIn } from '../agent-clis.ts';
+import { agentCliIn, isHeadless } from '../agent-clis.ts';
 import type { Agent, Backend, Sighting, View } from '../backends/backend.ts';
 import { runIdOf } from '../backends/tmux-panes.ts';
 import type { Roster } from '../roster.ts';
@@ -65,8 +65,10 @@ export class TerminalBackend implements Backend {
   start = outOfReach;
 }
 
-function running({ pid, startedAt, terminal }: Process): Omit<Sighting, 'name'> {
-  return { process: 'running', pid, startedAt, terminal, input: 'none' };
+function running(process: Process): Omit<Sighting, 'name'> {
+  const { pid, startedAt, terminal } = process;
+  const found = agentCliIn([process]);
+  return { process: 'running', pid, startedAt, terminal, input: 'none', isHeadless: found && isHeadless(found) };
 }
 
 /** A crash leaves the terminal open, so one that has gone too was closed by a person. */

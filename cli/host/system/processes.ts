@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listFolder } from './files.ts';
+import { listFolder, statFile } from './files.ts';
 import { run } from './run.ts';
 
 export interface Process {
@@ -17,8 +17,8 @@ export interface Process {
   /** With the pid, tells this process from any other that had or will have it. */
   birth: string;
   startedAt: number;
-  /** `ps` loses the gaps between arguments, so only an exact list may be run again. */
-  command(): { argv: string[]; exact: boolean };
+  /** Only an exact list may be run again. `spaced`: it is from `ps`, where a space may be inside an argument. */
+  command(): { argv: string[]; exact: boolean; spaced?: boolean };
   memoryKb(): number;
 }
 
@@ -26,6 +26,7 @@ const SHELLS = new Set(['sh', 'bash', 'zsh', 'fish', 'dash', 'ash', 'ksh', 'mksh
 const SHELL_OPTIONS_WITH_VALUE = new Set(['-o', '-O', '--rcfile', '--init-file']);
 const MS_PER_CLOCK_TICK = 10;
 const PTS_MAJOR = 136;
+const MAX_WORDS_IN_PATH = 8;
 const STOP_GRACE_MS = 3000;
 
 /** A shell that runs what is typed, as against one that runs a script. */
@@ -90,9 +91,10 @@ export class ProcessTable {
   }
 }
 
-/** Asks a process and all below it to end, and kills those that have not after a grace period. */
-export async function endProcesses(pid: number | undefined): Promise<void> {
-  let left = (await ProcessTable.read()).tree(pid);
+/** Asks processes to end, and kills those that have not after a grace period. The first of them must end. */
+export async function endProcesses(processes: Process[]): Promise<void> {
+  const pid = processes[0]?.pid;
+  let left = processes;
   for (const signal of ['SIGTERM', 'SIGKILL']) {
     for (const each of left) whileAlive(() => String(process.kill(each.pid, signal)));
     for (const deadline = Date.now() + STOP_GRACE_MS; left.length > 0 && Date.now() < deadline; ) {
@@ -182,8 +184,20 @@ export async function fromPs(): Promise<Process[]> {
       title: argv[0] ?? '',
       birth: String(startedAt),
       startedAt,
-      command: () => ({ argv, exact: argv.slice(1).every((arg) => arg.startsWith('-')) }),
+      command: () => commandOfWords(argv),
       memoryKb: () => Number(rss),
     };
   });
+}
+
+/** Puts together the path of the program, and of a script that it runs, where `ps` has split one at a space. */
+export function commandOfWords(words: string[]): ReturnType<Process['command']> {
+  const argv = [...words];
+  for (const at of [0, 1]) {
+    const pathOf = (end: number): string => argv.slice(at, end + 1).join(' ');
+    const ends = argv[at]?.startsWith('/') ? [...argv.keys()].slice(at, at + MAX_WORDS_IN_PATH) : [];
+    const end = ends.find((each) => statFile(pathOf(each)));
+    if (end !== undefined) argv.splice(at, end - at + 1, pathOf(end));
+  }
+  return { argv, exact: argv.slice(1).every((arg) => arg.startsWith('-')), spaced: true };
 }

@@ -1,5 +1,8 @@
 import { execFile } from 'node:child_process';
+import { accessSync, constants } from 'node:fs';
+import { resolve as resolvePath } from 'node:path';
 import { SECRET_VARIABLES } from '../secrets.ts';
+import { statFile } from './files.ts';
 
 const TIMEOUT_MS = 10_000;
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
@@ -24,4 +27,19 @@ export function run(program: string, args: string[], { env = process.env, input 
     // A program that quits without reading its input has already been reported above.
     child.stdin?.on('error', () => {}).end(input);
   });
+}
+
+/** The file that a shell with this PATH would run. */
+export function findProgram(program: string, path: string, cwd = '.'): string | undefined {
+  const folders = program.includes('/') ? [''] : path.split(':');
+  return folders.map((folder) => resolvePath(cwd, folder, program)).find(isExecutable);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statFile(path) !== undefined;
+  } catch {
+    return false;
+  }
 }

@@ -1,5 +1,6 @@
 import type { AgentCli } from '../cli.ts';
 import { hooks } from './hooks.ts';
+import { launch } from './launch.ts';
 import { screen } from './screen.ts';
 import { tools } from './tools.ts';
 import { transcript } from './transcript.ts';
@@ -13,4 +14,5 @@ export const gemini: AgentCli = {
   screen,
   hooks,
   transcript,
+  launch,
 };

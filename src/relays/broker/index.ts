@@ -2,8 +2,10 @@ import type { RelayConfig } from '../../config/schema.ts';
 import { type Launch, type RelayClient, RelayError } from '../client.ts';
 import type { ClientOptions } from '../http.ts';
 import { BrokerApi, hasTerminal } from './api.ts';
-import { spawnRequestFor } from './launch.ts';
+import { commandLineFor, fitsArgument, launcherOf, promptOf, spawnRequestFor } from './launch.ts';
 import { type Broker, look, poll, recipeFor } from './observe.ts';
+
+const MAX_TYPED_TASK_CHARS = 12_000;
 
 /** A client for an Agent Relay broker. It has no restart route, so the caller stops and starts. */
 export function createBrokerClient(relay: RelayConfig, options: ClientOptions): RelayClient {
@@ -24,6 +26,7 @@ export function createBrokerClient(relay: RelayConfig, options: ClientOptions): 
     press: (agent, key) => api.press(agent, key),
     message: (agent, text) => api.send(agent, text),
     stop: (agent) => api.release(agent),
+    whyNotLaunch: (agent, launch) => Promise.resolve(whyNotLaunch(relay, agent, launch)),
     start: (agent, launch) => start(broker, agent, launch),
   };
 }
@@ -35,7 +38,22 @@ async function start({ api, relay }: Broker, name: string, launch: Launch): Prom
   // A connected broker keeps the name of an agent that has exited until it is released.
   await api.release(name);
   await api.spawn(spawnRequestFor(name, recipe, launch));
-  return { messageCarried: true };
+  return { messageCarried: commandLineFor(recipe, launch).task === undefined };
+}
+
+function whyNotLaunch(relay: RelayConfig, name: string, launch: Launch): string | undefined {
+  const recipe = recipeFor(relay, name);
+  if (!recipe) return undefined;
+  const [launcher, prompt = ''] = [launcherOf(recipe.cli), promptOf(recipe, launch)];
+  if (launcher ? !fitsArgument(prompt) : prompt.length > MAX_TYPED_TASK_CHARS) {
+    return 'its task is too long to pass whole through a broker alone. The host program can pass it';
+  }
+  const makesWorktree = recipe.args.some(
+    (arg, at) => /^(?:-w|--worktree)$/.test(arg) && launcher && (recipe.args[at + 1] ?? '-').startsWith('-'),
+  );
+  return makesWorktree && launch.message
+    ? 'its recipe would start it in a new, empty worktree. Name the worktree there, or run the host program'
+    : undefined;
 }
 
 async function isRunning(api: BrokerApi, name: string): Promise<boolean> {

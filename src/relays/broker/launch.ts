@@ -1,3 +1,4 @@
+import { splitPrompt, withoutOptions } from '../../clis/arguments.ts';
 import type { Launcher } from '../../clis/cli.ts';
 import { cliWith } from '../../clis/index.ts';
 import type { SpawnRecipe } from '../../config/schema.ts';
@@ -5,46 +6,55 @@ import type { Launch } from '../client.ts';
 
 export type SpawnRequest = SpawnRecipe & { name: string };
 
+const MAX_ARGUMENT_BYTES = 100_000;
 /** It ends up on a command line, so it must not look like a flag. */
 const SESSION_ID = /^\w[\w-]*$/;
 
 /** The CLIs that take a prompt as an argument and can resume a conversation. `cli` may be a path, or have arguments. */
 export function familyOf(cli: string): string | undefined {
-  const program = /^\S*/.exec(cli.trim())?.[0].split(/[\\/]/).at(-1);
-  return cliWith('launch', program?.split(/[.:]/)[0]?.toLowerCase())?.name;
+  const named = (path = ''): string | undefined =>
+    cliWith('launch', path.split(/[\\/]/).at(-1)?.split(/[.:]/)[0]?.toLowerCase())?.name;
+  // The spaces of "/Users/a b/bin/claude" are in its path, and those of "/bin/env A=1 /bin/claude" are not.
+  const isOnePath = cli.startsWith('/') && !/\s[/.-]/.test(cli);
+  return named(/^\S*/.exec(cli.trim())?.[0]) ?? (isOnePath ? named(cli) : undefined);
 }
 
 export function launcherOf(cli: string): Launcher | undefined {
   return cliWith('launch', familyOf(cli))?.launch;
 }
 
-/**
- * The arguments that start `recipe` for this launch, and the text that is left to be typed because they cannot hold it.
- * Claude and Codex get theirs as an argument, since a typed task stalls in Codex and is held up in a resumed Claude.
- */
+/** Whether a text can be one argument. Linux takes 128 KiB. */
+export function fitsArgument(text: string): boolean {
+  return new TextEncoder().encode(text).length <= MAX_ARGUMENT_BYTES;
+}
+
+/** What a launch is to tell the agent. A resumed conversation has its task already. */
+export function promptOf(recipe: SpawnRecipe, launch: Launch): string | undefined {
+  return launch.message ?? (launcherOf(recipe.cli) && sessionOf(launch) ? undefined : recipe.task);
+}
+
+/** The arguments that start `recipe` for this launch, and the text that is left to be typed because they cannot hold it. */
 export function commandLineFor(recipe: SpawnRecipe, launch: Launch): { args: string[]; task?: string } {
   const launcher = launcherOf(recipe.cli);
-  if (!launcher) return { args: recipe.args, task: launch.message ?? recipe.task };
+  const prompt = promptOf(recipe, launch)?.replaceAll('\0', '');
+  if (!launcher) return { args: recipe.args, task: prompt };
 
-  const session = SESSION_ID.test(launch.resumeSessionId ?? '') ? launch.resumeSessionId : undefined;
-  const prompt = launch.message ?? (session ? undefined : recipe.task);
+  const session = sessionOf(launch);
   // With nothing to add, a prompt or session that the recipe names itself stands.
   if (!prompt && !session) return { args: recipe.args };
 
-  const args = launcher.withSession(withoutConversation(launcher, recipe.args), session);
+  const { options } = splitPrompt(launcher, recipe.args);
+  const args = launcher.withSession(withoutOptions(options, launcher.session), session);
+  if (!prompt) return { args: args.filter((arg) => !launcher.takesPrompt?.test(arg)) };
   // `--` keeps the prompt from being read as a flag, a subcommand or one more value of the option before it.
-  return { args: prompt ? [...args, '--', prompt.replaceAll('\0', '')] : args };
+  return { args: launcher.withPrompt?.(args, prompt) ?? [...args, '--', prompt] };
 }
 
+/** It has no `task`: the broker would type that unseen, and press Enter for minutes after, on whatever dialog opens. */
 export function spawnRequestFor(name: string, recipe: SpawnRecipe, launch: Launch): SpawnRequest {
-  return { ...recipe, name, task: undefined, ...commandLineFor(recipe, launch) };
+  return { ...recipe, name, task: undefined, args: commandLineFor(recipe, launch).args };
 }
 
-/** A recipe recorded from a running agent may hold an earlier launch's session and prompt. */
-function withoutConversation({ takesSession, choosesSession }: Launcher, args: string[]): string[] {
-  const options = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
-  return options.filter((arg, at) => {
-    const isId = takesSession.test(options[at - 1] ?? '') && !arg.startsWith('-');
-    return !isId && !takesSession.test(arg) && !choosesSession.test(arg);
-  });
+function sessionOf({ resumeSessionId }: Launch): string | undefined {
+  return SESSION_ID.test(resumeSessionId ?? '') ? resumeSessionId : undefined;
 }

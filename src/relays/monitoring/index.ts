@@ -6,7 +6,6 @@ import { parseJson } from '../../domain/json.ts';
 import { type Observation, observationSchema } from '../../domain/observation.ts';
 import type { Answer } from '../../domain/pending.ts';
 import type { HostNews, Offer } from '../../domain/push.ts';
-import { clip } from '../../domain/text.ts';
 import type { AnswerResult } from '../../policy/dialogs.ts';
 import {
   isMissingRoute,
@@ -23,8 +22,10 @@ import { observeAll, observeOne } from './observe.ts';
 import {
   answerReplySchema,
   deliverReplySchema,
+  FIRST_MAX_TASK_CHARS,
+  fileReplySchema,
   MAX_POLL_BYTES,
-  MAX_TASK_CHARS,
+  MAX_TYPED_CHARS,
   outcomeSchema,
   pollReplySchema,
   textBody,
@@ -123,6 +124,19 @@ class MonitoringClient implements RelayClient {
     }
   }
 
+  async whyNotLaunch(_: string, { message = '', resumeSessionId }: Launch): Promise<string | undefined> {
+    if (message.length <= MAX_TYPED_CHARS) return undefined;
+    const { spelling, maxTaskChars } = await this.#list();
+    // An older host may leave the task to be typed, and says so only once the agent has been stopped.
+    const limit = maxTaskChars ?? (resumeSessionId ? FIRST_MAX_TASK_CHARS : MAX_TYPED_CHARS);
+    if (spelling !== 'host' || message.length <= limit) return undefined;
+    return `its host cannot pass a task of ${message.length} characters whole${maxTaskChars ? '' : '. Upgrade the host'}`;
+  }
+
+  async fileText(agent: string, text: string): Promise<string | undefined> {
+    return (await this.#askHost(agent, 'file', { text }, fileReplySchema))?.line;
+  }
+
   start(agent: string, launch: Launch): Promise<{ messageCarried: boolean }> {
     return this.#act(agent, 'start', launch);
   }
@@ -162,7 +176,7 @@ class MonitoringClient implements RelayClient {
     const post = (route: string, body: object): Promise<unknown> =>
       this.#post(`${agentPath(spelling, agent)}/${route}`, body, Math.max(this.#timeoutMs, ACTION_TIMEOUT_MS));
     if (spelling === 'host') {
-      const task = launch?.message && clip(launch.message, MAX_TASK_CHARS);
+      const task = launch?.message;
       const reply = await post('action', { action, task, resumeSessionId: launch?.resumeSessionId });
       return { messageCarried: outcomeSchema.safeParse(reply).data?.taskCarried ?? false };
     }

@@ -7,7 +7,9 @@ import { oneLine } from '../../domain/text.ts';
 export const HOST_PROTOCOL = 1;
 
 export const MAX_TYPED_CHARS = 4000;
-export const MAX_TASK_CHARS = 12_000;
+export const MAX_TASK_CHARS = 150_000;
+/** What a host takes that does not state `max_task_chars`. */
+export const FIRST_MAX_TASK_CHARS = 12_000;
 /** The host fills a batched poll up to this, and carries the rest over to the next. A busy agent takes about 6 KB. */
 export const MAX_POLL_BYTES = 5_000_000;
 
@@ -33,6 +35,7 @@ export type HookOrder = z.infer<typeof hookOrderSchema>;
 
 export const deliverRequestSchema = z.object({ offer: offerSchema, send: z.boolean() });
 export const deliverReplySchema = z.object({ via: z.string().optional() });
+export const fileReplySchema = z.object({ line: z.string() });
 export const answerReplySchema = z.object({
   outcome: z.enum(['sent', 'gone', 'unreachable', 'skipped']),
   detail: z.string(),

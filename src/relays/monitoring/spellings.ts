@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { maybe } from '../../domain/json.ts';
 import { isMissingRoute, RelayError } from '../client.ts';
 import type { RelayHttp } from '../http.ts';
 import { HOST_PROTOCOL } from './protocol.ts';
@@ -33,7 +34,11 @@ export type Connection = z.infer<typeof connectionSchema>;
 
 const listSchema = z.preprocess(
   (body) => (Array.isArray(body) ? { connections: body } : body),
-  z.object({ connections: z.array(connectionSchema), host_protocol: z.unknown().optional() }),
+  z.object({
+    connections: z.array(connectionSchema),
+    host_protocol: z.unknown().optional(),
+    max_task_chars: maybe(z.number()),
+  }),
 );
 
 export interface Listing {
@@ -41,6 +46,8 @@ export interface Listing {
   /** One for each name. */
   connections: Connection[];
   requests: number;
+  /** The longest task that a host passes whole to any agent. */
+  maxTaskChars?: number;
 }
 
 /** Lists the connections in the spelling that worked last time, or else in the other. */
@@ -66,5 +73,10 @@ async function listIn(http: RelayHttp, spelling: 'current' | 'older', requests: 
       Number(b.closing) - Number(a.closing) || Number(new Date(a.createdAt)) - Number(new Date(b.createdAt)) || 0,
   );
   const connections = [...new Map(ranked.map((each) => [each.name, each])).values()];
-  return { spelling: reply.host_protocol === HOST_PROTOCOL ? 'host' : spelling, connections, requests };
+  return {
+    spelling: reply.host_protocol === HOST_PROTOCOL ? 'host' : spelling,
+    connections,
+    requests,
+    maxTaskChars: reply.max_task_chars,
+  };
 }

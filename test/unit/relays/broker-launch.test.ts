@@ -42,12 +42,11 @@ describe('the command line for a start', () => {
     expect(commandLineFor(recipe('codex', 'resume', 'old', '-c', 'x'), launch).args).toEqual(['-c', 'x', '--', 'New']);
   });
 
-  it('has the broker type the text for any other program, and only then', () => {
+  it('never gives the broker text to type, since its own Enter would answer a dialog', () => {
     expect(spawnRequestFor('A', recipe('aider', '-v'), { message: 'Handoff', resumeSessionId: 'abc' })).toEqual({
       name: 'A',
       cli: 'aider',
       args: ['-v'],
-      task: 'Handoff',
     });
     expect(spawnRequestFor('A', recipe('claude'), {}).task).toBeUndefined();
   });

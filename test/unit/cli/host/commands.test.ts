@@ -1,11 +1,14 @@
 import { execFileSync } from 'node:child_process';
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { tidyRecipe } from '../../../../cli/host/agent-clis.ts';
-import { recipeOfStartCommand, shellLineOf, startCommandOf } from '../../../../cli/host/backends/tmux-commands.ts';
+import { launchScriptOf, recipeOfStartCommand, startCommandOf } from '../../../../cli/host/backends/tmux-commands.ts';
+import { tidyRecipe } from '../../../../cli/host/recipes.ts';
 import { Secrets } from '../../../../cli/host/secrets.ts';
 import { configuredAgents } from '../../../../cli/host/settings.ts';
 import { fromPs, isInteractiveShell, ProcessTable } from '../../../../cli/host/system/processes.ts';
+import { scratchFolder } from '../../../support/program.ts';
 
 it.each([
   ['claude', ['--verbose', 'Fix the parser'], ['--verbose'], 'Fix the parser'],
@@ -46,11 +49,12 @@ describe("a pane's start command", () => {
   });
 });
 
-it('quotes a recipe so that a shell passes each argument on unchanged, or declines', () => {
-  const args = ["it's", '"$HOME"', '`id` $(id)', '* ; | & !!', '', '~'];
-  const printed = execFileSync('sh', ['-c', shellLineOf('printf', ['<%s>', ...args], '/')]).toString();
-  expect(printed).toBe(args.map((arg) => `<${arg}>`).join(''));
-  expect(shellLineOf('claude', ['one\ntwo'], '/')).toBeUndefined();
+it('writes a script that passes each argument on unchanged', () => {
+  const args = ["it's", '"$HOME"', '`id` $(id)', '* ; | & !!', '', '~', 'one\ntwo\\'];
+  const script = join(scratchFolder(), 'start.sh');
+  writeFileSync(script, launchScriptOf('printf', ['<%s>', ...args], '/', process.env.PATH));
+  expect(execFileSync('sh', [script]).toString()).toBe(args.map((arg) => `<${arg}>`).join(''));
+  expect(existsSync(script)).toBe(false);
 });
 
 it.each([
