@@ -1,5 +1,4 @@
 // A terminal agent for the host's tests. It shows its arguments, echoes each line, and obeys lines that start "do:".
-const { spawn } = require('node:child_process');
 const { appendFileSync } = require('node:fs');
 
 const print = (text) => process.stdout.write(text.replaceAll('\n', '\r\n'));

@@ -14,7 +14,7 @@ import { KeyedQueue } from '../keyed-queue.ts';
 import { liveLines, recordLog } from '../log.ts';
 import { privateFolder } from '../private-files.ts';
 import type { HostSettings } from '../settings.ts';
-import { endProcesses, ProcessTable } from '../system/processes.ts';
+import { endProcesses, isAlive, ProcessTable } from '../system/processes.ts';
 import { discardInput, readsKeys } from '../system/tty.ts';
 import type { Agent, Backend, Sighting, View } from './backend.ts';
 import { literal, NAME_OPTION, type Pane, Tmux } from './tmux-client.ts';
@@ -153,11 +153,12 @@ export class TmuxBackend implements Backend {
     const notReading = new Error(`${name} is not reading its terminal, so what was typed has been taken back`);
     // Should the agent die with a whole line unread, the shell below it would run that line.
     if (key === 'enter' && pid !== Number(pane.pid) && discardInput(pane.tty)) throw notReading;
-    await this.#tmux.run([['send-keys', '-t', pane.id, ...KEY_NAMES[key]]]);
     // In line mode the terminal shows the text whether or not anything reads it, as under a script that loops.
-    if (key !== 'enter' || (await readsKeys(pane.tty))) return;
+    const mayGoUnread = key === 'enter' && !(await readsKeys(pane.tty));
+    await this.#tmux.run([['send-keys', '-t', pane.id, ...KEY_NAMES[key]]]);
+    if (!mayGoUnread) return;
     await sleep(READ_MS);
-    if (discardInput(pane.tty)) throw notReading;
+    if (isAlive(Number(pane.pid)) && discardInput(pane.tty)) throw notReading;
   }
 
   async whyNotStart({ name, process }: Agent): Promise<string | undefined> {
