@@ -7,6 +7,7 @@ import { recipeFor } from '../../src/relays/broker/observe.ts';
 import type { Agent, Backend } from './backends/backend.ts';
 import { BrokerBackend } from './backends/broker.ts';
 import { TmuxBackend } from './backends/tmux.ts';
+import { CodexSessions } from './codex/sessions.ts';
 import { placeOf } from './context/place.ts';
 import { Dialogs } from './dialogs/dialogs.ts';
 import { Inbox } from './dialogs/inbox.ts';
@@ -31,6 +32,7 @@ export class Fleet {
   readonly line = new TrackerLine();
   readonly dialogs: Dialogs;
   readonly inbox: Inbox;
+  readonly codex: CodexSessions;
   /** The start, stop or restart under way for an agent. */
   readonly actions = new Map<string, Promise<unknown>>();
   readonly #backends: Backend[] = [];
@@ -49,6 +51,9 @@ export class Fleet {
       this.#backends.push(...discover(everyAgentOf, { settings, journal, secrets: this.secrets, roster }));
     this.#relay.agents = settings.agents;
     this.watcher = new Watcher(settings, journal, this.#backends, this.secrets);
+    this.codex = new CodexSessions(roster(), settings, () => this.dialogs.changed());
+    this.dialogs.add(this.codex);
+    if (!settings.readOnly) this.inbox.add(this.codex);
   }
 
   /** Everyone, by a fresh list. A back end that is down is an error, never an empty fleet. */
@@ -56,6 +61,7 @@ export class Fleet {
     await this.watcher.refresh().catch((error: unknown) => {
       throw new Refusal('unavailable', errorMessage(error));
     });
+    await this.codex.keepUp();
     return this.known();
   }
 
@@ -123,7 +129,7 @@ export class Fleet {
       message: input === 'terminal' || input === 'messages',
       stop: true,
       start: recipe !== undefined,
-      resume: recipe !== undefined && familyOf(recipe.cli) !== undefined,
+      resume: recipe !== undefined && !agent.isBlank && familyOf(recipe.cli) !== undefined,
     };
   }
 }

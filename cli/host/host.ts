@@ -34,6 +34,7 @@ export function startHost(settings: HostSettings, givenToken?: string): Host {
   const watching = (async (): Promise<void> => {
     while (!stopping.signal.aborted) {
       await fleet.watcher.keepUp();
+      await fleet.codex.keepUp();
       await Promise.allSettled([sleep(KEEP_UP_INTERVAL_MS, undefined, { signal: stopping.signal })]);
     }
   })();
@@ -45,6 +46,7 @@ export function startHost(settings: HostSettings, givenToken?: string): Host {
       stopping.abort();
       await Promise.allSettled([watching, ...fleet.actions.values()]);
       await fleet.watcher.finish();
+      await fleet.codex.close();
       journal.close();
     },
   };

@@ -114,10 +114,11 @@ async function end(fleet: Fleet, backend: Backend, agent: Agent, changes: Partia
   const { roster } = fleet.watcher;
   roster.update(agent.name, changes);
   try {
+    await fleet.codex.endWork(agent);
     if (agent.process === 'running') await backend.stop(agent);
     await settle(fleet, agent.name, (now) => now.process !== 'running', 'would not stop');
   } catch (error) {
-    if (roster.get(agent.name)?.process === 'running') roster.update(agent.name, { intent: undefined });
+    if (roster.get(agent.name)?.process === agent.process) roster.update(agent.name, { intent: agent.intent });
     throw error;
   }
 }

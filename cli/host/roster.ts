@@ -58,7 +58,7 @@ export class Roster {
         // The host may know better by now: after /clear a broker goes on reporting the old session.
         sessionId: before.sessionId ?? seen.sessionId,
         isHeadless: seen.isHeadless ?? before.isHeadless,
-        cwd: !before.recipe || isAnotherCheckout(before.cwd, seen.cwd) ? (seen.cwd ?? before.cwd) : before.cwd,
+        cwd: folderOf(before, seen),
         recipe: before.recipe ?? (seen.recipe && tidyRecipe(seen.recipe)),
       });
     } else {
@@ -94,8 +94,10 @@ function endingOf(before: Agent | undefined, seen: 'exited' | 'released'): 'exit
 }
 
 /** An agent is followed into a worktree of its repository, but not into every folder that it visits. */
-function isAnotherCheckout(from: string | undefined, to: string | undefined): boolean {
-  if (from === undefined || to === undefined || from === to) return false;
-  const [left, entered] = [checkoutOf(from), checkoutOf(to)];
-  return entered !== undefined && entered.root !== left?.root && entered.project === left?.project;
+function folderOf({ cwd, recipe, inDaemon }: Agent, seen: Sighting): string | undefined {
+  // A session in Codex's daemon has a folder of its own, whatever its terminal's is.
+  if (inDaemon === 'known' || seen.cwd === undefined || seen.cwd === cwd) return cwd;
+  if (!recipe || cwd === undefined) return seen.cwd;
+  const [left, entered] = [checkoutOf(cwd), checkoutOf(seen.cwd)];
+  return entered && entered.root !== left?.root && entered.project === left?.project ? seen.cwd : cwd;
 }

@@ -30,6 +30,10 @@ export interface Agent extends Sighting {
   /** Another process held the name before. */
   isSuccessor?: boolean;
   endedAt?: number;
+  /** Its session runs in Codex's shared daemon. `unknown`: which session that is cannot be told. */
+  inDaemon?: 'known' | 'unknown';
+  /** Nothing has been said in its session, so there is none to resume. */
+  isBlank?: boolean;
   /** The PATH that it was started with. */
   path?: string;
   /** What the host last did to it, until a new run is seen. `launch` is kept while a start is under way. */

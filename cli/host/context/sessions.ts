@@ -30,7 +30,7 @@ export function findSession(cli: CliWith<'transcript'>, { agent, home, pids, alo
     sessionId: agent.sessionId,
     pids,
     openFiles: () => newestFirst(pids.flatMap(openFiles)).map(({ path }) => path),
-    begunByIt: (paths) => (alone ? begunBy(agent, paths) : []),
+    begunByIt: (paths) => (alone && !agent.inDaemon ? begunBy(agent, paths) : []),
     list: listFolder,
     exists: (path) => statFile(path) !== undefined,
     isFileName,

@@ -17,7 +17,8 @@ export interface Conversation {
 type Tool = { name: string; input: object };
 
 /** The model's answer. The command really runs. `tool` calls any other of the CLI's tools, and `alongside` a second at once. */
-export type Move = { say?: string; run?: string; needsApproval?: boolean; tool?: Tool; alongside?: Tool } | 'hang';
+export type Move =
+  { say?: string; run?: string; needsApproval?: boolean; script?: string; tool?: Tool; alongside?: Tool } | 'hang';
 
 const THINKING_MS = 1000;
 
@@ -43,17 +44,17 @@ function anthropic(emit: Emit, { say, run, tool, alongside }: Exclude<Move, 'han
   emit('message_stop');
 }
 
-function openai(emit: Emit, { say, run, needsApproval, tool }: Exclude<Move, 'hang'>) {
+function openai(emit: Emit, { say, run, needsApproval, script, tool }: Exclude<Move, 'hang'>) {
   const id = randomUUID();
   emit('response.created', { response: { id } });
   if (say) {
     const content = [{ type: 'output_text', text: say }];
     emit('response.output_item.done', { item: { type: 'message', id: `msg_${id}`, role: 'assistant', content } });
   }
-  if (run) {
+  if (run || script) {
     const approval = needsApproval && { sandbox_permissions: 'require_escalated', justification: 'It writes a file.' };
     // Codex reaches its tools through one tool that runs JavaScript.
-    const input = `text(await tools.exec_command(${JSON.stringify({ cmd: run, ...approval })}));`;
+    const input = script ?? `text(await tools.exec_command(${JSON.stringify({ cmd: run, ...approval })}));`;
     const item = { type: 'custom_tool_call', id: `fc_${id}`, call_id: `call_${id}`, name: 'exec', input };
     emit('response.output_item.done', { item });
   }
