@@ -4,7 +4,7 @@ import { quietSince } from '../record/progress.ts';
 import type { AgentRecord } from '../record/record.ts';
 import { endedInGoodOrder, sessionEnd } from '../record/state.ts';
 import { type ConditionRules, type Detector, NO_ADVICE } from './condition.ts';
-import { ESCALATE, RESUME_NOW } from './ladder.ts';
+import { ESCALATE, RESUME_NOW, UNSURE } from './ladder.ts';
 
 /** A CLI's `SessionEnd` hook can overtake its `Stop`. */
 const LAST_HOOKS_MS = 10 * SECOND;
@@ -28,7 +28,7 @@ const detect: Detector = (record, { thresholds, hasPassed }) => {
   if (failure && (failure.condition === 'auth' || failure.condition === 'quota' || record.session.headless))
     return undefined;
   return {
-    confidence: end.onPurpose || hasPassed(end.at, LAST_HOOKS_MS) ? 90 : 40,
+    confidence: end.onPurpose || hasPassed(end.at, LAST_HOOKS_MS) ? 90 : UNSURE,
     reason: reason ?? 'Its session ended in the middle of a turn',
     evidence: notes.lastWords ? [notes.lastWords] : [],
     since: end.at,

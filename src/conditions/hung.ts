@@ -6,7 +6,7 @@ import type { AgentRecord } from '../record/record.ts';
 import { isBusy } from '../record/state.ts';
 import { awaitedSubagents } from '../record/threads.ts';
 import type { ConditionRules, Detector, Found } from './condition.ts';
-import { ESCALATE, REMIND, RESUME_LATER } from './ladder.ts';
+import { ESCALATE, REMIND, RESUME_LATER, UNSURE } from './ladder.ts';
 
 /** A long reply can take 7 minutes. Escape would destroy it, so a person has this many `hungThreshold`s to look first. */
 const PERSON_FIRST = 2;
@@ -29,7 +29,9 @@ const detect: Detector = (record, { clock, thresholds, hasPassed }) => {
     return { ...found, confidence: 90, reason: `A command has waited ${quiet} for input`, evidence: [action, asks] };
   // Where dialogs cannot be seen, an open call may be waiting for approval, and Escape would refuse it.
   const sure = (!action || coverage.dialogs) && hasPassed(since, limit + PERSON_FIRST * thresholds.hungThreshold);
-  const confidence = sure ? coverage.silence : SUSPECTED;
+  // Only a screen shows a reply while it is being written.
+  const mayBeWriting = !action && !coverage.screen && !signs.busy && !hasPassed(since, 2 * limit);
+  const confidence = mayBeWriting ? UNSURE : sure ? coverage.silence : SUSPECTED;
   const who = subagents.length > 0 ? 'A subagent' : 'It';
   if (action)
     return {
@@ -47,7 +49,7 @@ function hungBeforeFirstSight({ signs, activeAt, quietFrom }: Readonly<AgentReco
   const { tokens = Infinity, turnMs = 0, command } = signs;
   if (command || turnMs < limit || tokens * SECOND >= turnMs || activeAt > quietFrom) return undefined;
   const evidence = [`${tokens} tokens in ${formatDuration(turnMs)}`];
-  return { confidence: tokens ? 45 : SUSPECTED, reason: 'Its spinner has run long with next to no reply', evidence };
+  return { confidence: tokens ? UNSURE : SUSPECTED, reason: 'Its spinner has run long with next to no reply', evidence };
 }
 
 export const hung: ConditionRules = {

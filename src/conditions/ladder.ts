@@ -15,6 +15,8 @@ export interface Ladder {
 
 /** Below this the rules are guessing, and nothing is done on their word. */
 export const ACTIONABLE = 50;
+/** Enough to show, and not to act on. */
+export const UNSURE = 45;
 /** To one agent in one incident, whatever its conditions. */
 export const MAX_REMINDERS = 2;
 

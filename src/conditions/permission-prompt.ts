@@ -3,7 +3,7 @@ import { MINUTE } from '../domain/duration.ts';
 import { isBusy } from '../record/state.ts';
 import { awaitedSubagents } from '../record/threads.ts';
 import { type ConditionRules, type Detector, NO_ADVICE } from './condition.ts';
-import { aMoment, ESCALATE } from './ladder.ts';
+import { aMoment, ESCALATE, UNSURE } from './ladder.ts';
 import { repetitionIn } from './repeating.ts';
 
 /** No edit or read takes this long, once it is allowed to run. */
@@ -24,9 +24,11 @@ const detect: Detector = (record, context) => {
   const { calls } = awaitedSubagents(record).at(-1) ?? main;
   const [call] = calls;
   if (coverage.dialogs || !call || !calls.every(({ quick }) => quick) || !isBusy(record)) return undefined;
-  if (!context.hasPassed(record.activeAt, QUICK_CALL_MS)) return undefined;
+  if (!context.hasPassed(record.activeAt, Math.min(QUICK_CALL_MS, context.thresholds.hungThreshold))) return undefined;
   const reason = 'A call that takes a moment is still open, so it is probably waiting for approval';
-  return { confidence: CONFIDENT, reason, evidence: [call.action], subject: call.action, since: record.activeAt };
+  // It is only an inference, and the person is usually about to answer, so it is a label before it is an alert.
+  const confidence = context.hasPassed(record.activeAt, context.thresholds.escalationThreshold) ? CONFIDENT : UNSURE;
+  return { confidence, reason, evidence: [call.action], subject: call.action, since: record.activeAt };
 };
 
 export const permissionPrompt: ConditionRules = {
