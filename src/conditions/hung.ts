@@ -27,8 +27,11 @@ const detect: Detector = (record, { clock, thresholds, hasPassed }) => {
   const found = { subject: action, result: asks, since };
   if (action && asks)
     return { ...found, confidence: 90, reason: `A command has waited ${quiet} for input`, evidence: [action, asks] };
-  // Where dialogs cannot be seen, an open call may be waiting for approval, and Escape would refuse it.
-  const sure = (!action || coverage.dialogs) && hasPassed(since, limit + PERSON_FIRST * thresholds.hungThreshold);
+  // Escape would refuse an approval that cannot be seen, or end all the subagents that it is waiting for.
+  const waits =
+    subagents.length > 0 || signs.command?.waits || reported?.tool === 'wait' || reported?.tool === 'delegate';
+  const sure =
+    (!action || coverage.dialogs) && !waits && hasPassed(since, limit + PERSON_FIRST * thresholds.hungThreshold);
   // Only a screen shows a reply while it is being written.
   const mayBeWriting = !action && !coverage.screen && !signs.busy && !hasPassed(since, 2 * limit);
   const confidence = mayBeWriting ? UNSURE : sure ? coverage.silence : SUSPECTED;
@@ -49,7 +52,11 @@ function hungBeforeFirstSight({ signs, activeAt, quietFrom }: Readonly<AgentReco
   const { tokens = Infinity, turnMs = 0, command } = signs;
   if (command || turnMs < limit || tokens * SECOND >= turnMs || activeAt > quietFrom) return undefined;
   const evidence = [`${tokens} tokens in ${formatDuration(turnMs)}`];
-  return { confidence: tokens ? UNSURE : SUSPECTED, reason: 'Its spinner has run long with next to no reply', evidence };
+  return {
+    confidence: tokens ? UNSURE : SUSPECTED,
+    reason: 'Its spinner has run long with next to no reply',
+    evidence,
+  };
 }
 
 export const hung: ConditionRules = {

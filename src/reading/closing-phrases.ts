@@ -28,7 +28,7 @@ export const REQUEST = anyOf(
 );
 /** It has stopped at something that "carry on" will not move. */
 export const BLOCKED =
-  /\bI(?: am|'m) (?:blocked|stuck)\b|^blocked\b|\b(?:can't|cannot|could(?:n't| not)|unable to|(?:\w+n't|not) (?:been )?able to) (?:go (?:any )?(?:further|on)|continue|proceed|finish|complete|fix|get|resolve|solve)\b|\bout of (?:ideas|options)\b/i;
+  /\bI(?: am|'m) (?:blocked|stuck)\b|^blocked\b|(?:^|\b(?:I|we) (?:\w+ )?)(?:can't|cannot|could(?:n't| not)|unable to|(?:\w+n't|not) (?:been )?able to) (?:go (?:any )?(?:further|on)|continue|proceed|finish|complete|fix|get|resolve|solve)\b|\bout of (?:ideas|options)\b/i;
 export const WAIT = anyOf(
   /(?:\bI(?:'ll| will|'m| am) (?:\w+ )?|^(?:\w+ )?|[;—] )(?:a?wait(?:ing)?|paus(?:ed|ing)|standing by|checking back)\b/,
   // A step that hangs on an event, not on the agent's own work.

@@ -27,6 +27,14 @@ export function isBrief(words: string): boolean {
   return words.length <= BRIEF_CHARS;
 }
 
+/** "Plan:", then a numbered list, and nothing after it. */
+export function listsPlan(words: string): boolean {
+  return (
+    isBrief(words) &&
+    /\b(?:plan|steps|approach)\b[^\n]{0,40}:\s*\n\s*(?:1[.)]|[-•*□]) (?:.|\n(?!\n[^\d\s•*□-]))*$/i.test(words)
+  );
+}
+
 /** An answer in the form that reminders ask for, such as a line that starts `DONE:`. */
 export function markedClosing(words: string): Closing | undefined {
   return MARKED[[...words.matchAll(MARKER)].at(-1)?.[1] ?? ''];
@@ -62,11 +70,11 @@ export function readClosing(words: string, acted: boolean): Closing {
   return claimsEnd && !fallsShort ? 'done' : 'unclear';
 }
 
-/** Code, tables and quoted phrases are not the agent's own voice. A full stop stands in for a block. */
+/** Code, tables and quoted phrases are not the agent's own voice. Fences are counted from the end, since the start may be cut off. */
 function withoutQuotations(words: string): string {
   return words
     .split('```')
-    .map((part, index) => (index % 2 === 0 ? part : '(code).\n\n'))
+    .map((part, index, parts) => ((parts.length - index) % 2 === 1 ? part : '(code).\n\n'))
     .join('')
     .replace(/^ *[|>│].*$/gm, '(quoted).')
     .replace(/(?<=^|\s)["“`]\w+ [^"”`\n]{1,80}["”`]/g, '"…"')

@@ -1,7 +1,7 @@
 import { isMinimalReply } from '../conditions/repetition/minimal-replies.ts';
 import { MINUTE } from '../domain/duration.ts';
 import { contentKey, keepEnd, WORDS_CHARS } from '../reading/keep.ts';
-import { type Closing, isBrief, markedClosing, readClosing } from '../reading/last-words.ts';
+import { type Closing, isBrief, listsPlan, markedClosing, readClosing } from '../reading/last-words.ts';
 import { learn, noteProgress, noteResponse } from './progress.ts';
 import type { AgentRecord } from './record.ts';
 import { withdrawRequest } from './task.ts';
@@ -10,17 +10,22 @@ import { withdrawRequest } from './task.ts';
 export const UNMARKED_END_MS = 4 * MINUTE;
 
 /** What the turn's structure says outranks its prose, which is all that `readClosing` has. */
-export function closingOf({ turn, plan }: Readonly<AgentRecord>, words: string): Closing {
+export function closingOf({ turn, plan, task }: Readonly<AgentRecord>, words: string): Closing {
   const marked = markedClosing(words);
   if (marked || turn.question) return marked ?? 'asking';
   // "ok" answers a question, but does not do a task; "Waiting." names nothing to wait for.
   if (isMinimalReply(words)) return (turn.prompt?.asks || turn.acted) && /^\w/.test(words) ? 'unclear' : 'unfinished';
   const said = readClosing(words, turn.acted === true);
   const items = plan && plan.at >= (turn.prompt?.at ?? 0) ? plan.items : [];
-  if (items.length === 0 || said === 'asking' || said === 'paused') return said;
+  if (said === 'asking' || said === 'paused') return said;
+  // It has only said what it would do, which is the whole job where a plan or an answer was asked for.
+  const onlyPlanned = !turn.acted && (listsPlan(words) || items.some(({ done }) => !done));
+  if (onlyPlanned)
+    return turn.prompt?.asks || /\bplan/i.test(task.text?.slice(0, 2000) ?? '') ? 'unclear' : 'unfinished';
+  if (items.length === 0) return said;
   if (items.every(({ done }) => done)) return said === 'unclear' ? 'done' : said;
   // Agents often write a full report without ticking off their last item.
-  return said === 'unfinished' || !turn.acted || (said === 'unclear' && isBrief(words)) ? 'unfinished' : 'unclear';
+  return said === 'unfinished' || (said === 'unclear' && isBrief(words)) ? 'unfinished' : 'unclear';
 }
 
 /** The words that end a turn. */

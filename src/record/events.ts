@@ -170,9 +170,7 @@ function takeNews(record: AgentRecord, event: AgentEvent, arrival: Arrival): voi
 export function endUnmarkedTurn(record: AgentRecord): void {
   const { turn, main } = record;
   const [at, words] = [turn.mayHaveEndedAt, main.said];
-  if (at === undefined || !words || main.calls.length > 0) return;
-  const waits = record.background.length > 0;
-  if (!waits && closingOf(record, words) === 'unfinished') return;
+  if (at === undefined || !words || main.calls.length > 0 || closingOf(record, words) === 'unfinished') return;
   moveTurn(record, 'over', at, turn.source ?? 'transcript');
   main.said = undefined;
   takeStep(record, { say: words }, at);

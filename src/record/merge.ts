@@ -118,8 +118,9 @@ export function coverageOf(record: AgentRecord, now: number): Coverage {
   const output = outputInForce(record, now);
   const screen = output === 'screen';
   const spinner = output && !record.turn.source?.match(/hook|transcript/) ? 75 : 0;
-  // Hooks get lost, and a transcript stands still while a reply is being written.
-  const silence = screen ? 85 : heard.transcript ? 80 : heard.hook ? 60 : spinner;
+  // Hooks get lost, and a transcript may just stop, so either needs a second source to bear it out.
+  const reported = heard.transcript && (heard.hook || heard.status) ? 80 : 60;
+  const silence = screen ? 85 : reportsEvents(record.sources) ? reported : spinner;
   return {
     steps: reportsEvents(record.sources),
     dialogs: Boolean(screen || heard.hook || heard.status),

@@ -20,7 +20,7 @@ export const screen: CliProfile = {
     ['interrupted', /^(?:∷| {2}⎿) +(Interrupted\b.*)/],
     ['compaction', /^(?:[✻∷]| {2}⎿) +((?:Conversation c|C)ompacted\b.*)/],
     ['error', /^(?:∷ |[●⏺] (?=API Error\b|Please run \/login|Prompt is too long$|Autocompact is thrashing))(.*)/],
-    ['turn_end', /^[✻✽✶✢✳*] (\S+ for \d+[hms].*)/],
+    ['turn_end', /^[✻✽✶✢✳*] (\S+ for \d+(?:[hms]| background ).*)/],
     ['prompt', /^[❯>] (.*)/],
     [
       'summary',
@@ -30,6 +30,11 @@ export const screen: CliProfile = {
     ['call', /^ {2}((?:Bash|Read|Update|Edit|Write|Search|Fetch|Task|Agent)\(.*)/],
     ['say', /^[●⏺] (.*)/],
     ['notice', /^ {2}⎿ +(.*)/],
+  ],
+  tools: [['delegate', /^(?:Task|Agent)\(/]],
+  background: [
+    ['agent', /\d+ (?:background|local) agents?\b|\d+ agents? still running|◯ \S.{0,200} tokens/],
+    ['shell', /· \d+ (?:shells?|monitors?|background tasks?)\b/],
   ],
   outputMark: /^ {2}⎿ +/,
   running:

@@ -24,11 +24,16 @@ export const screen: CliProfile = {
     ['summary', /^ {4}[▸⌕] ((?:Explored files|Ran \d+ commands).*)/],
     ['call', /^ {4}[▸⌕] (.*)/],
     ['call', /^[•◦] ((?:Edited|Added|Deleted) .* \(\+\d+ -\d+\)|Explor(?:ed|ing)|Updated Plan)$/],
+    ['call', /^[•◦] ((?:Waiting for (?:\d+ )?agents?|Finished waiting)$)/],
     // Prose can start with the same verbs, but a command is not a sentence.
     ['call', /^[•◦] ((?:Ran|Running|Called|Calling|Waited for) (?!the |an? |all |it |this |into )(?!.*[a-z][.:]$).*)/],
     ['say', /^[•◦] (.*)/],
   ],
+  tools: [
+    ['wait', /^(?:Wait(?:ing|ed) for|Finished waiting)/],
+    ['plan', /^Updated Plan/],
+  ],
   outputMark: /^ {2}└ ?/,
-  running: /^(?:[•◦]| {4}[▸⌕]) (?:\d+ tool calls · )?(?:Running|Calling|Exploring)\b/,
+  running: /^(?:[•◦]| {4}[▸⌕]) (?:\d+ tool calls · )?(?:Running|Calling|Exploring|Waiting for)\b/,
   pins: 'prompt',
 };

@@ -130,6 +130,7 @@ function readCall({ kind, head, rows, cut }: Block, profile: CliProfile): Entry 
     text: action.replace(FOLDED, ''),
     output,
     cut,
+    tool: profile.tools?.find(([, pattern]) => pattern.test(action))?.[0],
     running: rows.some((row) => profile.running.test(row)),
     failed:
       FAILED.test(action) ||

@@ -1,3 +1,5 @@
+import type { ToolKind } from '../../domain/observation.ts';
+
 export type EntryKind =
   | 'prompt'
   | 'say'
@@ -40,6 +42,10 @@ export interface CliProfile {
   chrome: RegExp;
   /** Rows that start an entry, first match first. The first group is its text. */
   heads: [EntryKind, RegExp][];
+  /** The kinds of the calls whose text does not give them away. */
+  tools?: [ToolKind, RegExp][];
+  /** In the footer or a turn's last row, while work goes on behind the prompt. */
+  background?: ['agent' | 'shell', RegExp][];
   /** The mark before a call's output. */
   outputMark?: RegExp;
   /** In the rows of a call that is still running. */

@@ -62,13 +62,17 @@ function readFrame(
   const footer = oneLine([...hints, ...box.footer.filter((row) => !RULE.test(row))].join(' '));
   const busy = spinner !== '' || profile.busyHint.test(footer);
   const last = entries.findLast((entry) => !entry.queued);
+  const status = `${last?.kind === 'turn_end' ? last.text : ''} ${footer}`;
+  const background = profile.background?.find(([, pattern]) => pattern.test(status))?.[0];
   const signs: Signs = {
     cli: profile.name,
     busy,
+    background,
+    dialog: bannerDialog(above),
     atPrompt: true,
     draft: draftIn(box, screen, profile, sent),
     failure: busy ? retryIn([spinner, footer], last, profile) : bannerIn(entries, hints, box.footer),
-    ...(busy && readSpinner(spinner || footer)),
+    ...((busy || background) && readSpinner(spinner || footer)),
     countsPerStep: profile.countsPerStep,
     contextPercentLeft: contextLeftIn(footer, profile.reservedTokens),
     compacting: busy && (/^\S? ?(?:Compacting|Compressing) (?:con|chat)/.test(spinner) || last?.text === 'Compaction'),
@@ -76,6 +80,16 @@ function readFrame(
     showsWelcome: rows.some((row) => profile.welcome.test(row)),
   };
   return { signs, entries };
+}
+
+/** A box just above the input box, such as "Waiting for team lead approval", is a dialog that is answered elsewhere. */
+function bannerDialog(above: readonly string[]): Signs['dialog'] {
+  const rows = above.filter(Boolean);
+  const bottom = rows.findLastIndex((row) => /^ ?╰/.test(row));
+  if (bottom < 0 || bottom < rows.length - 2) return undefined;
+  const inside = rows.slice(rows.findLastIndex((row, at) => at < bottom && /^ ?╭/.test(row)) + 1, bottom);
+  const isApproval = /^\W*(?:waiting for|awaiting) .{0,40}(?:approval|permission|confirmation)/i.test(inside[0] ?? '');
+  return isApproval ? { kind: 'permission', text: inside.map((row) => row.trim()).join('\n') } : undefined;
 }
 
 /** The spinner is the last thing above the box, apart from its own indented notes. */
@@ -120,7 +134,11 @@ function openCommand(entries: readonly Entry[], spinner: string): Signs['command
   if (!call) return /Waiting for background|Shell awaiting input/.test(spinner) ? { action: 'a command' } : undefined;
   const lastLine = call.output.split('\n').at(-1) ?? '';
   const action = call.text.replace(/^Running | \((?:\d+[hms] ?)+(?: · .{1,30})?\)$/g, '');
-  return { action, asks: waitsForKey(lastLine) ? lastLine : undefined };
+  return {
+    action,
+    waits: call.tool === 'wait' || call.tool === 'delegate' || undefined,
+    asks: waitsForKey(lastLine) ? lastLine : undefined,
+  };
 }
 
 function readUnderDialog(plain: string[], rows: string[], cols: number, profile: CliProfile): CliView | undefined {

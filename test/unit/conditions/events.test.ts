@@ -46,11 +46,12 @@ describe('dialogs', () => {
 });
 
 describe('hangs', () => {
-  it('finds a turn in which nothing happens, and is sure only later, and with a transcript', () => {
+  it('finds a turn in which nothing happens, and is sure only later, on two sources', () => {
     const [hooked, read] = [session(), session()];
     hooked.hooks(0, prompt());
-    read.events(0, prompt());
+    read.events(0, prompt(), { kind: 'status', state: 'busy' });
     expect(read.at(5 * MINUTE - 1)).toMatchObject({ condition: 'working', recheckAt: 5 * MINUTE });
+    expect(read.at(9 * MINUTE)).toMatchObject({ condition: 'hung', recommendation: 'none' });
     expect(read.at(14 * MINUTE)).toMatchObject({ condition: 'hung', recommendation: 'escalate' });
     expect(read.at(15 * MINUTE).confidence).toBeGreaterThanOrEqual(CONFIDENT);
     expect(hooked.condition(5 * MINUTE)).toBe('hung');
