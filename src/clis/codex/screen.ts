@@ -10,9 +10,10 @@ export const screen: CliProfile = {
     /^(?:Ask Codex to do anything|Explain this codebase|Summarize recent commits|Implement \{feature\}|.{1,30} @filename)$/,
   spinner: /^(?:[•◦] )?\S.*\((?:\d+[hms] ?)+(?:[•·] ?[Ee]sc|[•·]? ?e?s?…$)/,
   cutSpinner: /^[•◦] .*…$/,
+  queue: /^• (?:Queued follow-up|Messages to be submitted)/,
   busyHint: /esc to interrupt/i,
   retrying: /^(?:[•◦] )?Reconnecting\W{1,4}\d+\/\d+|^stream error.*retrying \d/,
-  chrome: /^\s*(?:└ )?Tip: |^\s*\+ Show details$|^ {20,}(?![\d+-]|at )\S|^• Queued follow-up|^ {2}↳ /,
+  chrome: /^\s*(?:└ )?Tip: |^\s*\+ Show details$|^ {20,}(?![\d+-]|at )\S/,
   heads: [
     ['interrupted', /^■ (Conversation interrupted.*)/],
     ['error', /^(?:■|ERROR:) (.*)/],

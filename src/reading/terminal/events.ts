@@ -65,6 +65,8 @@ export function screenEvents(
 /** Of an entry cut off by the top of the screen, only a message or the turn's last words can be used. */
 function readableEntries(entries: Entry[], sent: readonly SentMessage[]): Entry[] {
   return entries.flatMap((entry, index): Entry[] => {
+    // However a CLI draws a message of ours, its "DONE:" is not the agent's.
+    if (entry.kind === 'say' && !entry.cut) return [{ ...entry, text: ownWords(splitInjected(entry.text, sent)) }];
     if (!entry.cut) return entry.queued || entry.kind === 'notice' ? [] : [entry];
     const kinds = splitInjected(entry.text, sent).map(({ kind }) => kind);
     if (kinds.includes('ours') || kinds.includes('relay')) return [{ ...entry, kind: 'prompt' }];
@@ -102,6 +104,7 @@ function entryEvents(cursor: OutputCursor, entries: Entry[], atRest: boolean, co
     if (kind === 'prompt') return [{ kind, text }];
     if (kind === 'interrupted') return [{ kind }];
     if (kind === 'compaction') return [{ kind, finished: true }];
+    if (kind === 'say' && !text) return [];
     const isLast = atRest && entries.slice(index + 1).every((each) => /compaction|turn_end/.test(each.kind));
     if (kind === 'question') return [{ kind, text }, ...(isLast ? [{ kind: 'turn_end', text } as const] : [])];
     if (kind !== 'say' || isCall(next)) return [];

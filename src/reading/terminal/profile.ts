@@ -34,6 +34,8 @@ export interface CliProfile {
   spinner?: RegExp;
   /** The same row where the edge of the screen has cut off its timer. */
   cutSpinner?: RegExp;
+  /** The heading of the messages that wait for the current step, where they are drawn under the spinner. */
+  queue?: RegExp;
   /** In the footer while a turn is under way. */
   busyHint: RegExp;
   /** In the spinner's row or the footer while the API is being retried. */

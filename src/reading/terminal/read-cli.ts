@@ -46,9 +46,10 @@ function readFrame(
   profile: CliProfile,
   sent: readonly SentMessage[],
 ): CliView {
-  const above = rows.slice(0, box.row);
+  const { above, queued } = splitQueue(rows.slice(0, box.row), profile);
   const spinnerRow = findSpinner(above, screen.cols, profile);
   const entries = readEntries(mendWords(above.slice(0, spinnerRow), screen.cols), profile);
+  entries.push(...queued);
   if (box.overdrawn) return { entries, signs: { cli: profile.name, busy: false, atPrompt: false, shell: 'quit' } };
 
   const spinner = oneLine(
@@ -80,6 +81,23 @@ function readFrame(
     showsWelcome: rows.some((row) => profile.welcome.test(row)),
   };
   return { signs, entries };
+}
+
+/** Queued messages are nobody's words yet, and would hide the spinner above them. */
+function splitQueue(rows: string[], { queue }: CliProfile): { above: string[]; queued: Entry[] } {
+  const below = rows.findLastIndex((row) => /^\S/.test(row) && !RULE.test(row) && !queue?.test(row));
+  const start = rows.findIndex((row, at) => at > below && queue?.test(row));
+  if (start < 0) return { above: rows, queued: [] };
+  const messages = rows
+    .slice(start)
+    .filter((row) => row.startsWith(' '))
+    .join('\n')
+    .split('↳')
+    .slice(1);
+  return {
+    above: rows.slice(0, start),
+    queued: messages.map((text) => ({ kind: 'prompt', text, output: '', queued: true })),
+  };
 }
 
 /** A box just above the input box, such as "Waiting for team lead approval", is a dialog that is answered elsewhere. */
