@@ -1,11 +1,10 @@
-import { spawnSync } from 'node:child_process';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { parseSource, readConfigFile } from '../cli/config-file.ts';
-import { PACKAGE_ROOT } from '../cli/package.ts';
 import { reportFailure } from '../cli/usage.ts';
 import { checkWithoutSecrets } from '../src/config/parse.ts';
 import type { Reference } from '../src/config/references.ts';
+import { isMigrated, wrangler } from './wrangler.ts';
 
 const HELP = `Usage: npm run deploy -- [--config FILE] [--dry-run]
 
@@ -14,16 +13,14 @@ Deploys the Worker with the configuration bundled, applies the database's migrat
   --config FILE  Default: progress-tracker.json, or .relay/progress-tracker.json
   --dry-run      Validate and build, but upload nothing`;
 
+const REQUIREMENTS = `A new account needs a workers.dev subdomain: open Workers & Pages once in Cloudflare's dashboard.
+An API token needs both Workers Scripts: Edit and D1: Edit.`;
+
 const OPTIONS = {
   config: { type: 'string' },
   'dry-run': { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
 } as const;
-
-function wrangler(...args: string[]): boolean {
-  const program = join(PACKAGE_ROOT, 'node_modules/wrangler/bin/wrangler.js');
-  return spawnSync(process.execPath, [program, ...args], { cwd: PACKAGE_ROOT, stdio: 'inherit' }).status === 0;
-}
 
 function nextSteps(references: Reference[]): string {
   const needed = new Set(['TRACKER_TOKEN', ...references.filter((each) => !each.isOptional).map((each) => each.name)]);
@@ -48,9 +45,14 @@ function deploy(): number {
   if (values['dry-run']) return wrangler('deploy', '--dry-run') ? 0 : 1;
 
   // In this order because the first deploy is what creates the database.
-  if (!wrangler('deploy')) return 1;
-  if (!wrangler('d1', 'migrations', 'apply', 'DB', '--remote')) {
-    console.error('The Worker is deployed, but its database is not migrated. Mend the cause above and deploy again.');
+  if (!wrangler('deploy')) {
+    console.error(`\nThe deploy failed; the cause is above.\n${REQUIREMENTS}`);
+    return 1;
+  }
+  if (!wrangler('d1', 'migrations', 'apply', 'DB', '--remote') || !isMigrated('--remote')) {
+    console.error(
+      'The Worker is deployed, but its database is not migrated. Deploy again, and accept the migrations. An API token needs D1: Edit.',
+    );
     return 1;
   }
   console.log(nextSteps(references));

@@ -77,6 +77,11 @@ const llmSchema = z.strictObject({
   provider: z.enum(['claude', 'codex', 'gemini']).default('claude'),
   model: text.optional(),
   apiKey: z.string().optional(),
+  /** For an Anthropic key that spans workspaces. */
+  workspaceId: z
+    .string()
+    .regex(/^[\w-]+$/, 'expected an id that starts with "wrkspc_"')
+    .optional(),
   baseUrl: urlSchema.optional(),
   timeout: durationSchema.default(15 * SECOND),
   /** Calls a day, across all relays. */
@@ -116,6 +121,10 @@ export const configSchema = thresholdsSchema.extend({
   publicUrl: urlSchema.optional(),
   /** Fetched every minute while all relays tick on time. */
   watchdogUrl: exactUrlSchema.optional(),
+  /** Where Cloudflare should create each relay's object. It never moves one. */
+  locationHint: z
+    .enum(['wnam', 'enam', 'sam', 'weur', 'eeur', 'apac', 'apac-ne', 'apac-se', 'oc', 'afr', 'me'])
+    .optional(),
   retention: durationSchema.default(90 * DAY),
   llm: llmSchema.optional(),
 });

@@ -4,6 +4,7 @@ import { hideKnown, redact } from '../domain/redact.ts';
 import { EMPTY_SITUATION } from '../domain/situation.ts';
 import { clip, errorMessage, oneLine } from '../domain/text.ts';
 import type { Fetcher } from '../fetching.ts';
+import { loadPricing } from '../pricing.ts';
 import { Exchange, type Fault } from './exchange.ts';
 import { promptFor, type Question } from './prompt.ts';
 import type { ModelReply, Provider } from './provider.ts';
@@ -40,29 +41,32 @@ export interface Consultation {
   costUsd?: number;
 }
 
-function usageOf(
+async function usageOf(
   reply: ModelReply,
-  price: Provider['price'] | undefined,
-): Pick<Consultation, 'inputTokens' | 'outputTokens' | 'costUsd'> {
+  model: string,
+  price: LlmConfig['price'],
+): Promise<Pick<Consultation, 'inputTokens' | 'outputTokens' | 'costUsd'>> {
   const counted = (tokens: number): number => (Number.isSafeInteger(tokens) && tokens > 0 ? tokens : 0);
-  const [inputTokens, outputTokens] = [counted(reply.inputTokens), counted(reply.outputTokens)];
-  const costUsd = price && (inputTokens * price.input + outputTokens * price.output) / 1_000_000;
-  return { inputTokens, outputTokens, costUsd };
+  const tokens = { inputTokens: counted(reply.inputTokens), outputTokens: counted(reply.outputTokens) };
+  const costUsd = price
+    ? (tokens.inputTokens * price.input + tokens.outputTokens * price.output) / 1_000_000
+    : (await loadPricing())(model, tokens, Date.now());
+  return { ...tokens, costUsd: costUsd ?? undefined };
 }
 
 /** Asks the model once. It never throws: any outcome but `ok` means that the rules and the template stand. */
 export async function consult(config: LlmConfig, question: Question, fetcher: Fetcher): Promise<Consultation> {
   const provider = PROVIDERS[config.provider];
-  const { apiKey, model = provider.defaultModel, baseUrl = provider.baseUrl, timeout: timeoutMs } = config;
+  const { apiKey, workspaceId, model = provider.defaultModel, baseUrl = provider.baseUrl, timeout: timeoutMs } = config;
   const call = { provider: config.provider, model, inputTokens: 0, outputTokens: 0 };
   if (!apiKey) return { ...call, outcome: 'no_key', detail: 'no key is set' };
   const usual = model === provider.defaultModel;
   const exchange = new Exchange(fetcher);
   try {
-    const settings = { model, apiKey, baseUrl, timeoutMs, brief: usual, schema: VERDICT_JSON_SCHEMA };
+    const settings = { model, apiKey, workspaceId, baseUrl, timeoutMs, brief: usual, schema: VERDICT_JSON_SCHEMA };
     const asked = provider.ask({ ...settings, ...promptFor(question), fetch: exchange.fetch });
     const reply = await exchange.finish(asked, timeoutMs);
-    const paid = { ...call, ...usageOf(reply, config.price ?? (usual ? provider.price : undefined)) };
+    const paid = { ...call, ...(await usageOf(reply, model, config.price)) };
     if (reply.ending !== 'complete') return { ...paid, outcome: reply.ending, detail: UNUSABLE[reply.ending] };
     return { ...paid, outcome: 'ok', ...readVerdict(reply.text, question.draft) };
   } catch (error) {

@@ -6,6 +6,7 @@ export const MAX_OUTPUT_TOKENS = 4096;
 export interface ModelRequest extends Prompt {
   model: string;
   apiKey: string;
+  workspaceId?: string;
   baseUrl: string;
   /** Ask for little thinking. Not every model accepts the setting. */
   brief: boolean;
@@ -26,8 +27,6 @@ export interface Provider {
   defaultModel: string;
   /** Given to the SDK, which would otherwise look in the environment. */
   baseUrl: string;
-  /** US dollars per million tokens of the default model. */
-  price: { input: number; output: number };
   /** One request, with no retries. The SDK is loaded on first use, so a tracker with no model never pays for it. */
   ask(request: ModelRequest): Promise<ModelReply>;
 }

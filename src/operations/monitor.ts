@@ -1,3 +1,4 @@
+import { loadConfig } from '../config/load.ts';
 import type { ActionRecord } from '../domain/history.ts';
 import type { Incident } from '../domain/incident.ts';
 import type { AgentDetail, Lesson, RelayStatus } from '../domain/views.ts';
@@ -56,7 +57,8 @@ export interface Monitor {
 }
 
 export function monitorOf(env: Env, relayId: string): Monitor {
-  return env.RELAY_MONITOR.getByName(relayId) as unknown as Monitor;
+  const { locationHint } = loadConfig(env);
+  return env.RELAY_MONITOR.getByName(relayId, { locationHint }) as unknown as Monitor;
 }
 
 /** An incident's id is its relay's id, a tilde, and a part that is unique on that relay. */

@@ -21,6 +21,7 @@ async function ask(request: ModelRequest): Promise<ModelReply> {
   });
   const message = await client.messages.create({
     model: request.model,
+    workspace_id: request.workspaceId,
     max_tokens: MAX_OUTPUT_TOKENS,
     system: request.system,
     messages: [{ role: 'user', content: request.user }],
@@ -37,6 +38,5 @@ async function ask(request: ModelRequest): Promise<ModelReply> {
 export const claude: Provider = {
   defaultModel: 'claude-haiku-5-5',
   baseUrl: 'https://api.anthropic.com',
-  price: { input: 0.1, output: 0.5 },
   ask,
 };

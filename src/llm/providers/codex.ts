@@ -44,6 +44,5 @@ async function ask(request: ModelRequest): Promise<ModelReply> {
 export const codex: Provider = {
   defaultModel: 'gpt-6-luna',
   baseUrl: 'https://api.openai.com/v1',
-  price: { input: 0.1, output: 0.5 },
   ask,
 };

@@ -41,6 +41,5 @@ async function ask(request: ModelRequest): Promise<ModelReply> {
 export const gemini: Provider = {
   defaultModel: 'gemini-3.5-flash-lite',
   baseUrl: 'https://generativelanguage.googleapis.com',
-  price: { input: 0.3, output: 2.5 },
   ask,
 };

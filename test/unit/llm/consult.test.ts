@@ -96,6 +96,15 @@ describe.each([
     expect(result).toMatchObject({ outcome: 'ok', model: 'another', costUsd: undefined });
   });
 
+  it('names a workspace only to Anthropic, and only if it has one', async () => {
+    for (const workspaceId of ['wrkspc_1', undefined]) {
+      const { server, ask, config } = await serve(() => reply(JSON.stringify(VERDICT)), { workspaceId });
+      await ask();
+      const expected = config.provider === 'claude' ? workspaceId : undefined;
+      expect(server.requests[0].headers['anthropic-workspace-id']).toBe(expected);
+    }
+  });
+
   it('is checked by a real call', async () => {
     const good = await serve(() => reply(JSON.stringify(VERDICT)));
     const bad = await serve(() => failure(404, 'No such model'));
