@@ -29,6 +29,8 @@ export interface MonitorDocument {
   /** Channels, by name, that asked to be left alone until then. */
   quietUntil: [string, number][];
   modelQuietUntil?: number;
+  /** For each ntfy channel, the last message read from its reply topic. */
+  lastReplies?: Record<string, string>;
   lastTick?: RelayStatus['lastTick'];
 }
 

@@ -14,6 +14,7 @@ import { ConsultDispatcher } from './dispatch/consults.ts';
 import type { Dispatcher, Services } from './dispatch/dispatcher.ts';
 import { HistoryDispatcher } from './dispatch/history.ts';
 import { JobDispatcher } from './dispatch/jobs.ts';
+import { ReplyDispatcher } from './dispatch/replies.ts';
 import type { RelayAccess } from './relay-access.ts';
 
 /** Deadlines that fall close together share a tick. */
@@ -49,7 +50,13 @@ export class Scheduler {
     this.jobs = new JobDispatcher(services, access, () => this.#follow(Promise.resolve()));
     this.history = new HistoryDispatcher(services);
     this.#consults = new ConsultDispatcher(services);
-    this.#dispatchers = [new AlertDispatcher(services), this.#consults, this.jobs, this.history];
+    this.#dispatchers = [
+      new AlertDispatcher(services),
+      this.#consults,
+      this.jobs,
+      this.history,
+      new ReplyDispatcher(services),
+    ];
   }
 
   /** Always arms again: Cloudflare gives up on an alarm that keeps throwing. */

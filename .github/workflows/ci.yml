@@ -26,6 +26,10 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
+      # .ci/run fetches the ntfy server with it.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: .ci/run
         env:
           # The runner comes with Chrome, and Ubuntu's own Chromium is a snap.

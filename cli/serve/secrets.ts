@@ -4,7 +4,13 @@ import { join } from 'node:path';
 import { referencesIn } from '../../src/config/parse.ts';
 import { makeStateFolder } from './state-folder.ts';
 
-const TRACKER_VARIABLES = ['TRACKER_TOKEN', 'TRACKER_READ_TOKEN', 'TRACKER_ENCRYPTION_KEY', 'SLACK_SIGNING_SECRET'];
+const TRACKER_VARIABLES = [
+  'TRACKER_TOKEN',
+  'TRACKER_READ_TOKEN',
+  'TRACKER_ENCRYPTION_KEY',
+  'SLACK_SIGNING_SECRET',
+  'SLACK_APP_TOKEN',
+];
 
 /** The tracker's own secrets and what the configuration refers to. The rest of the environment stays out of the Worker. */
 export function variablesFor(configText: string, environment: NodeJS.ProcessEnv): Record<string, string> {

@@ -7,6 +7,7 @@ import { serveDesktop } from './desktop.ts';
 import { migrate } from './migrate.ts';
 import { freePort, LOOPBACK } from './port.ts';
 import { endWorkerdWithThisProcess } from './reaper.ts';
+import { joinSlack, withSigningSecret } from './slack-socket.ts';
 import { lockState } from './state-folder.ts';
 
 /** The same as in wrangler.toml. */
@@ -91,13 +92,16 @@ async function migrateState(options: TrackerOptions): Promise<void> {
 }
 
 /** The Worker on miniflare, migrated. Its cron has run once when this resolves, and then runs each minute. */
-export async function startTracker(options: TrackerOptions): Promise<Tracker> {
+export async function startTracker(given: TrackerOptions): Promise<Tracker> {
+  const options = { ...given, variables: withSigningSecret(given.variables) };
   const unlock = lockState(options.stateDir);
   let runtime: Miniflare | undefined;
   let timer: NodeJS.Timeout | undefined;
+  let leaveSlack: (() => void) | undefined;
   let stopping: Promise<void> | undefined;
   const stop = (): Promise<void> => {
     clearInterval(timer);
+    leaveSlack?.();
     stopping ??= Promise.resolve(runtime?.dispose()).finally(unlock);
     return stopping;
   };
@@ -121,7 +125,9 @@ export async function startTracker(options: TrackerOptions): Promise<Tracker> {
     await miniflare.ready;
     await runCronOrLog();
     timer = setInterval(() => void runCronOrLog(), MINUTE);
-    return { url: `http://${LOOPBACK}:${port}`, runCron, database, stop };
+    const url = `http://${LOOPBACK}:${port}`;
+    leaveSlack = await joinSlack(options, url);
+    return { url, runCron, database, stop };
   } catch (error) {
     await stop().catch(() => {});
     throw error;

@@ -10,7 +10,7 @@ import type { Allowance } from '../request-budget.ts';
 import type { Delivery, Head } from '../storage/alert-queue.ts';
 import type { Dispatcher, Services } from './dispatcher.ts';
 
-const REQUESTS_PER_ALERT = 3;
+const REQUESTS_PER_ALERT = 5;
 const MAX_RETRY_GAP = 5 * MINUTE;
 const MAX_RETRY_AFTER = HOUR;
 

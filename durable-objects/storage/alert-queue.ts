@@ -1,5 +1,4 @@
-import type { Alert } from '../../src/domain/alert.ts';
-import { isForInformation } from '../../src/notify/channel.ts';
+import { type Alert, isForInformation } from '../../src/domain/alert.ts';
 import type { Notifier } from '../../src/notify/notifier.ts';
 import type { Database } from './database.ts';
 

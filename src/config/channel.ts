@@ -6,6 +6,7 @@ const MAX_EMAIL_RECIPIENTS = 50;
 
 const text = z.string().trim().min(1);
 const token = text.regex(/^[!-~]*$/, 'expected a key with no spaces or special characters');
+const topic = text.regex(/^[\w-]{1,64}$/, "expected a topic's name: up to 64 letters, digits, dashes or underscores");
 const address = z
   .string()
   .trim()
@@ -13,7 +14,7 @@ const address = z
 
 const fieldsSchema = z.strictObject({
   enabled: z.boolean().default(true),
-  channel: z.enum(['slack', 'webhook', 'email', 'pagerduty', 'desktop']).optional(),
+  channel: z.enum(['slack', 'webhook', 'email', 'pagerduty', 'ntfy', 'desktop']).optional(),
   name: text.optional(),
   relays: z.array(text).min(1, 'expected at least one relay id; leave it out for all relays').optional(),
   minSeverity: severitySchema.optional(),
@@ -36,6 +37,10 @@ const fieldsSchema = z.strictObject({
     .optional(),
   pagerdutyRoutingKey: token.optional(),
   pagerdutyApiUrl: urlSchema.default('https://events.pagerduty.com'),
+  ntfyTopic: topic.optional(),
+  ntfyReplyTopic: topic.optional(),
+  ntfyToken: token.optional(),
+  ntfyUrl: urlSchema.default('https://ntfy.sh'),
 });
 type Fields = z.infer<typeof fieldsSchema>;
 type Kind = NonNullable<Fields['channel']>;
@@ -46,12 +51,14 @@ export type SlackWebhookSettings = Settings<'slack', 'webhookUrl'>;
 export type WebhookSettings = Settings<'webhook', 'webhookUrl' | 'headers'> & { webhookSecret?: string };
 export type EmailSettings = Settings<'email', 'emailFrom' | 'emailTo'>;
 export type PagerDutySettings = Settings<'pagerduty', 'pagerdutyRoutingKey' | 'pagerdutyApiUrl'>;
+export type NtfySettings = Settings<'ntfy', 'ntfyTopic' | 'ntfyUrl'> & Pick<Fields, 'ntfyToken' | 'ntfyReplyTopic'>;
 type AnySettings =
   | SlackApiSettings
   | SlackWebhookSettings
   | WebhookSettings
   | EmailSettings
   | PagerDutySettings
+  | NtfySettings
   | { channel: 'desktop' };
 
 export type EnabledChannel = { enabled: true; name?: string; relays?: string[]; minSeverity: Severity } & AnySettings;
@@ -82,11 +89,12 @@ function inferKind(fields: Fields): Kind | Problem {
     kinds.add(/^https:\/\/hooks\.slack\.com\/services\//i.test(fields.webhookUrl) ? 'slack' : 'webhook');
   if (fields.emailFrom || fields.emailTo) kinds.add('email');
   if (fields.pagerdutyRoutingKey) kinds.add('pagerduty');
+  if (fields.ntfyTopic) kinds.add('ntfy');
   const [kind, other] = kinds;
   if (kind && !other) return kind;
   const message = other
     ? `there are settings for both ${kind} and ${other}: name one, or make "alerting" a list with an entry for each`
-    : 'expected "slack", "webhook", "email", "pagerduty" or "desktop" with its settings, or "enabled": false';
+    : 'expected "slack", "webhook", "email", "pagerduty", "ntfy" or "desktop" with its settings, or "enabled": false';
   return { key: 'channel', message };
 }
 
@@ -112,6 +120,14 @@ function settingsOf(channel: Kind, fields: Fields): AnySettings | Problem {
       if (!fields.emailFrom)
         return needs('emailFrom', 'an address to send from, on a domain in your Cloudflare account');
       return { channel, emailFrom: fields.emailFrom, emailTo: fields.emailTo };
+    case 'ntfy': {
+      const { ntfyTopic, ntfyReplyTopic, ntfyToken, ntfyUrl } = fields;
+      if (!ntfyTopic) return needs('ntfyTopic', 'a topic to publish to');
+      if (ntfyReplyTopic === ntfyTopic) return needs('ntfyReplyTopic', 'a second topic for replies');
+      if (ntfyReplyTopic && !ntfyToken)
+        return needs('ntfyToken', 'a token, since only a private topic may have buttons');
+      return { channel, ntfyTopic, ntfyReplyTopic, ntfyToken, ntfyUrl };
+    }
     case 'desktop':
       return { channel };
     case 'pagerduty': {

@@ -39,3 +39,8 @@ export interface Alert {
   /** The dashboard page of the agent, or of the incident where there is no one agent. */
   path: string;
 }
+
+/** Whether it asks nothing of the reader. */
+export function isForInformation({ event, quiet = false }: Pick<Alert, 'event' | 'quiet'>): boolean {
+  return quiet || event === 'acknowledge' || event === 'resolve';
+}

@@ -99,7 +99,7 @@ export function composeNotice({ relay, agent, text, ...facts }: NoticeFacts): Al
   return { ...facts, event: 'trigger', notice: true, incident, news: text, logLines: [], tried: [], nextSteps: [] };
 }
 
-function titleOf({ incident, relayName, at, quiet }: AlertFacts, since: number, restarted = false): string {
+function titleOf({ incident, relayName, at, quiet, pending }: AlertFacts, since: number, restarted = false): string {
   const { agents, condition, resolvedAt } = incident;
   const many = agents.length > 1;
   const subject = many ? `${agents.length} agents on ${relayName}` : (agents[0] ?? `Relay ${relayName}`);
@@ -107,7 +107,7 @@ function titleOf({ incident, relayName, at, quiet }: AlertFacts, since: number, 
   const state = condition === 'exited' && resolvedAt !== undefined ? 'down' : stateOf(condition);
   if (resolvedAt !== undefined) return `${subject} ${many ? 'were' : 'was'} ${state} for ${formatDuration(lasted)}`;
   if (restarted) return `${subject} was restarted after ${condition === 'exited' ? 'it exited' : `being ${state}`}`;
-  if (quiet) return `${subject} was ${state}`;
+  if (quiet && !pending) return `${subject} was ${state}`;
   if (lasted < 1000 || condition === 'manual') return `${subject} ${many ? 'are' : 'is'} ${state}`;
   if (condition === 'exited') return `${subject} exited ${formatDuration(lasted)} ago`;
   return `${subject} ${many ? 'have' : 'has'} been ${state} for ${formatDuration(lasted)}`;

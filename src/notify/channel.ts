@@ -19,10 +19,5 @@ export function transitionOf({ event, notice }: Alert): Transition {
   return event === 'update' || event === 'repeat' ? 'trigger' : event;
 }
 
-/** Whether it asks nothing of the reader. */
-export function isForInformation({ event, quiet = false }: Alert): boolean {
-  return quiet || event === 'acknowledge' || event === 'resolve';
-}
-
 /** No incident has this id, so resolving it closes nothing. */
 export const PROBE_KEY = 'progress-tracker-check';

@@ -1,7 +1,8 @@
 import { within } from '../deadline.ts';
+import { isForInformation } from '../domain/alert.ts';
 import { clip, errorMessage } from '../domain/text.ts';
 import type { Fetcher } from '../fetching.ts';
-import { type Channel, isForInformation } from './channel.ts';
+import type { Channel } from './channel.ts';
 import { quote, SEND_TIMEOUT } from './http.ts';
 import { DeliveryError } from './notifier.ts';
 import { briefText, headlineOf } from './plain-text.ts';

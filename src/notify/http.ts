@@ -14,7 +14,8 @@ export interface Outgoing {
   service: string;
   url: string;
   headers?: Record<string, string>;
-  body: string;
+  method?: 'GET' | 'DELETE';
+  body?: string;
   /** Kept out of errors, should the receiver echo them. */
   secrets?: (string | undefined)[];
 }
@@ -25,19 +26,20 @@ export interface Reply {
   text: string;
 }
 
-/** A JSON POST that must be answered with a 2xx. */
+/** A request, by default a JSON POST, that must be answered with a 2xx. */
 export async function post(fetcher: Fetcher, request: Outgoing): Promise<Reply> {
   const reply = await exchange(fetcher, request);
   if (reply.status < 200 || reply.status > 299) throw refusal(request, reply);
   return reply;
 }
 
-/** A POST, whatever its status. Redirects are not followed: they would turn it into a GET and lose the alert. */
+/** A request, whatever its status. Redirects are not followed: they would turn a POST into a GET and lose the alert. */
 export async function exchange(fetcher: Fetcher, request: Outgoing): Promise<Reply> {
   const headers = new Headers({ 'Content-Type': 'application/json', 'User-Agent': 'progress-tracker' });
   for (const [name, value] of Object.entries(request.headers ?? {})) headers.set(name, value);
   const controller = new AbortController();
-  const init = { method: 'POST', headers, body: request.body, redirect: 'manual', signal: controller.signal } as const;
+  const { method = 'POST', body } = request;
+  const init = { method, headers, body, redirect: 'manual', signal: controller.signal } as const;
   try {
     return await within(SEND_TIMEOUT, 'it', fetcher(request.url, init).then(readReply));
   } catch (error) {

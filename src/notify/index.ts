@@ -8,6 +8,7 @@ import type { Channel } from './channel.ts';
 import { desktopChannel } from './desktop.ts';
 import { emailChannel } from './email.ts';
 import { DeliveryError, type Notifier } from './notifier.ts';
+import { ntfyChannel } from './ntfy/index.ts';
 import { pagerDutyChannel } from './pagerduty.ts';
 import { slackWebhookChannel } from './slack/incoming-webhook.ts';
 import { slackApiChannel } from './slack/web-api.ts';
@@ -71,6 +72,8 @@ function channelFor(settings: EnabledChannel, bindings: Bindings, buttons: boole
       return webhookChannel(settings, defaultWebhookSecret(bindings));
     case 'email':
       return emailChannel(settings, bindings.EMAIL);
+    case 'ntfy':
+      return ntfyChannel(settings, bindings.TRACKER_TOKEN?.trim());
     case 'desktop':
       return desktopChannel(bindings.DESKTOP);
     case 'pagerduty':

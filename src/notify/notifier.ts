@@ -17,7 +17,7 @@ export interface Notifier {
   wants(alert: Alert): boolean;
   /** Whether a later event is of no use to a channel that has heard of the incident. */
   ignores?(alert: Alert, ref: string | undefined): boolean;
-  /** Makes at most three requests. Throws a `DeliveryError`. */
+  /** Makes at most five requests. Throws a `DeliveryError`. */
   send(alert: Alert, context: SendContext): Promise<{ ref?: string }>;
 }
 

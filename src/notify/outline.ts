@@ -1,4 +1,5 @@
 import type { Alert } from '../domain/alert.ts';
+import type { Pending } from '../domain/pending.ts';
 import { describePlace } from '../domain/place.ts';
 import { oneLine } from '../domain/text.ts';
 
@@ -24,7 +25,7 @@ export function outlineOf(alert: Alert): Outline {
   const none = { quoted: [], lead: [], where, evidence: [], facts: [], output: [] };
   if (alert.notice) return { ...none, quoted: news ? printableLines([news]) : [] };
 
-  const quoted = pending ? printableLines([pending.text]) : [];
+  const quoted = pending ? dialogLines(pending) : [];
   const said = [alert.title, quoted.join(' ')].map(gistOf);
   const isNew = (text: string | undefined): text is string => {
     const gist = gistOf(text ?? '');
@@ -51,6 +52,18 @@ export function outlineOf(alert: Alert): Outline {
     facts: facts([task, ['Last activity', alert.lastActivity], ['Last message', alert.lastMessage], tried, next]),
     output: printableLines(alert.logLines).slice(-MAX_OUTPUT_LINES).filter(isNew),
   };
+}
+
+/** A dialog's text, and a question's choices in full, since a button cuts its label short. */
+export function dialogLines({ kind, text, choices, questions = [] }: Pending): string[] {
+  const listed = kind === 'question' ? choices.filter(({ id }) => id !== 'deny') : [];
+  return printableLines([
+    text,
+    ...listed.map(({ id, label }) => `${id}. ${label}`),
+    ...questions.map(
+      (each) => `Choices for question ${each.id}: ${each.choices.map(({ label }) => label).join(' / ')}`,
+    ),
+  ]);
 }
 
 /** Its words alone, since a screen puts bullets and frames around the text that other sources give bare. */

@@ -169,6 +169,8 @@ export interface OpenIncident {
   alertedAt?: number;
   repeats: number;
   agentsTold: number;
+  /** Its agent's dialog, and how an alert showed it, once one has. */
+  dialog?: { id: string; shownAt?: number; answerable?: boolean };
   handoff?: string;
 }
 

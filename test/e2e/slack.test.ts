@@ -115,7 +115,7 @@ it('answers before slow work ends, and does nothing for a replay', async () => {
   await send();
   await until(() => tracker.logs.some(({ event }) => event === 'slack_replay'), 'the replay to be noticed');
   ready.resolve();
-  expect((await answerAt(url)).text).toBe('Reminded Backend on main.');
+  expect((await answerAt(url)).text).toBe('Sent your message to Backend on main.');
   expect(sentTo('Backend', 'message')).toMatchObject([{ body: expect.stringContaining('Run the tests') }]);
 });
 

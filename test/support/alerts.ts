@@ -57,6 +57,8 @@ export function expectValidSlackMessage({ text, blocks }) {
   expect(blocks.length).toBeLessThanOrEqual(50);
   expect(JSON.stringify(blocks).length).toBeLessThanOrEqual(13_000);
   for (const block of blocks) {
+    if (block.label) expectText(block.label, 2000);
+    for (const option of block.element?.options ?? []) expectText(option.text, 75);
     if (block.text) expectText(block.text, block.type === 'header' ? 150 : 3000);
     for (const element of block.elements ?? []) {
       if (element.type === 'button') expectText(element.text, 75);
@@ -66,11 +68,17 @@ export function expectValidSlackMessage({ text, blocks }) {
   }
 }
 
+export function buttonsOf({ blocks }) {
+  return blocks.flatMap((block) => (block.type === 'actions' ? block.elements : []));
+}
+
 /** A message's words, as a reader sees them. */
 export function wordsOf({ blocks }): string {
   return blocks
     .flatMap((block) =>
-      block.text ? [block.text] : block.elements.map((element) => (element.text?.text ? element.text : element)),
+      block.text || block.label
+        ? [block.text ?? block.label]
+        : block.elements.map((element) => (element.text?.text ? element.text : element)),
     )
     .map(({ text }) =>
       text.replaceAll('\u00ad', '').replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&'),

@@ -16,7 +16,7 @@ import { incidentButtons } from '../../notify/slack/buttons.ts';
 import type { AgentCommand } from '../../operations/monitor.ts';
 import { type AgentRef, findAgent, findOnlyAgent, matchAgent, unseenAgent } from './names.ts';
 import { MAX_NAME_CHARS, MAX_PHRASE_CHARS, receiptText, say } from './replies.ts';
-import type { SlackRequest } from './request.ts';
+import { Rejection, type SlackRequest } from './request.ts';
 import { textOf, type Word } from './words.ts';
 
 const OUTPUT = { lines: 12, chars: 1500 };
@@ -40,7 +40,8 @@ export async function agent(words: Word[], request: SlackRequest): Promise<Slack
   const text = headline(detail, request.now);
   const facts = factLines(
     [
-      ['Why', detail.reason],
+      ['Asks', detail.pending?.text],
+      ['Why', detail.pending ? undefined : detail.reason],
       ['Where', detail.place && describePlace(detail.place)],
       ['Task', detail.task],
       ['Last progress', lastProgressAt ? `${formatDuration(request.now - lastProgressAt)} ago` : undefined],
@@ -52,7 +53,9 @@ export async function agent(words: Word[], request: SlackRequest): Promise<Slack
   );
   const blocks = [
     section([text, ...facts].join('\n')),
-    ...(detail.incident ? incidentButtons(detail.incident, { remind: can.remind, restart: can.start }) : []),
+    ...(detail.incident && !request.readOnly
+      ? incidentButtons(detail.incident, { remind: can.remind && !detail.pending, restart: can.start })
+      : []),
     ...outputBlocks(situation.screen ?? situation.logLines, OUTPUT),
     footnote(link(request.origin + agentPath(detail.relay, detail.name), 'Open the dashboard')),
   ];
@@ -92,7 +95,16 @@ export async function escalate(words: Word[], request: SlackRequest): Promise<Sl
 
 export async function remind(words: Word[], request: SlackRequest): Promise<SlackMessage> {
   const target = findAgent((await request.operations.status()).relays, words);
-  return order(target, { type: 'remind', text: textOf(target.rest) }, request);
+  const text = target.rest[0]?.onward;
+  return order(target, text === undefined ? { type: 'remind' } : { type: 'message', text }, request);
+}
+
+export async function message(words: Word[], request: SlackRequest): Promise<SlackMessage> {
+  const target = findAgent((await request.operations.status()).relays, words);
+  const text = target.rest[0]?.onward;
+  if (text === undefined)
+    throw new Rejection(`Put your message after its name: "${request.command} say AGENT message".`);
+  return order(target, { type: 'message', text }, request);
 }
 
 export async function restart(words: Word[], request: SlackRequest): Promise<SlackMessage> {

@@ -1,5 +1,5 @@
 import { literal, type SlackMessage } from '../../notify/slack/blocks.ts';
-import { agent, escalate, remind, restart, start, stop, why } from './agent-commands.ts';
+import { agent, escalate, message, remind, restart, start, stop, why } from './agent-commands.ts';
 import { acknowledge, history, status } from './fleet-commands.ts';
 import { nearest } from './names.ts';
 import { listing, MAX_NAME_CHARS } from './replies.ts';
@@ -23,6 +23,7 @@ const SUBCOMMANDS: Subcommand[] = [
   { name: 'history', usage: '[AGENT or RELAY]', does: 'the latest incidents', run: history },
   { name: 'ack', usage: '[AGENT, RELAY or INCIDENT]', does: 'stop the repeats', restricted: true, run: acknowledge },
   { name: 'escalate', usage: 'AGENT [reason]', does: 'raise an alert now', restricted: true, run: escalate },
+  { name: 'say', usage: 'AGENT message', does: 'send it your words, as typed', restricted: true, run: message },
   { name: 'remind', usage: 'AGENT [message]', does: 'nudge it, if typing is safe', restricted: true, run: remind },
   {
     name: 'restart',
@@ -45,6 +46,7 @@ const SUBCOMMANDS: Subcommand[] = [
 
 const ALIASES = new Map([
   ['acknowledge', 'ack'],
+  ['message', 'say'],
   ['snooze', 'silence'],
   ['silences', 'silence'],
 ]);

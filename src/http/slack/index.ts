@@ -5,12 +5,14 @@ import { clip, oneLine } from '../../domain/text.ts';
 import { claimSlackRequest } from '../../history/slack-requests.ts';
 import { log } from '../../log.ts';
 import { BUTTON_IDS } from '../../notify/slack/buttons.ts';
+import { ANSWER_ACTION } from '../../notify/slack/dialog.ts';
 import { createOperations } from '../../operations/index.ts';
 import { type AppEnv, requireConfiguredToken } from '../auth.ts';
 import { errorResponse, failureOf } from '../errors.ts';
 import { type Answer, answerInTime, answerLater } from './answering.ts';
 import { pressButton } from './buttons.ts';
 import { runCommand } from './commands.ts';
+import { answerDialog } from './dialogs.ts';
 import { readForm, readInteraction, slashCommandSchema } from './payloads.ts';
 import { MAX_NAME_CHARS, say } from './replies.ts';
 import { Rejection, type SlackRequest } from './request.ts';
@@ -23,14 +25,17 @@ interface SlackEnv extends AppEnv {
 }
 
 const requireSignature: MiddlewareHandler<SlackEnv> = async (c, next) => {
+  const body = new Uint8Array(await c.req.arrayBuffer());
+  const form = readForm(body);
+  // Slack tries the certificate with a request that it does not sign.
+  if (form.ssl_check === '1') return c.body(null, 200);
   const secret = c.env.SLACK_SIGNING_SECRET?.trim();
   if (!secret)
     return errorResponse(c, 401, 'unauthorized', 'Slack requests are refused until SLACK_SIGNING_SECRET is set.');
-  const body = new Uint8Array(await c.req.arrayBuffer());
   const signed = verifySignature(secret, { headers: c.req.raw.headers, body }, Date.now());
   if ('error' in signed) return errorResponse(c, 401, 'unauthorized', signed.error);
   c.set('signed', signed);
-  c.set('form', readForm(body));
+  c.set('form', form);
   return next();
 };
 
@@ -47,7 +52,6 @@ slackRoutes.use(
 );
 
 slackRoutes.post('/slack/commands', async (c) => {
-  if (c.var.form.ssl_check) return c.body(null, 200);
   const form = slashCommandSchema.safeParse(c.var.form).data;
   if (!form) return errorResponse(c, 400, 'bad_request', 'This is not a slash command.');
   const caller = { id: form.user_id, name: form.user_name, command: form.command };
@@ -61,11 +65,14 @@ slackRoutes.post('/slack/interactions', (c) => {
   if (!payload) return errorResponse(c, 400, 'bad_request', 'This is not a Slack interaction.');
   const [action] = payload.actions;
   const button = BUTTON_IDS.find((id) => id === action?.action_id);
-  if (payload.type !== 'block_actions' || !button) return c.body(null, 200);
+  const answers = action?.action_id.startsWith(ANSWER_ACTION);
+  if (payload.type !== 'block_actions' || !(button || answers)) return c.body(null, 200);
 
   const caller = { id: payload.user.id, name: payload.user.username, command: '/tracker' };
   const thread = payload.container?.is_ephemeral ? undefined : payload.container?.message_ts;
   const work = handleOnce(c, caller, async (request) => {
+    // Others learn of an answer from the message itself, which is edited.
+    if (!button) return answerDialog(action?.value ?? '', payload.state, request);
     const answer = await pressButton(button, action?.value ?? '', request);
     // Others on the incident should see who did what. An acknowledgement reaches them as an alert of its own.
     return thread && button !== 'acknowledge' ? { ...answer, response_type: 'in_channel', thread_ts: thread } : answer;

@@ -31,6 +31,7 @@ export function receiptText({ action }: CommandReceipt): string {
   const detail = action.detail ? `: ${withFullStop(action.detail)}` : '.';
   const pasts: Partial<Record<typeof action.type, string>> = {
     remind: 'Reminded',
+    answer: 'Answered',
     escalate: 'Escalated',
     restart: 'Restarted',
     start: 'Started',

@@ -10,6 +10,10 @@ export interface SignedRequest {
   expiresAt: number;
 }
 
+export function signatureOf(secret: string, timestamp: string, body: Uint8Array | string): string {
+  return `v0=${createHmac('sha256', secret).update(`v0:${timestamp}:`).update(body).digest('hex')}`;
+}
+
 /** Only one spelling of a signature is taken, so that a replay cannot pass for a new request. */
 export function verifySignature(
   secret: string,
@@ -21,8 +25,7 @@ export function verifySignature(
   if (!/^\d{1,12}$/.test(timestamp) || !/^v0=[0-9a-f]{64}$/.test(signature)) {
     return { error: 'The request is not signed by Slack.' };
   }
-  const digest = createHmac('sha256', secret).update(`v0:${timestamp}:`).update(request.body).digest('hex');
-  if (!timingSafeEqual(Buffer.from(`v0=${digest}`), Buffer.from(signature))) {
+  if (!timingSafeEqual(Buffer.from(signatureOf(secret, timestamp, request.body)), Buffer.from(signature))) {
     return {
       error: "The signature does not match. Check SLACK_SIGNING_SECRET against the Slack app's signing secret.",
     };

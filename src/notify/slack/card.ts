@@ -17,12 +17,14 @@ import {
   section,
 } from './blocks.ts';
 import { incidentButtons } from './buttons.ts';
+import { dialogForm } from './dialog.ts';
 
 const MAX_NAME_CHARS = 80;
 const MAX_FACT_CHARS = 250;
 const MAX_NEWS_CHARS = 500;
 const MAX_LINK_CHARS = 600;
 const OUTPUT = { lines: 12, chars: 800 };
+const AT_A_DIALOG = { remind: false, restart: false };
 
 const SEVERITY_ICONS: Record<Severity, string> = { info: '🔵', warning: '🟠', critical: '🔴' };
 
@@ -31,26 +33,39 @@ export function iconOf({ state, severity }: Incident): string {
   return state === 'acknowledged' ? '👀' : SEVERITY_ICONS[severity];
 }
 
+export interface CardOptions {
+  link?: string;
+  buttons: boolean;
+  /** The message can be edited, so a dialog's buttons can be taken away when it has gone. */
+  editable?: boolean;
+}
+
 /** In the order a phone shows it: what is asked or wrong, where, the buttons, and then the output. */
-export function incidentCard(alert: Alert, options: { link?: string; buttons: boolean }): SlackMessage {
-  const { incident } = alert;
+export function incidentCard(alert: Alert, options: CardOptions): SlackMessage {
+  const { incident, pending } = alert;
+  const { relay, agent } = incident;
   // An acknowledgement shows in the standing.
   const outline = outlineOf(alert.event === 'acknowledge' ? { ...alert, news: '' } : alert);
   const facts = factLines([['Where', outline.where], ...outline.facts], MAX_FACT_CHARS);
+  const quote = quoteBlocks(outline.quoted);
+  const answers = options.buttons && options.editable && pending?.answerable && agent !== null;
   const top: KnownBlock[] = [
     header(`${iconOf(incident)} ${alert.title}`),
-    ...quoteBlocks(outline.quoted).blocks,
+    ...quote.blocks,
     ...lines(outline.lead.map((line) => literal(line, MAX_NEWS_CHARS))),
     ...outputBlocks(outline.evidence, OUTPUT),
     ...lines(facts),
   ];
   const bottom: KnownBlock[] = [
-    ...(options.buttons && !alert.quiet ? incidentButtons(incident, alert.can) : []),
+    ...(answers ? dialogForm(pending, { relay, agent }, quote.whole) : []),
+    ...(options.buttons && (pending || !alert.quiet)
+      ? incidentButtons(incident, pending ? AT_A_DIALOG : alert.can)
+      : []),
     ...outputBlocks(outline.output, OUTPUT),
     footnote(standing(alert, options.link)),
   ];
   const agents = agentBlocks(incident, roomBeside([...top, ...bottom]));
-  const asked = alert.pending ? `\n${literal(alert.pending.text, MAX_FACT_CHARS)}` : '';
+  const asked = pending ? `\n${literal(pending.text, MAX_FACT_CHARS)}` : '';
   return { text: summaryOf(alert) + asked, blocks: [...top, ...agents, ...bottom] };
 }
 

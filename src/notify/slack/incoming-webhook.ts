@@ -1,5 +1,6 @@
 import type { SlackWebhookSettings } from '../../config/channel.ts';
-import { type Channel, isForInformation } from '../channel.ts';
+import { isForInformation } from '../../domain/alert.ts';
+import type { Channel } from '../channel.ts';
 import { exchange, type Outgoing, post, refusal } from '../http.ts';
 import { eventNote, incidentCard } from './card.ts';
 

@@ -7,6 +7,7 @@ import { retryAfterMs } from '../../fetching.ts';
 import type { Channel } from '../channel.ts';
 import { post, quote } from '../http.ts';
 import { DeliveryError, type SendContext } from '../notifier.ts';
+import { section } from './blocks.ts';
 import { eventNote, incidentCard } from './card.ts';
 
 /** Slack must not fetch, or find mentions in, anything that an agent wrote. */
@@ -15,19 +16,34 @@ const INERT = { parse: 'none', link_names: false, unfurl_links: false, unfurl_me
 const MESSAGE_GONE = ['message_not_found', 'cant_update_message', 'channel_not_found'];
 const LAYOUT_REFUSED = ['invalid_blocks', 'invalid_blocks_format', 'msg_blocks_too_long', 'msg_too_long'];
 
-const NEW_TOKEN = 'Set slackToken to the current bot token, which starts with "xoxb-"';
-const INVITE = 'Check slackChannel, and invite the app to it';
+const EDIT_REFUSED = [...MESSAGE_GONE, ...LAYOUT_REFUSED, 'edit_window_closed'];
+const THREAD_REFUSED = [
+  'restricted_action_thread_locked',
+  'restricted_action_non_threadable_channel',
+  'cannot_reply_to_message',
+  'thread_locked',
+  'thread_not_found',
+  'invalid_thread_ts',
+];
+
 /** The errors that waiting cannot cure. Any other is tried again, so an unforeseen one loses no alert. */
-const CURES = new Map([
-  ...['invalid_auth', 'not_authed', 'token_revoked', 'token_expired', 'account_inactive', 'not_allowed_token_type'].map(
-    (code) => [code, NEW_TOKEN] as const,
-  ),
-  ...['channel_not_found', 'not_in_channel', 'is_archived'].map((code) => [code, INVITE] as const),
-  ...['restricted_action', 'restricted_action_read_only_channel', 'no_permission', 'access_denied'].map(
-    (code) => [code, 'Ask a workspace admin to let the app post there'] as const,
-  ),
-  ['missing_scope', 'Give the app the chat:write scope and reinstall it'],
-]);
+const CURES: [RegExp, string][] = [
+  [
+    /^(invalid_auth|not_authed|token_revoked|token_expired|account_inactive|not_allowed_token_type)$/,
+    'Set slackToken to the current bot token, which starts with "xoxb-"',
+  ],
+  [/^(channel_not_found|not_in_channel|is_archived)$/, 'Check slackChannel, and invite the app to it'],
+  [
+    /^restricted_action|_(denied|restricted|disabled|not_granted)$|^(no_permission|accesslimited|team_not_found)$/,
+    'Ask a workspace admin to let the app post there',
+  ],
+  [/^missing_scope$/, 'Give the app the chat:write scope and reinstall it'],
+  [/^(invalid_(arg|blocks)|msg_.*too_long$|no_text$|too_many_)/, 'It will not take this message'],
+];
+
+/** In a ref, in place of a dialog: the message already says how its dialog ended. */
+const CLOSED = '#closed';
+const SUPERSEDED = { text: 'See the newer message.', blocks: [section('See the newer message.')] };
 
 export function slackApiChannel(settings: SlackApiSettings, buttons: boolean): Channel {
   return {
@@ -36,22 +52,31 @@ export function slackApiChannel(settings: SlackApiSettings, buttons: boolean): C
   };
 }
 
-/** The ref is the message's channel id and timestamp. */
+/** The ref is the message's channel id and timestamp, then the dialog that it shows, if any. */
 async function send(
   settings: SlackApiSettings,
   alert: Alert,
   context: SendContext & { buttons: boolean },
 ): Promise<{ ref?: string }> {
   const { chat } = clientFor(settings, context.fetch);
-  const card = incidentCard(alert, { link: context.link, buttons: context.buttons });
-  const [channel, ts] = context.ref?.split(' ') ?? [];
+  const card = incidentCard(alert, { link: context.link, buttons: context.buttons, editable: true });
+  const [channel, ts, shown] = context.ref?.split(' ') ?? [];
+  const dialog = alert.pending && encodeURIComponent(alert.pending.id);
 
-  // The edit goes first because it is safe to repeat, should the reply fail.
-  const edit = channel && ts ? await refusalOf(chat.update({ ...INERT, ...card, channel, ts })) : undefined;
-  if (channel && ts && !MESSAGE_GONE.includes(edit ?? '')) {
-    const reply = { ...INERT, ...eventNote(alert, alert.event === 'repeat'), channel, thread_ts: ts };
-    await chat.postMessage(alert.event === 'repeat' ? { ...reply, reply_broadcast: true } : reply);
-    return { ref: context.ref };
+  // An edit goes first because it is safe to repeat, should what follows fail.
+  if (channel && ts && dialog && dialog !== shown) {
+    // Each dialog is a message of its own, so that buttons never change their meaning under a finger.
+    if (shown !== CLOSED) await refusalOf(chat.update({ ...INERT, ...SUPERSEDED, channel, ts }), EDIT_REFUSED);
+  } else if (channel && ts) {
+    const edit = await refusalOf(chat.update({ ...INERT, ...card, channel, ts }), EDIT_REFUSED);
+    if (alert.quiet || !MESSAGE_GONE.includes(edit ?? '')) {
+      const reply = { ...INERT, ...eventNote(alert, alert.event === 'repeat'), channel, thread_ts: ts };
+      const posting = chat.postMessage(alert.event === 'repeat' ? { ...reply, reply_broadcast: true } : reply);
+      if (await refusalOf(posting, THREAD_REFUSED)) {
+        await chat.postMessage({ ...INERT, ...eventNote(alert, true, context.link), channel });
+      }
+      return { ref: [channel, ts, dialog ?? (alert.quiet ? CLOSED : '')].join(' ').trim() };
+    }
   }
 
   const target = { ...INERT, channel: settings.slackChannel };
@@ -59,17 +84,17 @@ async function send(
     if (!LAYOUT_REFUSED.includes(codeOf(error) ?? '')) throw error;
     return chat.postMessage({ ...target, text: eventNote(alert, true, context.link).text });
   });
-  return { ref: posted.ts ? `${posted.channel ?? settings.slackChannel} ${posted.ts}` : undefined };
+  return { ref: posted.ts && [posted.channel ?? settings.slackChannel, posted.ts, dialog].join(' ').trim() };
 }
 
-/** Why an edit can never be made, where that should not keep the news from being told. */
-async function refusalOf(edit: Promise<unknown>): Promise<string | undefined> {
+/** The error, where it is one of the `codes` that should not keep the news from being told. */
+async function refusalOf(call: Promise<unknown>, codes: string[]): Promise<string | undefined> {
   try {
-    await edit;
+    await call;
     return undefined;
   } catch (error) {
     const code = codeOf(error) ?? '';
-    if (![...MESSAGE_GONE, ...LAYOUT_REFUSED, 'edit_window_closed'].includes(code)) throw error;
+    if (!codes.includes(code)) throw error;
     return code;
   }
 }
@@ -105,7 +130,7 @@ function codeOf(error: unknown): string | undefined {
 function rethrow(error: unknown): never {
   if (error instanceof WebAPIRequestError && error.original instanceof DeliveryError) throw error.original;
   const code = codeOf(error);
-  const cure = CURES.get(code ?? '');
+  const cure = CURES.find(([codes]) => codes.test(code ?? ''))?.[1];
   const wait = error instanceof WebAPIPlatformError ? error.data.response_metadata?.retryAfter : undefined;
   const said = quote(code ?? errorMessage(error)) || 'an empty reply';
   throw new DeliveryError(`Slack answered: ${said}${cure ? `. ${cure}` : ''}`, {

@@ -1,6 +1,6 @@
 import { statusOf } from '../../conditions/index.ts';
 import { gapAfter } from '../../conditions/ladder.ts';
-import type { AlertEvent } from '../../domain/alert.ts';
+import { type AlertEvent, isForInformation } from '../../domain/alert.ts';
 import { MINUTE } from '../../domain/duration.ts';
 import type { Incident } from '../../domain/incident.ts';
 import { clip, plural } from '../../domain/text.ts';
@@ -8,16 +8,18 @@ import { composeAlert } from '../../messages/alert.ts';
 import { canBeMessaged } from '../jobs/queue.ts';
 import type { OpenIncident } from '../state.ts';
 import { nextId, type Transaction, thresholdsOf, wakeBy } from '../transaction.ts';
+import { agentOf, dialogToShow, followDialog } from './dialogs.ts';
 import { isSilenced } from './silences.ts';
 
 /** Agents joining a shared cause are reported together, no more often than this. */
 const JOINERS_GAP = 5 * MINUTE;
 const RESTART_WAIT = MINUTE;
 
-export function sendAlert(tx: Transaction, open: OpenIncident, event: AlertEvent, news: string): void {
+export function sendAlert(tx: Transaction, open: OpenIncident, event: AlertEvent, news: string, quiet?: true): void {
   const { incident } = open;
   const [agent] = incident.agents;
-  const only = tx.fleet.agents.find(({ name }) => name === incident.agent);
+  const only = agentOf(tx, incident);
+  const pending = dialogToShow(tx, open, isForInformation({ event, quiet }));
   const acts = only !== undefined && thresholdsOf(tx, only).mode === 'act';
   tx.effects.alerts.push(
     composeAlert({
@@ -31,8 +33,13 @@ export function sendAlert(tx: Transaction, open: OpenIncident, event: AlertEvent
       situation: agent === undefined ? undefined : tx.situation(agent),
       handoff: open.handoff,
       place: only?.place,
+      pending,
+      quiet,
       restarted: only?.probation !== undefined,
-      can: only && { remind: acts && canBeMessaged(only), restart: acts && only.can.start },
+      can: only && {
+        remind: acts && canBeMessaged(only) && only.assessment.hazard !== 'dialog',
+        restart: acts && only.can.start,
+      },
     }),
   );
 }
@@ -46,6 +53,9 @@ export function sendNews(tx: Transaction, open: OpenIncident): void {
 export function flushAlerts(tx: Transaction): void {
   for (const open of tx.fleet.incidents) {
     const { incident } = open;
+    // Even under a silence, since it pages nobody and takes dead buttons away.
+    const correction = followDialog(tx, open);
+    if (correction) sendAlert(tx, open, 'update', correction, true);
     if (incident.escalatedAt === undefined || isHeldBack(tx, incident)) continue;
     const joined = incident.agents.length - open.agentsTold;
     if (open.alertedAt !== undefined && joined > 0 && tx.now >= open.alertedAt + JOINERS_GAP) {
@@ -68,8 +78,8 @@ export function flushAlerts(tx: Transaction): void {
 }
 
 /** News waits a little for a restart that is under way, so that the trouble and the restart are one message. */
-function restartUnderWay({ fleet }: Transaction, { agent: name }: Incident): number {
-  const agent = fleet.agents.find((each) => each.name === name);
+function restartUnderWay(tx: Transaction, incident: Incident): number {
+  const agent = agentOf(tx, incident);
   const restart = agent?.actions.find(({ type, outcome }) => type === 'restart' && outcome === 'queued');
   return restart ? restart.at + RESTART_WAIT : 0;
 }

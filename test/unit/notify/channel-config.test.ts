@@ -13,6 +13,8 @@ it.each([
   [{ slackToken: 'xoxb-1\n', slackChannel: '#ops' }, 'slack'],
   [{ emailFrom: 'a@example.com', emailTo: 'b@example.com' }, 'email'],
   [{ pagerdutyRoutingKey: 'key' }, 'pagerduty'],
+  [{ ntfyTopic: 'agents' }, 'ntfy'],
+  [{ channel: 'desktop' }, 'desktop'],
   [{ channel: 'webhook', webhookUrl, slackChannel: '#ops' }, 'webhook'],
 ])('takes %j as %s', (alerting, channel) => {
   expect(parse(alerting).alerting).toMatchObject([{ channel }]);
@@ -25,6 +27,9 @@ it.each([
   [{ slackChannel: '#ops' }, /slackToken.*bot token/],
   [{ emailTo: 'b@example.com' }, /emailFrom/],
   [{ emailFrom: 'a@example.com', emailTo: 'b@example.com\nBcc: c@example.com' }, /emailTo.*one address/],
+  [{ ntfyTopic: 'https://ntfy.sh/agents' }, /ntfyTopic.*a topic's name/],
+  [{ ntfyTopic: 'a', ntfyReplyTopic: 'b' }, /ntfyToken.*private topic/],
+  [{ ntfyTopic: 'a', ntfyReplyTopic: 'a', ntfyToken: 't' }, /ntfyReplyTopic.*second topic/],
   [{ channel: 'pagerduty' }, /pagerdutyRoutingKey/],
   [{ webhookUrl, pagerdutyRoutingKey: 'key' }, /both webhook and pagerduty/],
   [{ webhookUrl: 'https://ann:hunter2@example.com' }, /webhookUrl.*no password/],

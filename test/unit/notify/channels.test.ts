@@ -255,6 +255,24 @@ describe("Slack's Web API", () => {
     expect(outline(slack)).toEqual(['chat.update 9.9', second]);
   });
 
+  it.each(['restricted_action_thread_locked', 'cannot_reply_to_message'])(
+    'resolves in the channel after %s',
+    async (code) => {
+      const slack = await running(startSlack((call) => (call.thread_ts ? code : undefined)));
+      await channel(slack.settings).send(anAlert({ event: 'resolve' }), 'C1 9.9');
+      expect(outline(slack)).toEqual(['chat.update 9.9', 'chat.postMessage 9.9', 'chat.postMessage']);
+    },
+  );
+
+  it('never puts another dialog behind buttons that a person may be reading', async () => {
+    const slack = await running(startSlack());
+    const asking = (id) => anAlert({ event: 'update', pending: { id, kind: 'permission', text: id, choices: [] } });
+    const { ref } = await channel(slack.settings).send(asking('first'));
+    await channel(slack.settings).send(asking('second'), ref);
+    expect(outline(slack)).toEqual(['chat.postMessage', 'chat.update 1000.1', 'chat.postMessage']);
+    expect(wordsOf(slack.calls[1])).toBe('See the newer message.');
+  });
+
   it('falls back to text when Slack refuses the blocks', async () => {
     const slack = await running(startSlack(({ blocks }) => (blocks ? 'invalid_blocks' : undefined)));
     expect(await channel(slack.settings).send()).toEqual({ ref: 'C1 1000.2' });
@@ -265,6 +283,9 @@ describe("Slack's Web API", () => {
   it.each([
     ['invalid_auth', true, 'slackToken'],
     ['not_in_channel', true, 'invite the app'],
+    ['restricted_action_thread_only_channel', true, 'workspace admin'],
+    ['ekm_access_denied', true, 'workspace admin'],
+    ['team_access_not_granted', true, 'workspace admin'],
     ['internal_error', false, 'internal_error'],
     [new Response('<html>Proxy</html>'), false, 'Proxy'],
     [new Response('null'), false, 'Slack answered'],

@@ -1,5 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { pendingFor } from '../../../src/domain/dialog.ts';
 import { alertText } from '../../../src/notify/plain-text.ts';
+import { acknowledgeIncident } from '../../../src/policy/incidents/incidents.ts';
 import { RelayError } from '../../../src/relays/client.ts';
 import { Timeline } from '../../support/timeline/timeline.ts';
 
@@ -30,6 +32,47 @@ describe('a restart', () => {
     await time.until('2m1s');
     expect(time.alerts[0]).toMatchObject({ event: 'trigger', title: expect.stringContaining('exited') });
     expect(time.alerts[0].title).not.toContain('restarted');
+  });
+});
+
+describe('a dialog', () => {
+  async function asked(settings = {}) {
+    const time = new Timeline({ alertRepeat: [], ...settings });
+    const alice = time.add('Alice').work();
+    await time.until('1m');
+    const ask = (id, answerable = true) => {
+      alice.askPermission().extra.pending = pendingFor(id, { kind: 'permission', text: 'rm -rf build' }, answerable);
+    };
+    ask('p1');
+    await time.until('5m');
+    const told = () =>
+      time.alerts.map(({ event, quiet, pending }) => [quiet ? 'quiet' : event, pending?.id].join(' ').trim());
+    return { time, alice, ask, told };
+  }
+
+  it('that is answered at the terminal is withdrawn without calling anybody, even under a silence', async () => {
+    const { time, alice, told } = await asked();
+    time.silences.push({ id: 's', createdBy: 'ann', createdAt: 0, expiresAt: Infinity });
+    Object.assign(alice.work(), { dialog: undefined, extra: { pending: null } });
+    await time.until('20m');
+    expect(told()).toEqual(['trigger p1', 'quiet', 'resolve']);
+  });
+
+  it('that replaces one just like it, with no work between, is alerted once, though the first was acknowledged', async () => {
+    const { time, ask, told } = await asked();
+    time.change((tx) => acknowledgeIncident(tx, tx.fleet.incidents[0], 'ann'));
+    ask('p2');
+    await time.until('1h');
+    expect(told()).toEqual(['trigger p1', 'acknowledge p1', 'quiet', 'update p2']);
+    expect(time.alerts.at(-1).incident.state).toBe('escalated');
+  });
+
+  it('that can no longer be answered stays in view, and loses its buttons', async () => {
+    const { time, ask, told } = await asked();
+    ask('p1', false);
+    await time.until('1h');
+    expect(told()).toEqual(['trigger p1', 'quiet p1']);
+    expect(time.alerts[1]).toMatchObject({ pending: { answerable: false }, nextSteps: ['Answer it at its terminal.'] });
   });
 });
 

@@ -111,7 +111,12 @@ describe('names', () => {
 it.each([
   [
     'remind frontend Don\'t  skip "the" tests',
-    ['main', 'Frontend', { type: 'remind', text: 'Don\'t  skip "the" tests' }],
+    ['main', 'Frontend', { type: 'message', text: 'Don\'t  skip "the" tests' }],
+  ],
+  ['say frontend "yes"', ['main', 'Frontend', { type: 'message', text: '"yes"' }]],
+  [
+    'say frontend a &amp;&amp; b &lt;c&gt;\n&amp;lt; @src',
+    ['main', 'Frontend', { type: 'message', text: 'a && b <c>\n&lt; @src' }],
   ],
   ['escalate docs “looks wrong”', ['lab', 'Docs', { type: 'escalate', reason: 'looks wrong' }]],
   ['restart worker 2 Fresh', ['main', 'Worker 2', { type: 'restart', strategy: 'fresh' }]],

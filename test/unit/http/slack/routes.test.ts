@@ -29,3 +29,10 @@ it('only reads while the database cannot tell it a replay', async () => {
   expect(await (await send('help')).text()).toContain('/tracker status');
   expect(await (await send('restart Frontend')).text()).toContain("Nothing was done. The tracker's database");
 });
+
+it("answers Slack's unsigned certificate check, and does nothing else for it", async () => {
+  const init = { method: 'POST', body: 'ssl_check=1&token=x&text=help&user_id=U1' };
+  const response = await slackRoutes.request('/slack/commands', init, env);
+  expect([response.status, await response.text()]).toEqual([200, '']);
+  expect((await slackRoutes.request('/slack/commands', init, { ...env, TRACKER_TOKEN: undefined })).status).toBe(401);
+});
