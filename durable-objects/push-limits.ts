@@ -1,5 +1,5 @@
 import { MINUTE } from '../src/domain/duration.ts';
-import { MAX_PUSHED_AGENTS } from '../src/engine/host-news.ts';
+import { MAX_PUSHED_AGENTS } from '../src/engine/forgetting.ts';
 import type { Agent } from '../src/policy/state.ts';
 
 const PUSHES_PER_AGENT_PER_MINUTE = 300;

@@ -57,8 +57,8 @@ export class RelayAccess {
     try {
       const request = { cursor: journal.document.cursor, priority, budget: requests, now: polledAt, hooks };
       const poll = await this.client(relay, allowance.fetch).poll(request);
-      const { agents, news } = poll;
-      return { seen: { agents, news, polledAt }, poll, offered: news && offers.map(({ id }) => id) };
+      const { agents, news, judge } = poll;
+      return { seen: { agents, news, judge, polledAt }, poll, offered: news && offers.map(({ id }) => id) };
     } catch (error) {
       return { seen: { error: redact(errorMessage(error)), polledAt } };
     } finally {

@@ -5,8 +5,9 @@ import { within } from '../src/deadline.ts';
 import type { Incident } from '../src/domain/incident.ts';
 import type { AgentDetail, Lesson, RelayStatus } from '../src/domain/views.ts';
 import { commandAgent } from '../src/engine/commands.ts';
+import { isFull, makeRoom, spareSession } from '../src/engine/forgetting.ts';
 import { collectMessage, collectorOf, nameFor } from '../src/engine/pushes.ts';
-import { agentNamed, type RelayState } from '../src/engine/state.ts';
+import { agentNamed, type RelayState, transactionOn } from '../src/engine/state.ts';
 import { detailOf, lessonsOf, summaryOf } from '../src/engine/views.ts';
 import type { Env } from '../src/env.ts';
 import { createNotifiers, enabledChannels } from '../src/notify/index.ts';
@@ -144,6 +145,9 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
     return this.#withRelay(async (world, state) => {
       const { journal } = this.#services;
       const name = nameFor(state, push);
+      if (!agentNamed(state, name) && isFull(state.fleet) && spareSession(transactionOn(state, world))) {
+        journal.change(world, (tx) => makeRoom(tx, state));
+      }
       const refusal = this.#limits.refuse(name, state.fleet.agents, world.now);
       if (refusal) return refuse('too_many', refusal);
       journal.push(world, name, push);

@@ -49,7 +49,7 @@ export class Scheduler {
     this.#relayId = ctx.id.name ?? '';
     this.jobs = new JobDispatcher(services, access, () => this.#follow(Promise.resolve()));
     this.history = new HistoryDispatcher(services);
-    this.#consults = new ConsultDispatcher(services);
+    this.#consults = new ConsultDispatcher(services, access);
     this.#dispatchers = [
       new AlertDispatcher(services),
       this.#consults,

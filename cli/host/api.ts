@@ -16,6 +16,7 @@ import { tokensMatch } from '../../src/secrets.ts';
 import type { Agent } from './backends/backend.ts';
 import { addNews } from './dialogs/news.ts';
 import type { Fleet } from './fleet.ts';
+import { askJudge, judgeRequestSchema } from './judge.ts';
 import { Keyboard } from './keyboard.ts';
 import { act } from './lifecycle.ts';
 import { followLog, lastLines } from './log.ts';
@@ -91,7 +92,12 @@ export function createApi(fleet: Fleet, token: string): HostApi {
 
   app.post('/api/monitoring/poll', async (c) => {
     const request = await bodyOf(c, pollRequestSchema);
-    return json(c, await addNews(fleet, request, await poll(fleet, request), c.env.tell));
+    const reply = await addNews(fleet, request, await poll(fleet, request), c.env.tell);
+    return json(c, { ...reply, judge: fleet.settings.judge?.name });
+  });
+  app.post('/api/monitoring/judge', async (c) => {
+    const { evidence } = await bodyOf(c, judgeRequestSchema);
+    return json(c, await askJudge(fleet.settings, evidence));
   });
   app.post('/api/monitoring/agents/:name/answer', async (c) => {
     const answer = await bodyOf(c, answerSchema);

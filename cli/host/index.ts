@@ -10,6 +10,7 @@ import { stopRequested } from '../signals.ts';
 import { parsePort, tokenFromEnvironment, UsageError } from '../usage.ts';
 import { dial, linkOf, trackerOf } from './dial.ts';
 import { type Host, startHost } from './host.ts';
+import { judgeNamed } from './judge.ts';
 import { listen } from './listen.ts';
 import { SECRET_VARIABLES } from './secrets.ts';
 import { chooseBackends, configuredAgents, defaultStateDir, type HostSettings } from './settings.ts';
@@ -30,6 +31,7 @@ host makes one and prints it.
   --tmux-socket SOCKET   The tmux server's socket, by name or path
   --config FILE          Where the "spawn" recipes of agents that it may start are (default progress-tracker.json)
   --allow-answers        Let a person answer the agents' dialogs from the dashboard, Slack, ntfy or the API
+  --judge claude         Ask your own Claude Code, with no tools, where the rules are unsure and no model key is set
   --read-only            Never type to, start or stop an agent
   --recover-stale-locks  Move a stale .agent-lock to .cache/stale-locks/
   --state DIR            The host's own state (default under ~/.local/state/progress-tracker)`;
@@ -43,6 +45,7 @@ const OPTIONS = {
   'tmux-socket': { type: 'string' },
   config: { type: 'string' },
   'allow-answers': { type: 'boolean', default: false },
+  judge: { type: 'string' },
   'read-only': { type: 'boolean', default: false },
   'recover-stale-locks': { type: 'boolean', default: false },
   state: { type: 'string' },
@@ -111,6 +114,7 @@ function settingsOf(flags: Flags): HostSettings {
     agents: agents === 'ambiguous' ? {} : agents,
     readOnly: flags['read-only'],
     allowAnswers: flags['allow-answers'],
+    judge: judgeNamed(flags.judge),
     hookFolder: hookFolder(),
     recoverStaleLocks: flags['recover-stale-locks'],
     say,

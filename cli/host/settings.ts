@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { basename, join, resolve } from 'node:path';
 import * as z from 'zod';
+import type { CliWith } from '../../src/clis/index.ts';
 import { readDocument } from '../../src/config/document.ts';
 import { ConfigError, describeIssues } from '../../src/config/parse.ts';
 import { fillReferences } from '../../src/config/references.ts';
@@ -28,6 +29,8 @@ export interface HostSettings {
   allowAnswers?: boolean;
   /** Where the hook script is. The host takes hooks on a socket there. */
   hookFolder?: string;
+  /** Answers the tracker's questions for the model. */
+  judge?: CliWith<'judge'>;
   recoverStaleLocks: boolean;
   /** Tells the person who runs the host. */
   say(text: string): void;

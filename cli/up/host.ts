@@ -10,7 +10,7 @@ import type { HostSettings } from '../host/settings.ts';
 import { upStateFolder } from '../local/folders.ts';
 import type { Found } from './screen.ts';
 
-export function startOwnHost(settings: Pick<HostSettings, 'agents' | 'allowAnswers' | 'say'>): Host {
+export function startOwnHost(settings: Pick<HostSettings, 'agents' | 'allowAnswers' | 'judge' | 'say'>): Host {
   const home = homedir();
   const host = startHost({
     folder: home,

@@ -9,6 +9,7 @@ itself it only observes and alerts, and changes none of your files.
   --act              Also remind agents that stall, and let you message, stop and restart them
   --hooks            Add hooks to your agent CLIs' settings, which report at once and reach agents outside tmux
   --allow-answers    Let a person answer agents' dialogs from the dashboard, a phone or "answer"
+  --judge claude     Ask your own Claude Code, with no tools, where the rules are unsure
   --ntfy TOPIC       Also alert through ntfy: a topic on ntfy.sh, or a topic's address. NTFY_TOKEN signs in
   --webhook URL      Also alert through a webhook, which may be Slack's
   --config FILE      Any other setting. Default: TRACKER_CONFIG, or ~/.config/progress-tracker/config.json
@@ -22,6 +23,7 @@ const OPTIONS = {
   act: { type: 'boolean' },
   hooks: { type: 'boolean' },
   'allow-answers': { type: 'boolean' },
+  judge: { type: 'string' },
   ntfy: { type: 'string' },
   webhook: { type: 'string' },
   config: { type: 'string' },

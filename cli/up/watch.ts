@@ -6,6 +6,7 @@ import { oneLine } from '../../src/domain/text.ts';
 import type { ConfigSource } from '../config-file.ts';
 import { connectUrl, dial, type Link, trackerOf } from '../host/dial.ts';
 import type { Host } from '../host/host.ts';
+import { judgeNamed } from '../host/judge.ts';
 import type { HostSettings } from '../host/settings.ts';
 import type { FleetStatus } from '../local/agents.ts';
 import { TrackerClient } from '../local/client.ts';
@@ -46,7 +47,12 @@ export async function watch(plan: Plan): Promise<void> {
   const endings: (() => unknown)[] = [];
 
   try {
-    const host = startOwnHost({ agents: plan.agents, allowAnswers: plan.flags['allow-answers'], say });
+    const host = startOwnHost({
+      agents: plan.agents,
+      allowAnswers: plan.flags['allow-answers'],
+      judge: judgeNamed(plan.flags.judge),
+      say,
+    });
     endings.push(host.stop);
     const local =
       'configText' in plan.tracker ? await startLocalTracker(plan.tracker.configText, plan.port, say) : undefined;

@@ -2,6 +2,7 @@ import { troubleIn } from '../conditions/response.ts';
 import type { ActionRecord } from '../domain/history.ts';
 import type { Observation } from '../domain/observation.ts';
 import type { JobResult, LifecycleJob } from '../policy/jobs/job.ts';
+import { HOLD_REASONS } from '../policy/life.ts';
 import { progressedSince } from '../policy/trouble.ts';
 import type { Launch } from '../relays/client.ts';
 import { isRefusal, type JobContext, look } from './context.ts';
@@ -84,8 +85,10 @@ function reasonToLeaveAlone(
   seen: Observation,
 ): string | undefined {
   if (isAnotherRun(job, seen)) return 'it had already been restarted';
-  if (action.by !== 'tracker' || seen.process !== 'running') return undefined;
+  if (action.by !== 'tracker') return undefined;
   const fresh = context.assess(seen);
+  if (fresh.hold) return HOLD_REASONS[fresh.hold.by];
+  if (seen.process !== 'running') return undefined;
   if (fresh.hazard === 'person' || fresh.hazard === 'draft') return 'a person is at its terminal';
   if (fresh.analysis.status === 'blocked') return 'it is now waiting for a person';
   const trouble = troubleIn(fresh);

@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import type { Judgement } from '../domain/judgement.ts';
 import type { AgentEvent } from '../domain/observation.ts';
 import type { EventOf } from '../reading/events/build.ts';
 import type { Fields } from '../reading/events/json.ts';
@@ -20,6 +21,15 @@ export interface AgentCli {
   hooks?: HookProfile;
   transcript?: TranscriptFormat;
   launch?: Launcher;
+  judge?: Judge;
+}
+
+/** How to have the CLI answer one question, given on its standard input, with no tools and under the user's sign-in. */
+export interface Judge {
+  args(system: string, answerSchema: object): string[];
+  env: Record<string, string>;
+  /** Throws, with the CLI's own words, if what it printed is no answer. */
+  read(printed: string): Judgement;
 }
 
 /** `call` is the tool call that the payload names, if it names one. */

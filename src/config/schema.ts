@@ -73,6 +73,8 @@ export const relaySchema = thresholdsSchema.extend({
 });
 export type RelayConfig = z.infer<typeof relaySchema>;
 
+export const DEFAULT_DAILY_BUDGET = 500;
+
 const llmSchema = z.strictObject({
   provider: z.enum(['claude', 'codex', 'gemini']).default('claude'),
   model: text.optional(),
@@ -85,7 +87,7 @@ const llmSchema = z.strictObject({
   baseUrl: urlSchema.optional(),
   timeout: durationSchema.default(15 * SECOND),
   /** Calls a day, across all relays. */
-  dailyBudget: count(0, 1_000_000).default(500),
+  dailyBudget: count(0, 1_000_000).default(DEFAULT_DAILY_BUDGET),
   /** US dollars per million tokens, for the spend figure. */
   price: z.strictObject({ input: z.number().min(0), output: z.number().min(0) }).optional(),
 });

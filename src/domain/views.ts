@@ -29,8 +29,12 @@ const agentSummarySchema = z
     incidentId: z.string().optional(),
     next: planSchema.optional(),
     lead: z.boolean(),
-    /** Stopped on purpose: it raises nothing. */
+    /** Stopped or quit on purpose, or gone with no work left: it raises nothing. */
     stopped: z.boolean(),
+    /** How a person stopped it. It is left alone until a person speaks to it again. */
+    held: z.enum(['escape', 'refusal', 'quit']).optional(),
+    /** It is `done` only for want of a sign that it is not. */
+    unconfirmed: z.boolean().optional(),
     silenced: z.boolean(),
     /** Its task's restart budget is spent. */
     taskBlocked: z.boolean(),
@@ -71,7 +75,7 @@ export const agentDetailSchema = agentSummarySchema
     /** The model's last word on this agent, or why the rules were used instead. */
     model: z.object({ at: z.number(), outcome: z.string(), analysis: analysisSchema.optional() }).optional(),
     mode: z.enum(['act', 'observe']),
-    /** `remind`, `start` and `stop` are false while they would be refused. */
+    /** `remind`, `start` and `stop` are false while they would be refused, and `resume` where it would be a fresh start. */
     can: abilitiesSchema.extend({ remind: z.boolean() }),
     situation: situationSchema,
     incident: incidentSchema.optional(),

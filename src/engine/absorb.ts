@@ -4,12 +4,11 @@ import type { ActionType } from '../domain/history.ts';
 import { NO_ABILITIES, type Observation } from '../domain/observation.ts';
 import { redact } from '../domain/redact.ts';
 import { withBriefTask } from '../domain/situation.ts';
-import { beginRun } from '../policy/jobs/outcomes.ts';
 import { sentMessages } from '../policy/jobs/queue.ts';
 import { weighOpinion } from '../policy/ladder/opinion.ts';
+import { followAssessment, followProcess, isBeingReplaced } from '../policy/life.ts';
 import { type Agent, newBudget } from '../policy/state.ts';
 import { recordEvent, type Transaction, thresholdsOf } from '../policy/transaction.ts';
-import { progressedSince } from '../policy/trouble.ts';
 import type { Pushed } from '../record/fold.ts';
 import type { AgentRecord } from '../record/record.ts';
 import { type Perception, perceive } from './perceive.ts';
@@ -41,7 +40,7 @@ export function addAgent(tx: Transaction, name: string, listed: boolean): Agent 
       work: 'unfinished',
       receipts: {},
     },
-    stopped: false,
+    life: { stage: 'watched' },
     decision: { name: 'new', text: 'It has only just been seen.' },
     budget: newBudget(undefined),
     jobs: [],
@@ -75,10 +74,11 @@ export function applyObservation(
   agent.assessedAt = tx.now;
   if (!observation.unread && !(push && agent.listed)) agent.readAt = tx.now;
   agent.assessment = weighOpinion(tx, agent, assessment);
+  agent.attended = observation.personAttached ?? (observation.screen ? undefined : agent.attended);
   const { task, cli, lastActivity } = withBriefTask(tx.situation(agent.name));
   Object.assign(agent, { task, cli, lastActivity });
   followTask(agent);
-  if (worksOnAfterStop(tx, agent)) Object.assign(agent, { stopped: false, stoppedAt: undefined });
+  followAssessment(tx, agent);
 }
 
 /** Reads a fresh look at an agent without remembering it, for the checks made between keystrokes. */
@@ -88,7 +88,8 @@ export function assessWithoutRecording(
   agent: Agent,
   observation: Observation,
 ): Assessment {
-  return perceiveAs(tx, agent, structuredClone(state.memories.get(agent.name)), observation).assessment;
+  const { assessment } = perceiveAs(tx, agent, structuredClone(state.memories.get(agent.name)), observation);
+  return weighOpinion(tx, { ...agent, opinion: structuredClone(agent.opinion) }, assessment);
 }
 
 function perceiveAs(
@@ -101,7 +102,7 @@ function perceiveAs(
   const configured = agentConfigFor(tx.relay, agent.name);
   const seen: Observation = {
     ...observation,
-    process: observation.process === 'released' && agent.releasedByUs ? 'exited' : observation.process,
+    process: observation.process === 'released' && isBeingReplaced(agent) ? 'exited' : observation.process,
     runId: `${observation.runId ?? agent.runId ?? ''}#${agent.generation}`,
     task: configured.task ?? observation.task ?? configured.spawn?.task,
   };
@@ -109,36 +110,19 @@ function perceiveAs(
   return perceive(record, seen, {
     push,
     stoppedByUsAt: stops.at(-1)?.at,
-    startedByUs: agent.probation !== undefined || agent.jobs.some(({ kind }) => kind === 'restart' || kind === 'start'),
+    startedByUs:
+      agent.life.stage === 'starting' || agent.jobs.some(({ kind }) => kind === 'restart' || kind === 'start'),
     clock: tx.clock,
     thresholds: thresholdsOf(tx, agent),
     sent: sentMessages(agent),
   });
 }
 
-function followProcess(agent: Agent, { process, runId }: Observation): void {
-  const replaced = runId !== undefined && agent.runId !== undefined && runId !== agent.runId;
-  if (process === 'running' && (replaced || agent.process !== 'running')) {
-    // Where the relay cannot tell runs apart, coming back from the dead is the only sign of a new one.
-    if (runId === undefined && !agent.probation) agent.generation++;
-    Object.assign(agent, { stopped: false, releasedByUs: false, sessionId: undefined });
-    beginRun(agent);
-  }
-  if (process === 'released' && !agent.releasedByUs) agent.stopped = true;
-  agent.process = process === 'released' && !agent.stopped ? 'exited' : process;
-  agent.runId = runId ?? agent.runId;
-}
-
-/** The stop did not take, or it was started again between two polls of a relay that cannot tell runs apart. */
-function worksOnAfterStop(tx: Transaction, agent: Agent): boolean {
-  if (agent.stoppedAt === undefined || agent.process !== 'running') return false;
-  return progressedSince(agent.assessment, agent.stoppedAt + thresholdsOf(tx, agent).restartGrace);
-}
-
 /** Budgets belong to a task. In the middle of an incident they are kept, whatever the task seems to have become. */
 function followTask(agent: Agent): void {
   const { budget, task, assessment } = agent;
   if (budget.task === undefined) budget.task = task;
-  const changed = budget.task !== task && (budget.blocked || (!agent.episode && !agent.probation));
-  if (changed || (assessment.analysis.condition === 'done' && !agent.episode)) agent.budget = newBudget(task);
+  const changed = budget.task !== task && (budget.blocked || (!agent.episode && agent.life.stage !== 'starting'));
+  const finished = assessment.analysis.condition === 'done' && !assessment.particulars.unconfirmed;
+  if (changed || (finished && !agent.episode)) agent.budget = newBudget(task);
 }

@@ -18,7 +18,9 @@ export function commandAgent(
   let agent = agentNamed(state, name);
   if (command.type === 'forget') return agent && forgetOnRequest(tx, state, agent, by);
   if (!agent && command.type === 'start' && (hasRecipe || relayType === 'monitoring')) {
-    agent = Object.assign(addAgent(tx, name, true), { process: 'released' as const, stopped: true });
+    agent = addAgent(tx, name, true);
+    agent.process = 'released';
+    agent.life = { stage: 'stopped' };
     agent.can = { ...agent.can, start: true };
   }
   // The recipe may have been added since the relay last listed the agent.

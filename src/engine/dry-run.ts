@@ -46,7 +46,8 @@ export class DryRun {
       }
     });
     // The recording goes on with the same process, whatever would have been done to it.
-    Object.assign(agent, { generation: 0, probation: undefined });
+    agent.generation = 0;
+    if (agent.life.stage === 'starting') agent.life = { stage: 'watched' };
 
     const actions = [...effects.actions.values()].flatMap(({ type, at, reason, outcome, incidentId }) => {
       const step = ladderStepSchema.safeParse(type).data;

@@ -1,12 +1,10 @@
 import type { Observation } from '../domain/observation.ts';
 import type { HostNews } from '../domain/push.ts';
 import type { Transaction } from '../policy/transaction.ts';
+import { makeRoom } from './forgetting.ts';
 import { noteHanded } from './offers.ts';
 import { nameFor, takePush } from './pushes.ts';
 import { agentNamed, type RelayState } from './state.ts';
-
-/** Beyond this many agents known only by hooks, a new one is not taken in. */
-export const MAX_PUSHED_AGENTS = 200;
 
 /** Takes in the hooks that a host has gathered, as if each had come straight here. `listed` is the same poll's list. */
 export function takeHostNews(tx: Transaction, state: RelayState, news: HostNews, listed: Observation[]): void {
@@ -16,7 +14,7 @@ export function takeHostNews(tx: Transaction, state: RelayState, news: HostNews,
   for (const hook of news.pushes) {
     const push = { ...hook, canReply: false };
     const name = bySession.get(push.sessionId) ?? nameFor(state, push);
-    const hasRoom = (): boolean => state.fleet.agents.filter((agent) => !agent.listed).length < MAX_PUSHED_AGENTS;
-    if (agentNamed(state, name) || bySession.has(push.sessionId) || hasRoom()) takePush(tx, state, name, push, 'host');
+    if (agentNamed(state, name) || bySession.has(push.sessionId) || makeRoom(tx, state))
+      takePush(tx, state, name, push, 'host');
   }
 }

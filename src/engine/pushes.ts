@@ -78,6 +78,7 @@ const sessionOf = (state: RelayState, name: string): Session | undefined => stat
 export function receive(tx: Transaction, state: RelayState, name: string, push: Push): void {
   const agent = agentNamed(state, name) ?? addAgent(tx, name, false);
   const wasIn = troubleOf(agent);
+  agent.heardAt = tx.now;
   if (push.events || agent.pushes === undefined) agent.pushes = push.events ? 'hooks' : 'heartbeats';
   const observation: Observation = {
     name,
@@ -142,9 +143,7 @@ export function collectMessage(tx: Transaction, agent: Agent): string | undefine
   for (const job of agent.jobs) {
     const action = actionById(agent, job.actionId);
     if (!mayRideOnReply(job) || !action) continue;
-    // An idle agent's next hook is usually someone else's prompt.
-    const prompted = job.about === 'idle' && agent.assessment.busy;
-    const stale = prompted || isStale(job, action, agent.assessment);
+    const stale = isStale(job, action, agent.assessment);
     const detail = stale ? 'the agent moved on first' : 'in the reply to its own hook or heartbeat';
     finishJob(tx, agent, job, { outcome: stale ? 'stale' : 'delivered', detail });
     if (!stale) return job.verbatim ?? action.text;

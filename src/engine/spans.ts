@@ -1,16 +1,33 @@
 import { statusOf } from '../conditions/index.ts';
+import { isUnread } from '../policy/incidents/reachability.ts';
 import type { Agent } from '../policy/state.ts';
 import type { Transaction } from '../policy/transaction.ts';
+import { hasEndedWell } from '../policy/trouble.ts';
 
-/** Writes history only when the condition changes. */
-export function recordSpan(tx: Transaction, agent: Agent, watched: boolean): void {
-  const { condition, reason } = agent.assessment.analysis;
-  if (agent.span?.condition === (watched ? condition : undefined)) return;
-  const write = (span: NonNullable<Agent['span']>, to: number | null): void => {
-    const status = statusOf(span.condition);
-    tx.effects.records.push({ kind: 'span', span: { relay: tx.relay.id, agent: agent.name, ...span, status, to } });
-  };
-  if (agent.span) write(agent.span, tx.now);
-  agent.span = watched ? { condition, reason, from: tx.now } : undefined;
-  if (agent.span) write(agent.span, null);
+/** Writes history only when a condition changes. Time in which an agent could not be seen is in no span. */
+export function recordSpans(tx: Transaction): void {
+  const lastPause = tx.clock.pauses.at(-1);
+  for (const agent of tx.fleet.agents) {
+    if (agent.span && lastPause && agent.span.from < lastPause.to) endSpan(tx, agent, lastPause.from);
+    const seenAt = agent.assessedAt ?? agent.readAt;
+    const isLost = seenAt < tx.now && isUnread(tx, agent);
+    if (isLost) endSpan(tx, agent, seenAt);
+    const { condition, reason } = agent.assessment.analysis;
+    const isOver = hasEndedWell(agent);
+    if (isOver || agent.span?.condition !== condition) endSpan(tx, agent, tx.now);
+    if (agent.span || isOver || tx.fleet.outage || seenAt <= (lastPause?.from ?? 0) || isLost) continue;
+    agent.span = { condition, reason, from: tx.now };
+    write(tx, agent, null);
+  }
+}
+
+export function endSpan(tx: Transaction, agent: Agent, at: number): void {
+  write(tx, agent, Math.max(at, agent.span?.from ?? at));
+  agent.span = undefined;
+}
+
+function write(tx: Transaction, { name, span }: Agent, to: number | null): void {
+  if (!span) return;
+  const status = statusOf(span.condition);
+  tx.effects.records.push({ kind: 'span', span: { relay: tx.relay.id, agent: name, ...span, status, to } });
 }

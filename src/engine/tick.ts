@@ -11,11 +11,13 @@ import { troubleOf } from '../policy/trouble.ts';
 import { addAgent, applyObservation } from './absorb.ts';
 import { forget, forgetEnded } from './forgetting.ts';
 import { takeHostNews } from './host-news.ts';
-import { recordSpan } from './spans.ts';
+import { recordSpans } from './spans.ts';
 import { type RelayState, transact } from './state.ts';
 
 /** What a poll found. `polledAt` is when it began. */
-export type Seen = ({ agents: Observation[]; news?: HostNews } | { error: string }) & { polledAt?: number };
+export type Seen = ({ agents: Observation[]; news?: HostNews; judge?: string } | { error: string }) & {
+  polledAt?: number;
+};
 
 /** Observe, analyze and decide for one relay. It updates `state` in place; the jobs it queues are in there too. */
 export function tick(state: RelayState, seen: Seen, world: World): Effects {
@@ -23,14 +25,14 @@ export function tick(state: RelayState, seen: Seen, world: World): Effects {
   keepTime(state.fleet, world, seen.polledAt ?? world.now, 'error' in seen ? seen.error : undefined);
   return transact(state, world, (tx) => {
     if ('agents' in seen) {
+      state.fleet.judge = seen.judge;
       if (seen.news) takeHostNews(tx, state, seen.news, seen.agents);
       observeAll(tx, state, seen.agents, watchedBefore);
     }
     for (const agent of state.fleet.agents) reviewDialog(tx, agent);
     decide(tx);
     forgetEnded(tx, state);
-    for (const agent of state.fleet.agents)
-      recordSpan(tx, agent, !agent.stopped && agent.assessment.analysis.confidence > 0);
+    recordSpans(tx);
   });
 }
 
@@ -95,7 +97,7 @@ export function readingOrder(fleet: Fleet, now: number, pollInterval: number): s
   const urgency = (agent: Agent): number => {
     const due = Math.min(agent.next?.at ?? Infinity, agent.assessment.recheckAt ?? Infinity) <= now;
     // A suspect's head start is bounded, so that no agent is starved.
-    const headStart = due ? 8 : agent.episode || agent.probation || troubleOf(agent) ? 2 : 0;
+    const headStart = due ? 8 : agent.episode || agent.life.stage === 'starting' || troubleOf(agent) ? 2 : 0;
     return agent.readAt - headStart * pollInterval;
   };
   return fleet.agents

@@ -31,8 +31,8 @@ export function mark(text: string, ref: string): string {
 }
 
 /** One bounded, marked line. */
-export function seal(body: string, ref: string, maxLength = MESSAGE_LENGTH): string {
-  return mark(clip(plainLine(body), maxLength - (MESSAGE_LENGTH - BODY_LENGTH)), ref);
+export function seal(body: string, ref: string): string {
+  return mark(clip(plainLine(body), BODY_LENGTH), ref);
 }
 
 /** An agent's or a user's text, set off as a quotation. */

@@ -8,6 +8,7 @@ import { sendNews } from './incidents/alerts.ts';
 import { endEpisode } from './incidents/episodes.ts';
 import { incidentById, noteTried, openIncident, resolveIncident, tellPerson } from './incidents/incidents.ts';
 import { dismissUnreachable } from './incidents/reachability.ts';
+import { noteStep } from './jobs/credit.ts';
 import {
   addAction,
   canBeMessaged,
@@ -19,8 +20,9 @@ import {
 } from './jobs/queue.ts';
 import { whyNoTeammate } from './jobs/teammate.ts';
 import { concludeRecovery, handoffFor, queueRestart, strategyFor, whyNotFresh } from './ladder/restarts.ts';
-import type { Agent, OpenIncident } from './state.ts';
-import { recordEvent, type Transaction, thresholdsOf } from './transaction.ts';
+import { isLaunching, isRunning, isStopped } from './life.ts';
+import type { Agent, Fleet, OpenIncident } from './state.ts';
+import { recordEvent, type Transaction, thresholdsOf, type World } from './transaction.ts';
 import { progressedSince, troubleOf } from './trouble.ts';
 
 const MAX_QUEUED = 5;
@@ -48,7 +50,7 @@ export function runCommand(
   const given = command.reason ? redact(command.reason) : undefined;
   const intent = { reason: given ?? `asked by ${by}`, by };
   if (command.type === 'escalate') return escalate(tx, agent, given, by);
-  const refused = whyNot(tx, agent, command);
+  const refused = whyNot(tx, agent, command.type);
   if (refused) return { refused };
 
   const open = incidentById(tx, agent.episode?.incidentId);
@@ -58,7 +60,7 @@ export function runCommand(
     const body = command.text?.trim() || withWaysOut(writeCheckIn(situation));
     action = queueMessage(tx, agent, { ...intent, type: 'remind' }, { body });
     if (open && agent.episode) {
-      agent.episode.lastStep = 'remind';
+      noteStep(agent.episode, 'remind', action.id);
       noteTried(tx, open, 'remind', `Reminded ${agent.name}, asked by ${by}`);
     }
   } else if (command.type === 'message') {
@@ -93,9 +95,10 @@ export function runCommand(
   return { action, incident: open?.incident };
 }
 
-function whyNot(tx: Transaction, agent: Agent, { type }: AgentCommand): string | undefined {
+/** Why a command would be refused just now, if it would. */
+export function whyNot(tx: World & { fleet: Fleet }, agent: Agent, type: AgentCommand['type']): string | undefined {
   const { name, can } = agent;
-  const running = agent.process === 'running';
+  const running = isRunning(agent);
   const pending = agent.jobs.find((job) => job.kind !== 'message');
   if (thresholdsOf(tx, agent).mode === 'observe') return `${name} is in observe mode, so it is never touched.`;
   if (pending) return `A ${pending.kind} of ${name} is already under way.`;
@@ -104,6 +107,7 @@ function whyNot(tx: Transaction, agent: Agent, { type }: AgentCommand): string |
   if (barred) return `Nothing was sent to ${name}: ${barred}.`;
   if (type === 'remind' || type === 'message' || type === 'tell') {
     if (!running) return `${name} is not running.`;
+    if (isLaunching(agent)) return `${name} is still starting.`;
     if (!canBeMessaged(agent)) return `This relay has no way to send ${name} a message.`;
     if (agent.jobs.length >= MAX_QUEUED) return `${name} has not yet collected its earlier messages.`;
     if (type !== 'remind' && !isReachedByRelay(agent) && agent.pushes === 'hooks' && !agent.assessment.busy) {
@@ -113,7 +117,7 @@ function whyNot(tx: Transaction, agent: Agent, { type }: AgentCommand): string |
     return obstacle && `Nothing was sent to ${name}: ${obstacle}.`;
   }
   if (type === 'stop') return can.stop ? undefined : `This relay cannot stop ${name}.`;
-  if (type === 'start' && running && !agent.stopped) return `${name} is already running.`;
+  if (type === 'start' && running) return `${name} is already running.`;
   return can.start ? undefined : `There is no way to start ${name}: it needs a "spawn" recipe, or the host program.`;
 }
 
@@ -150,8 +154,11 @@ export function closeIncident(tx: Transaction, open: OpenIncident, by: string): 
   recordEvent(tx, { type: 'close', text: 'Closed', agent: incident.agent, by, incidentId: incident.id });
   for (const agent of tx.fleet.agents) {
     if (agent.episode?.incidentId !== incident.id) continue;
-    agent.dismissed = { condition: agent.episode.condition, at: tx.now };
     concludeRecovery(agent, 'skipped', `the incident was closed by ${by}`);
+    if (agent.life.stage === 'held') agent.life.at = tx.now;
+    else if (!agent.jobs.some(({ kind, phase }) => kind !== 'message' && phase)) {
+      agent.life = { stage: 'dismissed', condition: agent.episode.condition, at: tx.now };
+    }
     endEpisode(tx, agent, 'closed');
   }
   if (incident.condition === 'unreachable') dismissUnreachable(tx, incident);
@@ -165,7 +172,7 @@ export function reviewManualIncidents(tx: Transaction): void {
     const { condition, acknowledgedAt, agent: name } = open.incident;
     if (condition !== 'manual') continue;
     const agent = tx.fleet.agents.find((known) => known.name === name);
-    if (!agent || agent.stopped) resolveIncident(tx, open, 'stopped');
+    if (!agent || isStopped(agent)) resolveIncident(tx, open, 'stopped');
     else if (progressedSince(agent.assessment, acknowledgedAt ?? Infinity)) resolveIncident(tx, open, 'recovered');
   }
 }

@@ -23,6 +23,8 @@ export interface Fleet {
   pauses: Pause[];
   outage?: { since: number; error: string; polls: number; closed?: boolean };
   reachableSince?: number;
+  /** The CLI with which its host answers questions for the model. */
+  judge?: string;
   lastTickAt?: number;
   /** When the next tick is due: the next poll, or an earlier deadline. */
   wakeAt: number;
@@ -61,18 +63,14 @@ export interface Agent {
   assessment: Assessment;
   /** The condition whose stretch is open in history. */
   span?: { condition: Condition; reason: string; from: number };
-  /** Stopped on purpose. It raises nothing until it runs again. */
-  stopped: boolean;
-  /** When the relay said that it had carried out our stop. */
-  stoppedAt?: number;
-  /** We ended this run in order to restart it, so its release is not a person's wish. */
-  releasedByUs?: boolean;
-  /** A person closed its incident: this condition raises nothing more until there has been progress. */
-  dismissed?: { condition: Condition; at: number };
+  life: Life;
+  /** A person was using its terminal when that was last read. */
+  attended?: boolean;
+  /** When it last pushed anything. */
+  heardAt?: number;
   decision: Decision;
   next?: Plan;
   episode?: Episode;
-  probation?: GracePeriod;
   budget: TaskBudget;
   /** Waiting to be carried out, in order. */
   jobs: Job[];
@@ -95,9 +93,61 @@ export interface DialogHook {
   subagent?: string;
 }
 
+/** Where an agent stands with the tracker. `process` is only what the relay last said. */
+export type Life =
+  | { stage: 'watched' }
+  /** We have ended its run in order to start another, so its release is not a person's wish. */
+  | { stage: 'replacing' }
+  | GracePeriod
+  /** A person closed its incident: this condition raises nothing more until there has been progress. */
+  | { stage: 'dismissed'; condition: Condition; at: number }
+  /** A person stopped its turn, or quit. Nothing is done to it until a person speaks to it again. */
+  | { stage: 'held'; by: NonNullable<Assessment['hold']>['by']; at: number }
+  /** Stopped on purpose, by us if `at` is set. It raises nothing until it runs again. */
+  | { stage: 'stopped'; at?: number };
+
+/** A new process that has yet to show that it works. */
+export interface GracePeriod {
+  stage: 'starting';
+  since: number;
+  expectsWork: boolean;
+  /** The relay has listed the new run. Until then, a release is the old one's. */
+  seen: boolean;
+}
+
+export type DecisionName =
+  | 'new'
+  | 'healthy'
+  | 'at_rest'
+  | 'unconfirmed'
+  | 'lead_waiting'
+  | 'unsure'
+  | 'within_threshold'
+  | 'consulting'
+  | 'ask_for_handoff'
+  | 'digest'
+  | 'remind'
+  | 'remind_skipped'
+  | 'escalate'
+  | 'shared_cause'
+  | 'with_person'
+  | 'waiting_for_reset'
+  | 'restart'
+  | 'restart_held'
+  | 'task_blocked'
+  | 'in_hand'
+  | 'grace'
+  | 'watching'
+  | 'recovering'
+  | 'resolved'
+  | 'silenced'
+  | 'dismissed'
+  | 'held'
+  | 'stopped';
+
 /** What was done about an agent on its last tick, doing nothing included, and why. */
 export interface Decision {
-  name: string;
+  name: DecisionName;
   text: string;
 }
 
@@ -115,7 +165,8 @@ export interface Episode {
   escalatedFor: Condition[];
   /** The reasons for which a restart has been held back, each recorded once. */
   heldBack: string[];
-  lastStep?: LadderStep;
+  /** The latest steps taken or queued. One that comes to nothing is struck out, so that it gets no credit. */
+  steps: { step: LadderStep; actionId?: string }[];
   /** Fixed when first seen, since a banner left on screen would read as tomorrow's reset. */
   resetAt?: number;
   limitSince?: number;
@@ -136,12 +187,6 @@ export interface Nudge {
   sentAt?: number;
   /** The condition's count at the time. */
   count?: number;
-}
-
-/** A new process that has yet to show that it works. */
-export interface GracePeriod {
-  since: number;
-  expectsWork: boolean;
 }
 
 /** What one task has cost so far. */

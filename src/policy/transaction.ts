@@ -7,7 +7,7 @@ import type { ActionRecord, HistoryRecord } from '../domain/history.ts';
 import type { Incident, IncidentContext, Silence } from '../domain/incident.ts';
 import type { Situation } from '../domain/situation.ts';
 import type { Thresholds } from '../domain/thresholds.ts';
-import type { Agent, Episode, Fleet, OpenIncident } from './state.ts';
+import type { Agent, DecisionName, Episode, Fleet, OpenIncident } from './state.ts';
 
 /** What is given from outside. */
 export interface World {
@@ -34,7 +34,7 @@ export interface Effects {
   records: HistoryRecord[];
   alerts: Alert[];
   consults: Consult[];
-  decisions: { agent: string; condition: string; decision: string; text: string; evidence: string[] }[];
+  decisions: { agent: string; condition: string; decision: DecisionName; text: string; evidence: string[] }[];
 }
 
 /** One change to a fleet at one moment: a tick, a person's command, or the outcome of an action. */

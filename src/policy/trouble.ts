@@ -1,11 +1,30 @@
 import { CONDITIONS } from '../conditions/index.ts';
 import { troubleIn } from '../conditions/response.ts';
 import type { Assessment, Condition } from '../domain/analysis.ts';
+import { elapsed } from '../domain/clock.ts';
 import type { Agent } from './state.ts';
-import { thresholdsOf, type World } from './transaction.ts';
+import { type Transaction, thresholdsOf, type World } from './transaction.ts';
 
-export function troubleOf(agent: Agent): Condition | undefined {
-  return agent.stopped ? undefined : troubleIn(agent.assessment);
+export function troubleOf({ life, assessment }: Agent): Condition | undefined {
+  if (life.stage === 'stopped') return undefined;
+  if (life.stage !== 'held') return troubleIn(assessment);
+  // A schedule can wake an agent that a person stopped. What it then meets is news, though it still may not be touched.
+  const wokeSince = progressedSince(assessment, life.at) && (assessment.busy || assessment.hazard === 'dialog');
+  return wokeSince ? troubleIn(assessment) : undefined;
+}
+
+/** It was stopped or quit on purpose, or ended with no work left. */
+export function hasEndedWell(agent: Agent): boolean {
+  return agent.life.stage === 'stopped' || (agent.assessment.analysis.condition === 'exited' && !troubleOf(agent));
+}
+
+/** For how long a session that is known only by its hooks has sent none. Zero for any other agent. */
+export function hookSilence({ clock }: Transaction, { listed, pushes, heardAt }: Agent): number {
+  return listed || pushes !== 'hooks' || heardAt === undefined ? 0 : elapsed(clock, heardAt);
+}
+
+export function isDialog(condition: Condition): boolean {
+  return condition === 'asking' || condition === 'permission_prompt';
 }
 
 /** A dialog, a limit or a failing provider says nothing of how the agent works, and is not held against it. */
@@ -33,14 +52,14 @@ export function wasRemindedOf({ episode }: Agent, trouble: Condition): boolean {
 }
 
 /** An agent known only by its hooks has no process to lose, but its session can end. */
-export function isPresent({ process, stopped, assessment }: Agent): boolean {
-  return process === 'running' && !stopped && assessment.hazard !== 'gone';
+export function isPresent({ process, life, assessment }: Agent): boolean {
+  return process === 'running' && life.stage !== 'stopped' && assessment.hazard !== 'gone';
 }
 
 export function isOutOfWork(agent: Agent): boolean {
   const { work, busy, analysis } = agent.assessment;
   const atRest = !busy && ['done', 'idle', 'context_low'].includes(analysis.condition);
-  return isPresent(agent) && atRest && work !== 'unfinished';
+  return isPresent(agent) && agent.life.stage !== 'held' && atRest && work !== 'unfinished';
 }
 
 export function isLead(world: World, agent: Agent): boolean {

@@ -1,3 +1,4 @@
+import type { Judgement } from '../domain/judgement.ts';
 import type { Observation } from '../domain/observation.ts';
 import type { Answer } from '../domain/pending.ts';
 import type { HostNews, Offer } from '../domain/push.ts';
@@ -21,6 +22,8 @@ export interface Poll {
   type: 'agent-relay' | 'monitoring';
   /** Every agent there is, and any known to have just exited or been released. One left out is gone. */
   agents: Observation[];
+  /** The CLI with which a host answers questions for the model. */
+  judge?: string;
   /** Small JSON, stored with the relay's state and handed to the next poll and to the next client. */
   cursor?: unknown;
   /** From a host that gathers hooks. */
@@ -56,6 +59,8 @@ export interface RelayClient {
    */
   deliver?(agent: string, offer: Offer, send: boolean): Promise<string | undefined>;
   answer?(agent: string, answer: Answer): Promise<AnswerResult | undefined>;
+  /** Puts a question for the model to the CLI that a host's poll named. */
+  judge?(evidence: string): Promise<Judgement | undefined>;
   /** Harmless when the agent is already gone. */
   stop(agent: string): Promise<void>;
   /** Asked before anything is stopped: why this launch would lose some of the agent's task or work, if it would. */

@@ -65,6 +65,7 @@ function createDetectingClient(relay: RelayConfig, options: ClientOptions): Rela
     answer: async (agent, answer) => (await client()).answer?.(agent, answer),
     whyNotLaunch: async (agent, launch) => (await client()).whyNotLaunch?.(agent, launch),
     fileText: async (agent, text) => (await client()).fileText?.(agent, text),
+    judge: async (evidence) => (await client()).judge?.(evidence),
     stop: async (agent) => (await client()).stop(agent),
     start: async (agent, launch) => (await client()).start(agent, launch),
     get restart() {

@@ -13,14 +13,19 @@ const UNSET_SECRETS = Object.fromEntries(SECRET_VARIABLES.map((name) => [name, u
 interface RunOptions {
   env?: NodeJS.ProcessEnv;
   input?: string;
+  cwd?: string;
+  timeoutMs?: number;
+  /** What it prints says why it failed, so that is given whatever its exit code. */
+  reportsOnStdout?: boolean;
 }
 
 /** Runs a program with no shell and gives its output. It rejects with what the program complained of. */
-export function run(program: string, args: string[], { env = process.env, input }: RunOptions = {}): Promise<string> {
+export function run(program: string, args: string[], how: RunOptions = {}): Promise<string> {
+  const { env = process.env, input, cwd, timeoutMs = TIMEOUT_MS, reportsOnStdout } = how;
   return new Promise((resolve, reject) => {
-    const options = { env: { ...env, ...UNSET_SECRETS }, timeout: TIMEOUT_MS, maxBuffer: MAX_OUTPUT_BYTES };
+    const options = { env: { ...env, ...UNSET_SECRETS }, cwd, timeout: timeoutMs, maxBuffer: MAX_OUTPUT_BYTES };
     const child = execFile(program, args, options, (error, stdout, stderr) => {
-      if (!error) return resolve(stdout);
+      if (!error || (reportsOnStdout && stdout && !error.killed)) return resolve(stdout);
       const cause = error.code === 'ENOENT' ? 'is not installed' : error.killed ? 'did not answer' : 'failed';
       reject(new Error(`${program} ${cause}${stderr.trim() && `: ${stderr.trim()}`}`));
     });

@@ -3,7 +3,13 @@
 interface AgentV1 {
   task?: string;
   ledger: { task?: string };
-  episode?: { hindrance?: unknown };
+  episode?: { hindrance?: unknown; lastStep?: string };
+  pushes?: string;
+  stopped: boolean;
+  stoppedAt?: number;
+  releasedByUs?: boolean;
+  dismissed?: object;
+  probation?: object;
 }
 
 interface CaseV1 {
@@ -12,7 +18,7 @@ interface CaseV1 {
 }
 
 interface MonitorV1 {
-  fleet: { cases: CaseV1[]; agents: AgentV1[]; lead: { spell?: unknown } };
+  fleet: { cases: CaseV1[]; agents: AgentV1[]; lead: { spell?: unknown }; lastTickAt?: number };
 }
 
 /** Takes the `monitor` document from version 1 to 2. */
@@ -25,7 +31,7 @@ export function upgradeMonitor(data: unknown): unknown {
     fleet: {
       ...fleet,
       incidents: cases.map(upgradeCase),
-      agents: agents.map(upgradeAgent),
+      agents: agents.map((agent) => upgradeAgent(agent, fleet.lastTickAt)),
       lead: { ...leadWatch, round: spell },
     },
   };
@@ -35,14 +41,25 @@ function upgradeCase({ changedAt, incident, ...open }: CaseV1): unknown {
   return { ...open, incident: { ...incident, changedAt } };
 }
 
-function upgradeAgent({ ledger, episode, ...agent }: AgentV1): unknown {
-  const { hindrance, ...rest } = episode ?? {};
+function upgradeAgent(old: AgentV1, lastTickAt: number | undefined): unknown {
+  const { ledger, episode, stopped, stoppedAt, releasedByUs, dismissed, probation, ...agent } = old;
+  const { hindrance, lastStep, ...rest } = episode ?? {};
   return {
     ...agent,
+    life: lifeOf(old),
+    // Nobody knows when it last pushed, and a session must not expire for that.
+    heardAt: agent.pushes && lastTickAt,
     task: brief(agent.task),
     budget: { ...ledger, task: brief(ledger.task) },
-    episode: episode && { ...rest, outsideCause: hindrance },
+    episode: episode && { ...rest, outsideCause: hindrance, steps: lastStep ? [{ step: lastStep }] : [] },
   };
+}
+
+function lifeOf({ stopped, stoppedAt, releasedByUs, dismissed, probation }: AgentV1): unknown {
+  if (stopped) return { stage: 'stopped', at: stoppedAt };
+  if (probation) return { stage: 'starting', ...probation, seen: !releasedByUs };
+  if (dismissed) return { stage: 'dismissed', ...dismissed };
+  return { stage: releasedByUs ? 'replacing' : 'watched' };
 }
 
 /** The whole task is in the agent's memory. A budget is kept only while its task reads the same as the agent's. */

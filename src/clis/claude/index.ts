@@ -1,5 +1,6 @@
 import type { AgentCli } from '../cli.ts';
 import { hooks } from './hooks.ts';
+import { judge } from './judge.ts';
 import { launch } from './launch.ts';
 import { screen } from './screen.ts';
 import { tools } from './tools.ts';
@@ -15,4 +16,5 @@ export const claude: AgentCli = {
   hooks,
   transcript,
   launch,
+  judge,
 };

@@ -35,7 +35,7 @@ export function sendAlert(tx: Transaction, open: OpenIncident, event: AlertEvent
       place: only?.place,
       pending,
       quiet,
-      restarted: only?.probation !== undefined,
+      restarted: only?.life.stage === 'starting',
       can: only && {
         remind: acts && canBeMessaged(only) && only.assessment.hazard !== 'dialog',
         restart: acts && only.can.start,

@@ -4,11 +4,12 @@ import type { Condition } from '../../domain/analysis.ts';
 import { MINUTE } from '../../domain/duration.ts';
 import type { Resolution, Severity } from '../../domain/incident.ts';
 import { describeCondition } from '../../messages/conditions.ts';
+import { lastStep } from '../jobs/credit.ts';
 import { withdrawReminders } from '../jobs/queue.ts';
 import { learnFrom } from '../ladder/lessons.ts';
 import type { Agent, Episode, OpenIncident } from '../state.ts';
 import type { Transaction } from '../transaction.ts';
-import { isOutsideCause, progressedSince, troubleOf, troubleReason, troubleSince } from '../trouble.ts';
+import { isDialog, isOutsideCause, progressedSince, troubleOf, troubleReason, troubleSince } from '../trouble.ts';
 import {
   incidentById,
   openIncident,
@@ -43,6 +44,7 @@ export function enterEpisode(
     skipsReminders: agent.budget.incidentsThisRun >= INCIDENTS_WITH_REMINDERS && !isOutsideCause(trouble),
     escalatedFor: [],
     heldBack: [],
+    steps: [],
   };
   if (!before || before.condition !== trouble) countTrouble(agent, trouble, !before);
   if (before && asksAgain(agent, before, trouble)) {
@@ -66,7 +68,8 @@ export function enterEpisode(
 
 /** Its last question was answered, so nobody knows of this one. */
 function asksAgain({ assessment }: Agent, episode: Episode, trouble: Condition): boolean {
-  if (trouble !== 'asking' && trouble !== 'permission_prompt') return false;
+  const askedBefore = isDialog(episode.condition) || episode.escalatedFor.some(isDialog);
+  if (!isDialog(trouble) || !askedBefore) return false;
   const differs = assessment.particulars.subject !== episode.particulars.subject;
   return episode.recoveringSince !== undefined || (differs && progressedSince(assessment, episode.troubleAt));
 }
@@ -81,7 +84,7 @@ export function endEpisode(tx: Transaction, agent: Agent, resolution: Resolution
   if (recovered) learnFrom(tx, episode);
   const open = incidentById(tx, episode.incidentId);
   if (!open || leave(tx, open, agent, episode)) return;
-  resolveIncident(tx, open, resolution, recovered ? episode.lastStep : undefined);
+  resolveIncident(tx, open, resolution, recovered ? lastStep(episode) : undefined);
 }
 
 /** An agent can leave a shared incident and fall into it again. That earns it no further reminders. */
@@ -182,13 +185,13 @@ function join(tx: Transaction, open: OpenIncident, agent: Agent, trouble: Condit
 }
 
 function severityOf(condition: Condition, agents: number): Severity {
-  if (condition === 'rate_limited') return 'info';
+  if (condition === 'rate_limited' || condition === 'paused') return 'info';
   return condition === 'auth' || condition === 'quota' || agents > 1 ? 'critical' : 'warning';
 }
 
 function countTrouble({ health, budget }: Agent, trouble: Condition, isNew: boolean): void {
   const status = statusOf(trouble);
-  if (status === 'blocked') return;
+  if (status === 'blocked' || trouble === 'paused') return;
   if (isNew && !isOutsideCause(trouble)) budget.incidentsThisRun++;
   if (trouble === 'loop') health.loop++;
   else if (status === 'error_loop' || trouble === 'critical_error' || trouble === 'exited') health.error++;

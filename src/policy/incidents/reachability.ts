@@ -2,6 +2,7 @@ import { pollIntervalOf } from '../../config/thresholds.ts';
 import { dueAt, type Pause } from '../../domain/clock.ts';
 import { formatDuration, MINUTE } from '../../domain/duration.ts';
 import type { Incident } from '../../domain/incident.ts';
+import { isStopped } from '../life.ts';
 import type { Agent, Fleet, OpenIncident } from '../state.ts';
 import { type Transaction, thresholdsOf, type World, wakeBy } from '../transaction.ts';
 import { openIncident, resolveIncident, setMembers, tellPerson } from './incidents.ts';
@@ -63,7 +64,7 @@ export function dismissUnreachable({ fleet, now }: Transaction, { agents }: Inci
 /** Nothing is concluded about an agent whose output is not read, so a person must hear when that goes on. */
 export function watchUnread(tx: Transaction): void {
   const unread = tx.fleet.agents.filter(
-    (agent) => !agent.stopped && isUnread(tx, agent) && (agent.unreadClosedAt ?? -1) < agent.readAt,
+    (agent) => !isStopped(agent) && isUnread(tx, agent) && (agent.unreadClosedAt ?? -1) < agent.readAt,
   );
   const open = unreachableIncident(tx, 'agents');
   if (open && unread.length === 0) resolveIncident(tx, open, 'recovered');

@@ -1,8 +1,9 @@
 import { statusOf } from '../../conditions/index.ts';
 import type { Condition } from '../../domain/analysis.ts';
+import { HOUR } from '../../domain/duration.ts';
 import type { Agent } from '../state.ts';
-import type { Transaction } from '../transaction.ts';
-import { isLead, isPresent, troubleOf } from '../trouble.ts';
+import { type Transaction, thresholdsOf } from '../transaction.ts';
+import { hookSilence, isLead, isPresent, troubleOf } from '../trouble.ts';
 
 /** These lie in the account or the provider, whichever agent meets them. */
 export const ALWAYS_SHARED: Condition[] = ['auth', 'quota', 'rate_limited', 'api_errors'];
@@ -20,7 +21,11 @@ export interface Census {
 }
 
 export function takeCensus(tx: Transaction): Census {
-  const present = tx.fleet.agents.filter((agent) => troubleOf(agent) || isPresent(agent));
+  const present = tx.fleet.agents.filter((agent) => (troubleOf(agent) ? !isWrittenOff(tx, agent) : isPresent(agent)));
+  // A closed laptop's sessions all seem hung, which says nothing of the agents that could be restarted.
+  const live = present.filter(
+    (agent) => !troubleOf(agent) || hookSilence(tx, agent) < thresholdsOf(tx, agent).hungThreshold,
+  );
   const team = present.filter((agent) => !isLead(tx, agent));
   const isMost = (count: number, of: Agent[], least: number): boolean => count >= least && count > of.length / 2;
 
@@ -39,14 +44,18 @@ export function takeCensus(tx: Transaction): Census {
   }
   return {
     sharedConditions,
-    mostFailing: isMost(present.filter(isFailing).length, present, MIN_CROWD),
+    mostFailing: isMost(live.filter(isFailing).length, live, MIN_CROWD),
     hasTeam: team.length > 0,
   };
 }
 
+function isWrittenOff(tx: Transaction, agent: Agent): boolean {
+  return agent.life.stage === 'dismissed' || hookSilence(tx, agent) >= HOUR;
+}
+
 function isFailing(agent: Agent): boolean {
   const trouble = troubleOf(agent);
-  if (trouble === undefined) return false;
+  if (trouble === undefined || trouble === 'paused') return false;
   if (trouble === 'idle') return agent.episode !== undefined;
   return statusOf(trouble) !== 'blocked' || ALWAYS_SHARED.includes(trouble);
 }

@@ -4,9 +4,9 @@ import type { Assessment } from '../../domain/analysis.ts';
 import { SECOND } from '../../domain/duration.ts';
 import type { ActionRecord } from '../../domain/history.ts';
 import { endEpisode } from '../incidents/episodes.ts';
-import { incidentById, saveIncident } from '../incidents/incidents.ts';
 import { failRecovery } from '../ladder/recovery.ts';
 import { announceRestart, concludeRecovery } from '../ladder/restarts.ts';
+import { beginRun, isBeingReplaced, isStopped } from '../life.ts';
 import { type Agent, newBudget } from '../state.ts';
 import type { Transaction } from '../transaction.ts';
 import { progressedSince } from '../trouble.ts';
@@ -21,9 +21,12 @@ const START_UP = 2 * SECOND;
 
 /** Whether what the message was for has passed since it was queued. */
 export function isStale(job: MessageJob, action: ActionRecord, fresh: Assessment): boolean {
+  if (fresh.hold && action.by === 'tracker') return true;
   if (job.about === undefined) return false;
   const trouble = troubleIn(fresh);
   if (trouble === undefined && (fresh.work === 'finished' || fresh.analysis.condition === 'paused')) return true;
+  // An idle agent's next hook is usually someone else's prompt.
+  if (job.about === 'idle' && fresh.busy) return true;
   // Only the beat that ends a silence can carry its reminder.
   if (job.about === 'silent') return false;
   return progressedSince(fresh, action.at) && (trouble !== job.about || trouble === 'idle');
@@ -38,7 +41,6 @@ export function finishJob(tx: Transaction, agent: Agent, job: Job, result: JobRe
   const { outcome, detail } = result;
   const skipped = outcome === 'stale' || outcome === 'unsupported';
   removeJob(tx, agent, job, skipped ? 'skipped' : outcome === 'retry' ? 'failed' : outcome, detail);
-  correctTried(tx, agent, actionById(agent, job.actionId));
   if (job.kind === 'message') finishMessage(tx, agent, job, result);
   else finishLifecycle(tx, agent, job, result);
 }
@@ -49,18 +51,6 @@ export function callOff(tx: Transaction, agent: Agent, why: string, which: (acti
     const action = actionById(agent, job.actionId);
     if (!job.phase && action && which(action)) finishJob(tx, agent, job, { outcome: 'stale', detail: why });
   }
-}
-
-/** The incident listed the step as taken when it was queued. */
-function correctTried(tx: Transaction, agent: Agent, action: ActionRecord | undefined): void {
-  const open = incidentById(tx, action?.incidentId);
-  if (!open || !action || (action.outcome !== 'skipped' && action.outcome !== 'failed')) return;
-  const entry = open.incident.tried.find(
-    ({ at, step, text }) => at === action.at && step === action.type && text.includes(agent.name),
-  );
-  if (!entry) return;
-  entry.text = `Tried to ${action.type} ${agent.name}, but ${action.detail ?? 'could not'}`;
-  saveIncident(tx, open);
 }
 
 function finishMessage(tx: Transaction, { episode }: Agent, job: MessageJob, { outcome }: JobResult): void {
@@ -80,18 +70,21 @@ function finishLifecycle(tx: Transaction, agent: Agent, job: LifecycleJob, resul
   tx.fleet.wakeAt = Math.min(tx.fleet.wakeAt, tx.now + START_UP);
   if (result.outcome !== 'done') {
     if (job.kind !== 'restart') return;
+    if (job.phase === 'stopping' && result.outcome === 'failed' && agent.process === 'running')
+      agent.life = { stage: 'watched' };
     if (result.outcome === 'stale') refundRestart(tx, agent, action, result.detail);
     else failRecovery(tx, agent, result.detail ?? 'the relay refused', job.phase === 'starting' ? 'exited' : undefined);
     return;
   }
   if (job.kind === 'stop') {
-    Object.assign(agent, { stopped: true, stoppedAt: tx.now });
+    agent.life = { stage: 'stopped', at: tx.now };
     concludeRecovery(agent, 'skipped', 'it was stopped on purpose');
     endEpisode(tx, agent, 'stopped');
     return;
   }
   const expectsWork = agent.task !== undefined && agent.assessment.work === 'unfinished';
-  Object.assign(agent, { stopped: false, probation: { since: tx.now, expectsWork } });
+  const seen = !isBeingReplaced(agent) && !isStopped(agent);
+  agent.life = { stage: 'starting', since: tx.now, expectsWork, seen };
   agent.generation++;
   beginRun(agent);
   // A person who starts it on a blocked task has chosen to try again.
@@ -108,12 +101,6 @@ function finishLifecycle(tx: Transaction, agent: Agent, job: LifecycleJob, resul
     notBefore: tx.now + START_UP,
     attempts: 0,
   });
-}
-
-/** Forgets what held only for the last process. */
-export function beginRun(agent: Agent): void {
-  Object.assign(agent, { dismissed: undefined, stoppedAt: undefined, handoffNoteAsked: false });
-  agent.budget.incidentsThisRun = 0;
 }
 
 function refundRestart(
@@ -142,5 +129,5 @@ export function noteReceipts(tx: Transaction, agent: Agent): void {
 /** Marks the step that a job is about to take. */
 export function beginPhase(agent: Agent, job: Job, phase: Job['phase']): void {
   Object.assign(job, { phase });
-  if (job.kind === 'restart' || job.kind === 'start') agent.releasedByUs = true;
+  if ((job.kind === 'restart' || job.kind === 'start') && !isStopped(agent)) agent.life = { stage: 'replacing' };
 }

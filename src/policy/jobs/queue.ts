@@ -4,10 +4,12 @@ import { HOUR, MINUTE } from '../../domain/duration.ts';
 import type { ActionOutcome, ActionRecord, ActionType } from '../../domain/history.ts';
 import type { SentMessage } from '../../domain/observation.ts';
 import { hash } from '../../domain/text.ts';
-import { refFor, seal } from '../../messages/envelope.ts';
+import { mark, plainLine, refFor, seal } from '../../messages/envelope.ts';
+import { whyHeld } from '../life.ts';
 import type { Agent } from '../state.ts';
 import { nextId, type Transaction, thresholdsOf } from '../transaction.ts';
 import { isLead } from '../trouble.ts';
+import { withdrawCredit } from './credit.ts';
 import type { Job } from './job.ts';
 
 const LEAD_MESSAGES_PER_HOUR = 4;
@@ -62,13 +64,17 @@ export function settleAction(
   tx.effects.actions.set(action.id, action);
 }
 
-/** Gives the action its text, in its envelope. Words that the agent has had before are numbered. */
-export function writeMessage(agent: Agent, action: ActionRecord, body: string, maxLength?: number): void {
+/** Gives the action its text, in its envelope. Our own words are bounded, and numbered if the agent has had them before. */
+function writeMessage(agent: Agent, action: ActionRecord, body: string): void {
+  action.ref = refFor(action.id);
+  if (action.by !== 'tracker') {
+    action.text = mark(plainLine(body), action.ref);
+    return;
+  }
   const digest = hash(body);
   const times = agent.heard.filter((heard) => heard === digest).length;
   agent.heard = [...agent.heard, digest].slice(-KEPT_HASHES);
-  action.ref = refFor(action.id);
-  action.text = seal(times > 0 ? `Notice ${times + 1} on this: ${body}` : body, action.ref, maxLength);
+  action.text = seal(times > 0 ? `Notice ${times + 1} on this: ${body}` : body, action.ref);
 }
 
 export function sentMessages(agent: Agent): SentMessage[] {
@@ -110,6 +116,7 @@ export function queueMessage(
   const direct = isReachedByRelay(agent);
   let obstacle = canBeMessaged(agent) ? undefined : 'this relay has no way to send the agent a message';
   if (direct) obstacle ??= typingObstacle(agent);
+  if (intent.by === undefined) obstacle ??= whyHeld(agent);
   if (thresholds.mode === 'observe') obstacle = 'observe mode';
   const action = addAction(tx, agent, intent, obstacle ? 'skipped' : 'queued', obstacle);
   writeMessage(agent, action, message.body);
@@ -134,9 +141,13 @@ export function queueMessage(
 
 export function removeJob(tx: Transaction, agent: Agent, job: Job, outcome: ActionOutcome, detail?: string): void {
   agent.jobs = agent.jobs.filter((other) => other !== job);
-  settleAction(tx, actionById(agent, job.actionId), outcome, detail);
+  const action = actionById(agent, job.actionId);
+  settleAction(tx, action, outcome, detail);
+  withdrawCredit(tx, agent, action);
   if (job.kind !== 'message' || !job.interruptId) return;
-  settleAction(tx, actionById(agent, job.interruptId), job.phase ? 'done' : 'skipped', job.phase ? undefined : detail);
+  const interrupt = actionById(agent, job.interruptId);
+  settleAction(tx, interrupt, job.phase ? 'done' : 'skipped', job.phase ? undefined : detail);
+  withdrawCredit(tx, agent, interrupt);
 }
 
 /** Drops the queued jobs that `which` picks, unless they are already under way. */

@@ -7,10 +7,11 @@ import type { Census } from '../incidents/shared-cause.ts';
 import { silenceOver } from '../incidents/silences.ts';
 import { callOff } from '../jobs/outcomes.ts';
 import { canBeMessaged, mayHearAt, queueMessage, typingObstacle, withdrawJobs } from '../jobs/queue.ts';
+import { HOLD_REASONS, whyHeld } from '../life.ts';
 import type { Agent, Decision } from '../state.ts';
 import { type Transaction, thresholdsOf, wakeBy } from '../transaction.ts';
 import { isRestingLead, progressedSince, troubleOf, wasRemindedOf } from '../trouble.ts';
-import { awaitOpinion, isUnsure, renewAllowance } from './opinion.ts';
+import { awaitOpinion, awaitOpinionOnEnding, isUnsure, renewAllowance } from './opinion.ts';
 import { graceEndsAt, judgeGracePeriod, watchRecovery } from './recovery.ts';
 import { prepareReminder } from './remind.ts';
 import { concludeRecovery, restartObstacle } from './restarts.ts';
@@ -43,8 +44,8 @@ export function decideForAgent(tx: Transaction, census: Census, agent: Agent): v
 
 function actionableTrouble(tx: Transaction, census: Census, agent: Agent): Condition | undefined {
   const trouble = troubleOf(agent);
-  if (agent.dismissed && progressedSince(agent.assessment, agent.dismissed.at)) agent.dismissed = undefined;
-  if (agent.assessment.analysis.confidence < ACTIONABLE || agent.dismissed?.condition === trouble) return undefined;
+  const isDismissed = agent.life.stage === 'dismissed' && agent.life.condition === trouble;
+  if (agent.assessment.analysis.confidence < ACTIONABLE || isDismissed) return undefined;
   return waitsForTeam(tx, census, agent) ? undefined : trouble;
 }
 
@@ -60,6 +61,8 @@ function waitsForTeam(tx: Transaction, census: Census, agent: Agent): boolean {
 export function callOffForbidden(tx: Transaction, agent: Agent): void {
   if (agent.jobs.length === 0) return;
   if (thresholdsOf(tx, agent).mode === 'observe') callOff(tx, agent, 'observe mode', () => true);
+  const held = whyHeld(agent);
+  if (held) callOff(tx, agent, held, ({ by }) => by === 'tracker');
   if (!agent.episode || !silenceOver(tx, agent.name, agent.episode.condition)) return;
   callOff(tx, agent, 'silenced', ({ type, by }) => by === 'tracker' && (type === 'remind' || type === 'restart'));
 }
@@ -68,20 +71,26 @@ function decideFor(tx: Transaction, census: Census, agent: Agent, trouble: Condi
   if (agent.jobs.some((job) => job.kind !== 'message')) {
     return { name: 'in_hand', text: 'A start, stop or restart is under way.' };
   }
-  if (agent.stopped) {
+  const { life } = agent;
+  if (life.stage === 'stopped') {
     withdrawJobs(tx, agent, 'the agent was stopped', () => true);
     concludeRecovery(agent, 'skipped', 'it was stopped on purpose');
     endEpisode(tx, agent, 'stopped');
     return { name: 'stopped', text: 'It was stopped on purpose.' };
   }
+  if (life.stage === 'held' && !trouble) {
+    concludeRecovery(agent, 'skipped', HOLD_REASONS[life.by]);
+    endEpisode(tx, agent, 'stopped');
+    return { name: 'held', text: `It is left alone until a person speaks to it: ${HOLD_REASONS[life.by]}.` };
+  }
   const actionableAt = trouble ? scheduleFor(tx, agent, trouble).actionableAt : Infinity;
   const lasting = actionableAt <= tx.now ? trouble : undefined;
   wakeBy(tx, actionableAt);
 
-  if (agent.probation) {
-    const graceEnds = graceEndsAt(tx, agent, agent.probation);
+  if (life.stage === 'starting') {
+    const graceEnds = graceEndsAt(tx, agent, life);
     wakeBy(tx, graceEnds);
-    if (tx.now >= graceEnds) judgeGracePeriod(tx, agent, agent.probation, lasting);
+    if (tx.now >= graceEnds) judgeGracePeriod(tx, agent, life, lasting);
     else if (lasting || !agent.episode) return { name: 'grace', text: 'It has just been started, and is given time.' };
   }
   if (lasting) return respond(tx, census, agent, lasting);
@@ -108,7 +117,13 @@ function decideWithoutIncident(tx: Transaction, agent: Agent, trouble: Condition
   const { analysis, work } = agent.assessment;
   renewAllowance(agent);
   const silenced = silenceOver(tx, agent.name, analysis.condition) !== undefined;
-  if (analysis.condition === 'context_low' && work === 'unfinished' && !agent.handoffNoteAsked && !silenced) {
+  if (
+    analysis.condition === 'context_low' &&
+    work === 'unfinished' &&
+    !agent.handoffNoteAsked &&
+    !whyHeld(agent) &&
+    !silenced
+  ) {
     if (canBeMessaged(agent) && !typingObstacle(agent) && mayHearAt(tx, agent) <= tx.now) {
       agent.handoffNoteAsked = true;
       queueMessage(tx, agent, { type: 'notice', reason: analysis.reason }, { body: writeHandoffRequest(agent.task) });
@@ -120,11 +135,15 @@ function decideWithoutIncident(tx: Transaction, agent: Agent, trouble: Condition
     if (remind !== undefined && !silenced) prepareReminder(tx, agent, trouble, remind);
     return { name: 'within_threshold', text: 'It has not lasted long enough to act on.' };
   }
+  if (agent.assessment.particulars.unconfirmed) {
+    if (!silenced) awaitOpinionOnEnding(tx, agent);
+    return { name: 'unconfirmed', text: 'Its last words do not say whether it has finished, so nothing is typed.' };
+  }
   if (isUnsure(tx, agent)) {
     if (!silenced) awaitOpinion(tx, agent);
     return { name: 'unsure', text: 'The evidence is too weak to act on.' };
   }
-  if (agent.dismissed) return { name: 'dismissed', text: 'A person closed its incident.' };
+  if (agent.life.stage === 'dismissed') return { name: 'dismissed', text: 'A person closed its incident.' };
   if (isRestingLead(tx, agent)) return { name: 'lead_waiting', text: 'A lead at rest is waiting for its team.' };
   if (analysis.status === 'working') return { name: 'healthy', text: 'It is working, and is left alone.' };
   if (troubleOf(agent)) return { name: 'unsure', text: 'The evidence is too weak to act on.' };

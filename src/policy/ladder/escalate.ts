@@ -3,8 +3,10 @@ import type { Ladder } from '../../conditions/ladder.ts';
 import { withFullStop } from '../../domain/text.ts';
 import { describeCondition } from '../../messages/conditions.ts';
 import { noteTried, raiseSeverity, tellPerson } from '../incidents/incidents.ts';
+import { lastStep, noteStep } from '../jobs/credit.ts';
 import { actionById, addAction } from '../jobs/queue.ts';
 import { tellLead } from '../lead/notices.ts';
+import { whyHeld } from '../life.ts';
 import type { Decision } from '../state.ts';
 import { type StepContext, thresholdsOf } from '../transaction.ts';
 import { troubleReason } from '../trouble.ts';
@@ -24,9 +26,10 @@ export function escalate(at: StepContext, ladder: Ladder, obstacle: string | und
   } else {
     episode.escalatedFor.push(trouble);
   }
-  if (episode.lastStep !== 'restart') episode.lastStep = 'escalate';
+  if (lastStep(episode) !== 'restart') noteStep(episode, 'escalate');
   const forInformation = incident.severity === 'info';
-  if (!forInformation) tellLead(tx, agent, `${agent.name} ${describeCondition(trouble)}; a person was alerted.`);
+  if (!forInformation && !whyHeld(agent))
+    tellLead(tx, agent, `${agent.name} ${describeCondition(trouble)}; a person was alerted.`);
   // Those who join a shared cause add to its list, not to its alerts.
   if (incident.agent === null && incident.escalatedAt !== undefined && !overdue) {
     return { name: 'shared_cause', text: 'A person is told of this once, for all the agents it affects.' };

@@ -1,6 +1,7 @@
 import type { Condition, Particulars } from '../../domain/analysis.ts';
 import { hash } from '../../domain/text.ts';
 import { describeLesson } from '../../messages/lessons.ts';
+import { lastStep } from '../jobs/credit.ts';
 import type { Agent, Episode } from '../state.ts';
 import type { Transaction } from '../transaction.ts';
 
@@ -32,7 +33,7 @@ export function wayOutOf(tx: Transaction, agent: Agent, { particulars }: Episode
 
 /** Only an ending that names something that worked is a lesson. */
 export function learnFrom(tx: Transaction, episode: Episode): void {
-  const { condition, particulars, lastStep } = episode;
+  const { condition, particulars } = episode;
   if (!INSTRUCTIVE.includes(condition)) return;
   const signature = signatureOf(condition, particulars);
   const { lessons } = tx.fleet;
@@ -42,7 +43,7 @@ export function learnFrom(tx: Transaction, episode: Episode): void {
   const count = (known?.count ?? 0) + 1;
   const { subject, result } = particulars;
   tx.fleet.lessons = [
-    { signature, condition, subject, result, endedBy: lastStep, wayOut, count, lastAt: tx.now },
+    { signature, condition, subject, result, endedBy: lastStep(episode), wayOut, count, lastAt: tx.now },
     ...lessons.filter((lesson) => lesson.signature !== signature),
   ].slice(0, MAX_LESSONS);
 }

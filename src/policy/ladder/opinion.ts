@@ -1,8 +1,10 @@
 import { statusOf } from '../../conditions/index.ts';
+import { aMoment } from '../../conditions/ladder.ts';
 import { troubleIn } from '../../conditions/response.ts';
 import { type Assessment, CONFIDENT } from '../../domain/analysis.ts';
-import { elapsed } from '../../domain/clock.ts';
-import { SECOND } from '../../domain/duration.ts';
+import { dueAt, elapsed } from '../../domain/clock.ts';
+import { formatDuration, SECOND } from '../../domain/duration.ts';
+import { JUDGE_TIMEOUT } from '../../domain/judgement.ts';
 import { withBriefTask } from '../../domain/situation.ts';
 import { hash } from '../../domain/text.ts';
 import type { Agent, Opinion } from '../state.ts';
@@ -13,8 +15,15 @@ const MAX_CALLS_PER_INCIDENT = 4;
 const RULES_STAND = 90;
 const ANSWER_MARGIN = 3 * SECOND;
 
+/** How long an answer may take. Undefined where there is neither a key nor a host with a judge. */
+export function modelTimeout({ config: { llm }, fleet }: Transaction): number | undefined {
+  if (llm?.apiKey) return llm.timeout;
+  return fleet.judge === undefined ? undefined : JUDGE_TIMEOUT;
+}
+
 /** The same for as long as nothing new has happened, though timers on the screen run on. */
-function evidenceKey({ analysis, particulars, lastProgressAt }: Assessment): number {
+function evidenceKey({ analysis, particulars, lastProgressAt, since }: Assessment): number {
+  if (particulars.unconfirmed) return hash(JSON.stringify([particulars.subject, since]));
   const progress = analysis.condition === 'working' || analysis.condition === 'idle' ? lastProgressAt : undefined;
   return hash(JSON.stringify([analysis.condition, particulars.subject, particulars.result, progress]));
 }
@@ -25,19 +34,25 @@ export function weighOpinion(tx: Transaction, agent: Agent, rules: Assessment): 
   if (!opinion) return rules;
   opinion.inForce = false;
   const verdict = opinion.analysis;
-  if (!verdict || opinion.key !== evidenceKey(rules) || verdict.condition === rules.analysis.condition) return rules;
+  const { unconfirmed, ...particulars } = rules.particulars;
+  if (!verdict || opinion.key !== evidenceKey(rules)) return rules;
+  if (verdict.condition === rules.analysis.condition && !unconfirmed) return rules;
   if (verdict.confidence < CONFIDENT || rules.analysis.confidence >= RULES_STAND) return rules;
+  const { escalationThreshold, waitThreshold } = thresholdsOf(tx, agent);
   // "It is working" wears out when nothing new follows, so the model cannot mute an agent for good.
-  const wornOut = elapsed(tx.clock, opinion.at) >= thresholdsOf(tx, agent).escalationThreshold;
+  const wornOut = elapsed(tx.clock, opinion.at) >= escalationThreshold;
   if (statusOf(verdict.condition) === 'working' && wornOut) return rules;
   opinion.inForce = true;
+  const overdue = verdict.condition === 'paused' && elapsed(tx.clock, opinion.at) >= waitThreshold;
+  const reason = overdue ? `It has waited over ${formatDuration(waitThreshold)}. ${verdict.reason}` : verdict.reason;
   return {
     ...rules,
-    work: verdict.condition === 'done' ? 'finished' : rules.work,
+    particulars: overdue ? { ...particulars, overdue } : particulars,
+    work: verdict.condition === 'done' ? 'finished' : unconfirmed ? 'unfinished' : rules.work,
     analysis: {
       ...verdict,
       status: statusOf(verdict.condition),
-      reason: `In the model's judgement: ${verdict.reason}`,
+      reason: `In the model's judgement: ${reason}`,
       recommendation: verdict.recommendation === 'restart' ? 'escalate' : verdict.recommendation,
       safeToType: rules.analysis.safeToType && verdict.safeToType,
     },
@@ -55,7 +70,7 @@ export function isUnsure(tx: Transaction, agent: Agent): boolean {
 
 /** Asks the model, once for each piece of evidence. Returns what is known of its answer, unless it cannot be asked. */
 export function askModel(tx: Transaction, agent: Agent, draft?: string): Opinion | undefined {
-  if (!tx.config.llm?.apiKey || agent.opinion?.inForce) return undefined;
+  if (modelTimeout(tx) === undefined || agent.opinion?.inForce) return undefined;
   const key = evidenceKey(agent.assessment);
   if (agent.opinion?.key === key) return agent.opinion;
   if (agent.modelCalls >= MAX_CALLS_PER_INCIDENT) return undefined;
@@ -77,10 +92,20 @@ export function awaitOpinion(tx: Transaction, agent: Agent, draft?: string): boo
   const opinion = askModel(tx, agent, draft);
   if (!opinion || opinion.outcome !== undefined) return false;
   opinion.awaited = true;
-  const givesUpAt = opinion.at + (tx.config.llm?.timeout ?? 0) + ANSWER_MARGIN;
+  const givesUpAt = opinion.at + (modelTimeout(tx) ?? 0) + ANSWER_MARGIN;
   if (tx.now >= givesUpAt) opinion.outcome = 'no answer';
   wakeBy(tx, givesUpAt);
   return tx.now < givesUpAt;
+}
+
+/** Has the model read an ending that the rules cannot, once. Says whether its answer is still to come. */
+export function awaitOpinionOnEnding(tx: Transaction, agent: Agent): boolean {
+  const { particulars, since } = agent.assessment;
+  if (!particulars.unconfirmed || agent.process !== 'running' || modelTimeout(tx) === undefined) return false;
+  // Most endings are answered by a person within a moment, and need no call.
+  const askAt = dueAt(tx.clock, since, aMoment(thresholdsOf(tx, agent)));
+  wakeBy(tx, askAt);
+  return tx.now < askAt || awaitOpinion(tx, agent);
 }
 
 /** Takes in the model's answer, or why there is none, unless the evidence has changed since it was asked. */

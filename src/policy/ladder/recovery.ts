@@ -10,6 +10,7 @@ import type { Agent, Decision, Episode, GracePeriod } from '../state.ts';
 import { type Transaction, thresholdsOf, wakeBy } from '../transaction.ts';
 import { progressedSince, troubleOf } from '../trouble.ts';
 import { wayOutOf } from './lessons.ts';
+import { awaitOpinionOnEnding } from './opinion.ts';
 import { concludeRecovery } from './restarts.ts';
 
 /** For an agent in an episode whose trouble is not showing. Only progress that lasts ends the episode. */
@@ -17,9 +18,14 @@ export function watchRecovery(tx: Transaction, agent: Agent, episode: Episode, w
   const { assessment } = agent;
   const { condition } = assessment.analysis;
   const underWay = waitsForTeam || (assessment.busy && troubleOf(agent) === undefined);
+  if (awaitOpinionOnEnding(tx, agent)) return { name: 'consulting', text: 'Asking the model whether it has finished.' };
   if (troubleOf(agent) === undefined && (assessment.work !== 'unfinished' || condition === 'paused')) {
     concludeRecovery(agent, 'recovered');
-    endEpisode(tx, agent, assessment.work === 'finished' ? 'finished' : 'recovered');
+    endEpisode(
+      tx,
+      agent,
+      assessment.work === 'finished' && !assessment.particulars.unconfirmed ? 'finished' : 'recovered',
+    );
     return { name: 'resolved', text: condition === 'paused' ? 'It has declared a wait.' : 'It has no work left.' };
   }
   // Once a dialog is answered or a limit lifts, a long quiet command is work enough.
@@ -43,22 +49,17 @@ export function watchRecovery(tx: Transaction, agent: Agent, episode: Episode, w
   return { name: 'recovering', text: `It is moving again; that must last ${formatDuration(recoveryWindow)}.` };
 }
 
-export function graceEndsAt(tx: Transaction, agent: Agent, probation: GracePeriod): number {
+export function graceEndsAt(tx: Transaction, agent: Agent, grace: GracePeriod): number {
   const { restartGrace, responseTimeout } = thresholdsOf(tx, agent);
-  return dueAt(tx.clock, probation.since, Math.min(restartGrace, responseTimeout));
+  return dueAt(tx.clock, grace.since, Math.min(restartGrace, responseTimeout));
 }
 
 /** After its grace, a new process must have shown that it works. */
-export function judgeGracePeriod(
-  tx: Transaction,
-  agent: Agent,
-  probation: GracePeriod,
-  lastingTrouble?: Condition,
-): void {
+export function judgeGracePeriod(tx: Transaction, agent: Agent, grace: GracePeriod, lastingTrouble?: Condition): void {
   const { assessment } = agent;
   const trouble = troubleOf(agent);
   const atEase = trouble === undefined && (assessment.busy || assessment.analysis.condition !== 'working');
-  const works = !probation.expectsWork || atEase || progressedSince(assessment, probation.since);
+  const works = !grace.expectsWork || atEase || progressedSince(assessment, grace.since);
   if (assessment.work === 'finished' && trouble === undefined) concludeRecovery(agent, 'recovered');
   else if (agent.process !== 'running') failRecovery(tx, agent, 'the new process is gone', 'exited');
   else if (lastingTrouble) failRecovery(tx, agent, assessment.analysis.reason);

@@ -5,12 +5,13 @@ import { elapsed } from '../../domain/clock.ts';
 import type { ActionRecord } from '../../domain/history.ts';
 import { withWaysOut, writeReminder } from '../../messages/reminder.ts';
 import { noteTried } from '../incidents/incidents.ts';
+import { noteStep } from '../jobs/credit.ts';
 import { addAction, canBeMessaged, isReachedByRelay, queueMessage, withdrawReminders } from '../jobs/queue.ts';
 import type { Agent, Decision, Nudge } from '../state.ts';
 import { type StepContext, type Transaction, thresholdsOf } from '../transaction.ts';
 import { troubleSince, wasRemindedOf } from '../trouble.ts';
 import { adviceFor } from './lessons.ts';
-import { askModel, takeWording } from './opinion.ts';
+import { askModel, modelTimeout, takeWording } from './opinion.ts';
 
 /** The template's words, for a reminder that is sent in `wait` milliseconds. */
 export function reminderFor({ tx, agent, trouble }: Pick<StepContext, 'tx' | 'agent' | 'trouble'>, wait = 0): string {
@@ -27,11 +28,12 @@ export function reminderFor({ tx, agent, trouble }: Pick<StepContext, 'tx' | 'ag
 /** The model is asked at the last poll that leaves it time to answer, so that a first reminder does not wait for it. */
 export function prepareReminder(tx: Transaction, agent: Agent, trouble: Condition, dueAt: number): void {
   const { config, relay, now, clock } = tx;
-  if (!config.llm) return;
+  const timeout = modelTimeout(tx);
+  if (timeout === undefined) return;
   const wait = dueAt - now;
   // Under a short threshold, every pause would be in its last poll.
   const isMostlyOver = wait <= elapsed(clock, troubleSince(agent));
-  if (isMostlyOver && wait <= pollIntervalOf(config, relay) + config.llm.timeout) {
+  if (isMostlyOver && wait <= pollIntervalOf(config, relay) + timeout) {
     askModel(tx, agent, reminderFor({ tx, agent, trouble }, wait));
   }
 }
@@ -53,7 +55,7 @@ export function remind(at: StepContext, ladder: Ladder): Decision {
     if (interrupt) Object.assign(interrupt, { outcome: 'skipped', detail: action.detail });
     return { name: 'remind_skipped', text: `A reminder is due, but was not sent: ${action.detail}.` };
   }
-  episode.lastStep = interrupt ? 'interrupt' : 'remind';
+  noteStep(episode, interrupt ? 'interrupt' : 'remind', (interrupt ?? action).id);
   if (interrupt) noteTried(tx, open, 'interrupt', `Interrupted ${agent.name}`);
   noteTried(tx, open, 'remind', `Reminded ${agent.name}${episode.nudges.length > 1 ? ' again' : ''}`);
   return { name: 'remind', text: interrupt ? 'Interrupting it, then reminding it.' : 'Reminding it.' };

@@ -12,8 +12,10 @@ import { HANDOFF_STEPS, writeHandoff } from '../../messages/handoff.ts';
 import { writeMoveOn } from '../../messages/reminder.ts';
 import { incidentById, noteTried, raiseSeverity, saveIncident, tellPerson } from '../incidents/incidents.ts';
 import type { Census } from '../incidents/shared-cause.ts';
+import { noteStep } from '../jobs/credit.ts';
 import { addAction, type Intent, mayHearAt, queueMessage, withdrawJobs } from '../jobs/queue.ts';
 import { tellLead } from '../lead/notices.ts';
+import { endGracePeriod, whyHeld } from '../life.ts';
 import type { Agent, OpenIncident } from '../state.ts';
 import { recordEvent, type Transaction, thresholdsOf } from '../transaction.ts';
 import { progressedSince, troubleOf } from '../trouble.ts';
@@ -31,6 +33,7 @@ export function restartObstacle(tx: Transaction, agent: Agent, trouble: Conditio
   const nudges = agent.episode?.nudges ?? [];
   if (!autoRestart) return 'autoRestart is off';
   if (mode === 'observe') return 'observe mode';
+  if (whyHeld(agent)) return whyHeld(agent);
   if (!agent.can.start) return 'there is no way to start it again';
   if (agent.task === undefined) return 'its task is not known';
   const preferred = scheduleFor(tx, agent, trouble).ladder.restart?.strategy ?? 'resume';
@@ -142,7 +145,7 @@ export function queueRestart(
 
   const open = incidentById(tx, agent.episode?.incidentId);
   if (open && agent.episode) {
-    agent.episode.lastStep = 'restart';
+    noteStep(agent.episode, 'restart', action.id);
     if (open.incident.agent !== null) open.handoff = handoff;
     const how = strategy === 'resume' ? 'resuming its conversation' : 'afresh with a handoff';
     noteTried(tx, open, 'restart', `Restarted ${agent.name} ${how}${intent.by ? `, asked by ${intent.by}` : ''}`);
@@ -188,7 +191,7 @@ export function blockTask(tx: Transaction, agent: Agent, open: OpenIncident): vo
 }
 
 export function concludeRecovery(agent: Agent, outcome: 'recovered' | 'failed' | 'skipped', detail?: string): void {
-  agent.probation = undefined;
+  endGracePeriod(agent);
   const recovery = agent.recoveries.at(-1);
   if (recovery?.outcome === 'pending') Object.assign(recovery, { outcome, detail });
 }

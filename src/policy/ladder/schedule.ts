@@ -7,7 +7,7 @@ import type { Thresholds } from '../../domain/thresholds.ts';
 import { mayHearAt } from '../jobs/queue.ts';
 import type { Agent, Episode } from '../state.ts';
 import { type Transaction, thresholdsOf } from '../transaction.ts';
-import { troubleSince } from '../trouble.ts';
+import { isDialog, troubleSince } from '../trouble.ts';
 
 /** Reset times are given to the minute, and clocks differ. */
 const RESET_MARGIN = 5 * SECOND;
@@ -37,7 +37,8 @@ interface ScheduleInput extends Pick<Schedule, 'ladder' | 'actionableAt'> {
 export function scheduleFor(tx: Transaction, agent: Agent, trouble: Condition): Schedule {
   const thresholds = thresholdsOf(tx, agent);
   const ladder = ladderFor(trouble, agent.assessment, thresholds);
-  const actionableAt = dueAt(tx.clock, patienceStart(agent, trouble), ladder.patience);
+  const patience = turnsIntoDialog(agent, trouble) ? 0 : ladder.patience;
+  const actionableAt = dueAt(tx.clock, patienceStart(agent, trouble), patience);
   const at: ScheduleInput = {
     tx,
     agent,
@@ -47,8 +48,19 @@ export function scheduleFor(tx: Transaction, agent: Agent, trouble: Condition): 
     thresholds,
     progress: agent.episode ?? NOT_BEGUN,
   };
-  if (trouble === 'rate_limited') return { ladder, actionableAt, ...stepsAtLimit(at) };
-  return { ladder, actionableAt, remind: remindAt(at), escalate: escalateAt(at), restart: restartAt(at) };
+  const steps =
+    trouble === 'rate_limited'
+      ? stepsAtLimit(at)
+      : { remind: remindAt(at), escalate: escalateAt(at), restart: restartAt(at) };
+  // A person at the terminal can see it. They may be a forgotten scroll mode, though, so the alert is only put off.
+  const putOff = agent.attended && agent.process === 'running' ? thresholds.escalationThreshold : 0;
+  return { ladder, actionableAt, ...steps, escalate: steps.escalate && steps.escalate + putOff };
+}
+
+/** A dialog's delay is for a person at the terminal to answer it, and an agent that got into an incident has none. */
+function turnsIntoDialog({ episode }: Agent, trouble: Condition): boolean {
+  if (!episode || !isDialog(trouble)) return false;
+  return episode.askedAgainAt === undefined && !episode.escalatedFor.some(isDialog);
 }
 
 /** The time that an agent spent hung, or in a dialog, was not spent idle. */

@@ -6,6 +6,7 @@ import { writeDigest } from '../../messages/digest.ts';
 import { openIncident, saveIncident, tellPerson } from '../incidents/incidents.ts';
 import { silenceOver } from '../incidents/silences.ts';
 import { actionById, canBeMessaged, mayHearAt, queueMessage, typingObstacle } from '../jobs/queue.ts';
+import { whyHeld } from '../life.ts';
 import type { Agent, NoticeRound } from '../state.ts';
 import { type Transaction, thresholdsOf, wakeBy } from '../transaction.ts';
 import { isLead, isPresent, isRestingLead, troubleOf } from '../trouble.ts';
@@ -55,9 +56,16 @@ function digestAt(tx: Transaction, lead: Agent | undefined, { since, digests, la
 }
 
 function canListen(tx: Transaction, lead: Agent): boolean {
-  if (!isPresent(lead) || lead.episode || lead.probation || lead.jobs.length > 0 || lead.readAt < tx.now) return false;
+  if (
+    !isPresent(lead) ||
+    lead.episode ||
+    lead.life.stage === 'starting' ||
+    lead.jobs.length > 0 ||
+    lead.readAt < tx.now
+  )
+    return false;
   if ((troubleOf(lead) && !isRestingLead(tx, lead)) || silenceOver(tx, lead.name, 'done')) return false;
-  return canBeMessaged(lead) && !typingObstacle(lead);
+  return !whyHeld(lead) && canBeMessaged(lead) && !typingObstacle(lead);
 }
 
 function whyNoticesAreOver(lead: Agent, round: NoticeRound): string | undefined {

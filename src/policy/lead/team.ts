@@ -2,6 +2,7 @@ import { dueAt, elapsed } from '../../domain/clock.ts';
 import { resolveIncident } from '../incidents/incidents.ts';
 import { silenceOver } from '../incidents/silences.ts';
 import { withdrawJobs } from '../jobs/queue.ts';
+import { isStopped } from '../life.ts';
 import type { Agent, NoticeRound, OpenIncident } from '../state.ts';
 import { type Transaction, thresholdsOf, wakeBy } from '../transaction.ts';
 import { isLead, isOutOfWork, isPresent } from '../trouble.ts';
@@ -41,7 +42,7 @@ export function followRound(tx: Transaction, { lead, mates, spare }: Team): Noti
   watch.news = watch.news.filter(({ agent }) => troubled.has(agent));
 
   const { round } = watch;
-  if (round && (putToWork || known.some(({ stopped }) => stopped) || waiting.size + troubled.size === 0)) {
+  if (round && (putToWork || known.some(isStopped) || waiting.size + troubled.size === 0)) {
     const open = teamIncident(tx);
     // Whoever the lead knowingly left without work is let be. Anyone else is still news.
     const told = new Set([...round.told, ...(open?.incident.agents ?? [])]);

@@ -3,6 +3,7 @@ import type { RelayConfig } from '../../config/schema.ts';
 import { agentConfigFor } from '../../config/thresholds.ts';
 import { SECOND } from '../../domain/duration.ts';
 import { parseJson } from '../../domain/json.ts';
+import { JUDGE_TIMEOUT, type Judgement, judgementSchema } from '../../domain/judgement.ts';
 import { type Observation, observationSchema } from '../../domain/observation.ts';
 import type { Answer } from '../../domain/pending.ts';
 import type { HostNews, Offer } from '../../domain/push.ts';
@@ -51,6 +52,7 @@ interface Reading {
   /** The host's own cursor. */
   host?: unknown;
   news?: HostNews;
+  judge?: string;
 }
 
 export function createMonitoringClient(relay: RelayConfig, options: ClientOptions): RelayClient {
@@ -74,9 +76,9 @@ class MonitoringClient implements RelayClient {
   async poll(request: PollRequest): Promise<Poll> {
     const last = cursorSchema.safeParse(request.cursor).data;
     this.#spelling = last?.spelling ?? this.#spelling;
-    const { agents, host, news } = await this.#read(request, last?.host);
+    const { agents, host, news, judge } = await this.#read(request, last?.host);
     const { news: current, exits } = withoutOldExits(agents, last?.exits ?? [], request.priority);
-    return { type: 'monitoring', agents: current, news, cursor: { spelling: this.#spelling, host, exits } };
+    return { type: 'monitoring', agents: current, news, judge, cursor: { spelling: this.#spelling, host, exits } };
   }
 
   async look(agent: string): Promise<Observation> {
@@ -111,6 +113,11 @@ class MonitoringClient implements RelayClient {
 
   answer(agent: string, answer: Answer): Promise<AnswerResult | undefined> {
     return this.#askHost(agent, 'answer', answer, answerReplySchema);
+  }
+
+  judge(evidence: string): Promise<Judgement> {
+    const request = { method: 'POST', body: { evidence }, timeoutMs: JUDGE_TIMEOUT } as const;
+    return this.#http.json(`${BASE_PATH.host}/judge`, judgementSchema, request);
   }
 
   async stop(agent: string): Promise<void> {
@@ -164,7 +171,7 @@ class MonitoringClient implements RelayClient {
   async #pollHost({ priority, now, hooks }: PollRequest, cursor: unknown): Promise<Reading> {
     const request = { method: 'POST', body: { cursor, priority, now, hooks }, maxBytes: MAX_POLL_REPLY_BYTES } as const;
     const reply = await this.#http.json(`${BASE_PATH.host}/poll`, pollReplySchema, request);
-    return { agents: reply.agents, host: reply.cursor, news: reply.news };
+    return { agents: reply.agents, host: reply.cursor, news: reply.news, judge: reply.judge };
   }
 
   async #act(

@@ -55,6 +55,8 @@ export const pollReplySchema = z.object({
   agents: z.array(observationSchema),
   cursor: z.unknown(),
   news: hostNewsSchema.optional(),
+  /** The CLI that answers on its `judge` route. */
+  judge: z.string().max(40).optional(),
 });
 export type HostPollReply = z.infer<typeof pollReplySchema>;
 

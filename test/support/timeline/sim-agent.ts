@@ -24,6 +24,8 @@ export class SimAgent {
   statusLine: string | undefined;
   footerNote = '';
   person = false;
+  /** Whether polls too show a person at its terminal, as tmux's do. A broker's show it only to a fresh look. */
+  seenByPolls: boolean | undefined;
   can = { type: true, message: false, stop: true, start: true, resume: true };
   /** Added to the next poll's observation, once. */
   extra: Partial<Observation> = {};
@@ -129,6 +131,12 @@ export class SimAgent {
 
   hang() {
     return this.advance().does(undefined);
+  }
+
+  /** A person's Escape. */
+  interrupt() {
+    Object.assign(this, { busy: false, behaviour: undefined, statusLine: undefined, dialog: undefined });
+    return this.print('● Bash(rm -rf build)', '  ⎿  Interrupted · What should Claude do instead?');
   }
 
   askPermission() {

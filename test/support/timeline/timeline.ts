@@ -3,7 +3,7 @@ import { parseDuration } from '../../../src/config/duration.ts';
 import { configSchema } from '../../../src/config/schema.ts';
 import type { Alert } from '../../../src/domain/alert.ts';
 import { formatDuration } from '../../../src/domain/duration.ts';
-import type { ActionRecord } from '../../../src/domain/history.ts';
+import type { ActionRecord, Span } from '../../../src/domain/history.ts';
 import type { Incident, IncidentContext, Silence } from '../../../src/domain/incident.ts';
 import type { Observation } from '../../../src/domain/observation.ts';
 import { assessWithoutRecording } from '../../../src/engine/absorb.ts';
@@ -43,6 +43,8 @@ export class Timeline {
   /** Called before and after each request of a job. */
   intercept: ((request: string, when: 'before' | 'after', agent: SimAgent) => void) | undefined;
   launchesCarryMessages = true;
+  judge: string | undefined;
+  spans = new Map<string, Span>();
   alerts: Alert[] = [];
   consults: Consult[] = [];
   actions = new Map<string, ActionRecord>();
@@ -144,7 +146,10 @@ export class Timeline {
     });
   }
 
-  #keep({ actions, incidents, alerts, consults }: Effects) {
+  #keep({ actions, incidents, alerts, consults, records }: Effects) {
+    for (const record of records) {
+      if (record.kind === 'span') this.spans.set(`${record.span.agent} ${record.span.from}`, record.span);
+    }
     for (const [id, action] of actions) this.actions.set(id, structuredClone(action));
     for (const [id, { incident, context }] of incidents) {
       this.incidents.set(id, structuredClone(incident));
@@ -159,12 +164,12 @@ export class Timeline {
       if (this.outage) return [];
       if (agent.process === 'running') agent.behaviour?.(agent);
       else if (agent.process === 'exited') return [];
-      const observation = { ...agent.observe(), ...agent.extra };
+      const observation = { ...agent.observe(), personAttached: agent.seenByPolls && agent.person, ...agent.extra };
       agent.extra = {};
       if (agent.process === 'released') agent.process = 'exited';
       return [observation];
     });
-    this.#keep(tick(this.state, this.outage ? { error: this.outage } : { agents }, this.world));
+    this.#keep(tick(this.state, this.outage ? { error: this.outage } : { agents, judge: this.judge }, this.world));
     // As after an eviction, only what survives being stored is kept.
     const [fleet, memories] = JSON.parse(JSON.stringify([this.state.fleet, [...this.state.memories]]));
     this.state = { fleet, memories: new Map(memories) };

@@ -107,7 +107,7 @@ describe('what holds an agent up is not held against it', () => {
     await time.until('69m');
     expect([alice.received.length, alice.launches.length]).toEqual([2, 0]);
     expect(time.alerts.map(({ title }) => title)).toEqual([
-      'Alice has been waiting for permission for 1m',
+      'Alice is waiting for permission',
       'Alice has been idle for 5m',
     ]);
     expect(time.alerts[0].news).not.toContain('reminder');
@@ -243,4 +243,32 @@ describe('what was queued is dropped', () => {
     expect((await time.until('20m')).steps).toContain('trigger idle');
     expect(hook({ kind: 'prompt', text: 'Leave that and look at the invoices' })).toBeUndefined();
   });
+});
+
+it('alerts at once, and afresh, when an acknowledged incident turns into a dialog', async () => {
+  const time = new Timeline();
+  const alice = time.add('Alice').stall();
+  await time.until('20m');
+  time.change((tx) => acknowledgeIncident(tx, tx.fleet.incidents[0], 'operator'));
+  alice.askPermission();
+  await time.until('1230s');
+  expect(time.alerts.at(-1)).toMatchObject({
+    at: time.now,
+    title: 'Alice is waiting for permission',
+    incident: { state: 'escalated', changedAt: time.now },
+  });
+});
+
+it('gives a reminder that was skipped no credit for the recovery', async () => {
+  const time = new Timeline();
+  const alice = time.add('Alice').stall();
+  time.intercept = () => {
+    time.intercept = undefined;
+    alice.work().advance();
+  };
+  await time.until('20m');
+  expect(alice.received).toEqual([]);
+  const [incident] = time.incidents.values();
+  expect([incident.resolution, incident.endedBy]).toEqual(['recovered', undefined]);
+  expect(incident.tried).toMatchObject([{ text: expect.stringMatching(/^Tried to remind/) }]);
 });

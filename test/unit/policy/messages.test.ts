@@ -17,7 +17,7 @@ async function atRest() {
 
 describe("a person's message", () => {
   it.each([
-    ['one line', 'Look at @src/cart.js  and fix it'],
+    ['one line', 'Look at @src/cart.js  and fix it (refactor)'],
     ['line breaks', 'Do these:\n\n- round the totals\n  - in cents\n- keep the tests'],
     ['a long text', 'Keep every requirement. '.repeat(200).trim()],
     ['a leading dash', '- first this'],
