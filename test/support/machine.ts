@@ -1,62 +1,34 @@
-import { type ChildProcess, execFileSync, spawn, spawnSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { PACKAGE_ROOT } from '../../cli/package.ts';
+import { startSandbox } from './sandbox.ts';
 import { until } from './wait.ts';
-
-const UNSHARE = ['--pid', '--fork', '--mount-proc', '--kill-child'];
-const IS_ROOT = process.getuid?.() === 0;
-
-/** `up` looks through the machine's processes, so root runs it only where it can be shown just the test's own. */
-export const hasMachine =
-  process.platform === 'linux' && (!IS_ROOT || spawnSync('unshare', [...UNSHARE, 'true']).status === 0);
 
 export type Machine = Awaited<ReturnType<typeof openMachine>>;
 
-export function childrenOf(pid: number | undefined) {
-  return readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean).map(Number);
-}
-
-/** A user's machine: a scratch home with tmux's sockets in it and, for root, a process namespace. Call `close`. */
+/** A user's machine, in a sandbox, so that `up` finds only what is started here. Call `close` at the end. */
 export async function openMachine(variables: NodeJS.ProcessEnv = {}) {
-  const home = realpathSync(mkdtempSync(join(tmpdir(), 'machine-')));
-  const env = {
-    PATH: process.env.PATH,
-    HOME: home,
-    TMUX_TMPDIR: home,
-    SHELL: '/bin/sh',
-    LANG: 'C.UTF-8',
-    TERM: 'xterm-256color',
-    ...variables,
-  };
-  const holder = IS_ROOT
-    ? spawn('unshare', [...UNSHARE, 'sh', '-c', 'sleep 7200 & wait'], { stdio: 'ignore' })
-    : undefined;
-  const init =
-    holder &&
-    (await until(() => childrenOf(childrenOf(holder.pid)[0]).length > 0 && childrenOf(holder.pid)[0], 'the namespace'));
-  const inside = (command: string[], cwd: string) =>
-    init ? ['nsenter', '-t', String(init), '-p', '-m', `--wd=${cwd}`, ...command] : command;
-  const children: ChildProcess[] = [];
-  const sockets = new Set<string>();
+  const sandbox = await startSandbox();
+  const { home, node } = sandbox;
+  const PATH = [join(home, 'bin'), dirname(node), '/usr/bin', '/bin'].join(':');
+  const env = { PATH, HOME: home, TMUX_TMPDIR: home, SHELL: '/bin/sh', LANG: 'C.UTF-8', TERM: 'xterm-256color', ...variables };
 
-  function run(command: string[], cwd = home) {
-    const [program, ...args] = inside(command, cwd);
-    return execFileSync(program, args, { cwd, env, stdio: 'pipe' }).toString();
+  function run(command: string[], cwd = home, input = '') {
+    const [program, ...args] = sandbox.command(command, { cwd });
+    return execFileSync(program, args, { env, input, stdio: 'pipe' }).toString();
   }
 
   function start(command: string[], cwd = home, more: NodeJS.ProcessEnv = {}) {
-    const [program, ...args] = inside(command, cwd);
-    const child = spawn(program, args, { cwd, env: { ...env, ...more }, detached: true });
-    children.push(child);
+    const [program, ...args] = sandbox.command(command, { cwd });
+    const child = spawn(program, args, { env: { ...env, ...more }, detached: true });
     const output = { stdout: '', stderr: '' };
     child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
     child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
     const finished = once(child, 'close').then(([code]) => ({ code, ...output }));
-    /** As seen from outside the namespace. */
-    const pid = () => (init ? childrenOf(child.pid)[0] : (child.pid as number));
+    /** As seen from outside the sandbox. */
+    const pid = () => Number.parseInt(readFileSync(`/proc/${child.pid}/task/${child.pid}/children`, 'utf8'), 10);
     return {
       output,
       finished,
@@ -76,40 +48,34 @@ export async function openMachine(variables: NodeJS.ProcessEnv = {}) {
     };
   }
 
-  const git = (cwd: string, ...args: string[]) =>
-    run(['git', '-c', 'user.name=a', '-c', 'user.email=a@example.com', ...args], cwd);
+  const git = (cwd: string, ...args: string[]) => run(['git', '-c', 'user.name=dev', '-c', 'user.email=dev@example.com', ...args], cwd);
+  const program = [node, join(PACKAGE_ROOT, 'bin/progress-tracker.js')];
 
   return {
     home,
+    sandbox,
+    /** This checkout's `progress-tracker`, as a command line. */
+    program,
     run,
     start,
-    /** This checkout's `progress-tracker`. */
-    cli: (args: string[], more: NodeJS.ProcessEnv = {}) =>
-      start([process.execPath, join(PACKAGE_ROOT, 'bin/progress-tracker.js'), ...args], home, more),
+    git,
+    cli: (args: string[], more: NodeJS.ProcessEnv = {}) => start([...program, ...args], home, more),
     /** A shell command in a terminal of its own, under no tmux. */
-    terminal: (line: string, cwd = home, more: NodeJS.ProcessEnv = {}) =>
-      start(['script', '-qefc', line, '/dev/null'], cwd, more),
-    tmux(args: string[], socket = 'default') {
-      sockets.add(socket);
-      return run(['tmux', '-f', '/dev/null', '-L', socket, ...args]);
+    terminal: (line: string, cwd = home, more: NodeJS.ProcessEnv = {}) => start(['script', '-qefc', line, '/dev/null'], cwd, more),
+    tmux: (args: string[], socket = 'default') => run(['tmux', '-f', '/dev/null', '-L', socket, ...args]),
+    /** Puts a Node script on the PATH. */
+    install(name: string, script: string) {
+      run(['sh', '-c', 'mkdir -p bin && cat > "bin/$0" && chmod +x "bin/$0"', name], home, `#!${node}\n${script}`);
     },
     /** A repository on `main`, then a worktree beside it for each branch. */
     repository(name: string, ...branches: string[]) {
       const root = join(home, name);
-      mkdirSync(root, { recursive: true });
-      git(root, 'init', '-q', '-b', 'main');
+      git(home, 'init', '-q', '-b', 'main', name);
       git(root, 'commit', '-q', '--allow-empty', '-m', 'Begin');
       const trees = branches.map((_, index) => `${root}-tree${index + 1}`);
       for (const [index, tree] of trees.entries()) git(root, 'worktree', 'add', '-q', '-b', branches[index], tree);
       return [root, ...trees];
     },
-    async close() {
-      for (const socket of sockets) spawnSync('tmux', ['-L', socket, 'kill-server'], { env });
-      const alive = [holder, ...children].filter((child) => child?.exitCode === null && child.signalCode === null);
-      const ended = alive.map((child) => once(child as ChildProcess, 'exit'));
-      for (const child of alive) child?.kill('SIGKILL');
-      await Promise.all(ended);
-      rmSync(home, { recursive: true, force: true, maxRetries: 10 });
-    },
+    close: () => sandbox.stop(),
   };
 }
