@@ -7,11 +7,13 @@ import { bill } from './scenarios/bill.ts';
 import { direct } from './scenarios/direct.ts';
 import { fleet } from './scenarios/fleet.ts';
 import { history } from './scenarios/history.ts';
+import { host } from './scenarios/host.ts';
 import { latency } from './scenarios/latency.ts';
 import { size } from './scenarios/size.ts';
+import { up } from './scenarios/up.ts';
 
 const SCENARIOS = new Map<string, (durationMs: number) => Promise<Row[]>>(
-  Object.entries({ fleet, latency, direct, size, history, bill }),
+  Object.entries({ fleet, latency, direct, size, history, host, up, bill }),
 );
 /** Any less, and the first stalls would not have fallen due. */
 const MIN_MINUTES = 2;
@@ -25,6 +27,8 @@ Watches simulated agents with the real Worker, and prints what it cost. Exits wi
   direct     the request budget, on a relay of 120 agents with no host
   size       a relay of 500 agents against one of 50
   history    pages, analytics and the report, over 200,000 incidents
+  host       the host's CPU and disk beside 50 tmux panes, and a transcript backlog
+  up         the CPU of "up" beside ten agents at rest
   bill       Cloudflare's monthly bill, from measured counts`;
 
 function readArguments(): { names: string[]; minutes: number; help?: boolean } {

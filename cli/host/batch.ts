@@ -36,6 +36,7 @@ interface Timing {
 
 /** Adds to each head what the journal has past the cursor, in order of the heads, as far as there is room. */
 export function fillBatch(journal: Journal, heads: Head[], stored: unknown, timing: Timing): HostPollReply {
+  journal.save();
   const cursor = readCursor(journal, stored);
   const wasBehind = new Map(cursor.behind);
   const behind: Cursor['behind'] = [];

@@ -21,9 +21,9 @@ export function recordLog(
   const tidy = (part: string[]): string[] => part.filter(Boolean).map((line) => clip(line, MAX_LINE_CHARS));
   const [done, showing] = [tidy(lines.slice(0, finished.length)), tidy(lines.slice(finished.length))];
   const isNews = done.length > 0 || showing.join('\n') !== liveLines(journal, agent).join('\n');
-  if (isNews && writtenAt) journal.keep('lastOutputAt', Math.round(writtenAt), agent);
+  if (isNews && writtenAt) journal.bookmark('lastOutputAt', Math.round(writtenAt), agent);
   journal.append(agent, 'newLogLines', done);
-  journal.keep('live', showing, agent);
+  journal.bookmark('live', showing, agent);
 }
 
 export function liveLines(journal: Journal, agent: string): string[] {

@@ -1,3 +1,5 @@
+import { within } from '../../src/deadline.ts';
+import { MINUTE, SECOND } from '../../src/domain/duration.ts';
 import type { Observation } from '../../src/domain/observation.ts';
 import { errorMessage } from '../../src/domain/text.ts';
 import { ownProcesses } from './agent-clis.ts';
@@ -14,6 +16,16 @@ import type { HostSettings } from './settings.ts';
 import { environmentOf } from './system/owners.ts';
 import { ProcessTable } from './system/processes.ts';
 
+/** Between polls, each round reads the logs of this many agents, in turn. */
+const LOGS_PER_ROUND = 10;
+/** Once no agent has had news for this long, the rounds are spaced out. */
+const QUIET_AFTER_MS = 20 * SECOND;
+const QUIET_GAP_MS = 3.5 * SECOND;
+/** A longer backlog is left to be read meanwhile, and its agent is `unread`. */
+const TRANSCRIPT_PATIENCE_MS = SECOND / 2;
+/** With no tracker polling, nothing else would store what has been read. */
+const SAVE_INTERVAL_MS = MINUTE;
+
 /** What is true only at the moment of reading, and so is not kept in the journal. */
 export type Reading = Pick<Observation, 'screen' | 'personAttached' | 'atShell' | 'memoryMb' | 'unread'>;
 
@@ -29,6 +41,12 @@ export class Watcher {
   readonly #folders: Folders;
   readonly #queue = new KeyedQueue();
   readonly #complaints = new Map<string, string>();
+  /** The agents whose transcripts are being read. */
+  readonly #backlogs = new Set<string>();
+  #news = { head: 0, at: Date.now() };
+  #listedAt = 0;
+  #nextLog = 0;
+  #savedAt = Date.now();
   #nextList: Promise<void> | undefined;
   #processes = new ProcessTable([]);
 
@@ -58,15 +76,24 @@ export class Watcher {
 
   /** What must be done between polls: recipes, messages and log lines do not wait to be asked for. */
   async keepUp(): Promise<void> {
+    if (this.#journal.head !== this.#news.head) this.#news = { head: this.#journal.head, at: Date.now() };
+    if (Date.now() - this.#news.at > QUIET_AFTER_MS && Date.now() - this.#listedAt < QUIET_GAP_MS) return;
     await this.#tolerate('list the agents', async () => {
       await this.refresh();
-      for (const { name } of this.roster.all()) await this.readLog(name);
+      const running = this.roster.all().filter((agent) => agent.process === 'running');
+      const first = this.#nextLog < running.length ? this.#nextLog : 0;
+      this.#nextLog = first + LOGS_PER_ROUND;
+      await Promise.all(running.slice(first, this.#nextLog).map(({ name }) => this.readLog(name)));
+      if (Date.now() - this.#savedAt < SAVE_INTERVAL_MS) return;
+      this.#savedAt = Date.now();
+      this.#journal.save();
     });
   }
 
   /** Until the next call, agents that share a folder share one reading of it. */
   beginPoll(): void {
     this.#folders.nextRound();
+    this.#savedAt = Date.now();
   }
 
   readLog(name: string, ending = false): Promise<void> {
@@ -97,20 +124,24 @@ export class Watcher {
     const reading = await this.look(name);
     const agent = this.roster.get(name);
     if (agent?.process !== 'running') return reading;
-    await this.#readTranscripts(agent);
+    const head = this.#journal.head;
+    const isCaughtUp = await this.#readTranscripts(agent);
+    const isActive = this.#journal.last(name, 'events', 1, head).length > 0;
     const shared = this.roster.runningIn(agent.cwd).some((other) => other.name !== name);
-    const { trail, workspace } = await this.#folders.read(agent, shared);
+    const { trail, workspace } = await this.#folders.read(agent, shared, isActive);
     this.#journal.setLatest(name, 'trail', trail);
     this.#journal.setLatest(name, 'workspace', workspace);
     const kilobytes = ownProcesses(this.#processes, agent.pid).reduce((sum, each) => sum + each.memoryKb(), 0);
-    return { ...reading, memoryMb: Math.round(kilobytes / 1024) || undefined };
+    return { ...reading, ...(!isCaughtUp && { unread: true }), memoryMb: Math.round(kilobytes / 1024) || undefined };
   }
 
   finish(): Promise<void> {
+    for (const name of this.#backlogs) this.#transcripts.close(name);
     return this.#queue.finish();
   }
 
   async #list(): Promise<void> {
+    this.#listedAt = Date.now();
     this.#processes = await ProcessTable.read();
     for (const backend of this.#backends) {
       const known = this.roster.all().filter((agent) => agent.source === backend.kind);
@@ -134,7 +165,8 @@ export class Watcher {
       await this.readLog(seen.name, true);
       // The log now ends with its last output, which an older screen would seem to come after.
       this.#journal.drop(seen.name, 'screen');
-      if (seen.process !== 'running') await this.#readTranscripts(before);
+      // Its last words say whether it had finished, so it has not ended until they are read.
+      if (seen.process !== 'running' && !(await this.#readTranscripts(before))) return;
       if (seen.process === 'exited' && wasQuit(before, seen, this.#journal, this.#settings.cliHomes)) {
         this.#journal.append(seen.name, 'events', [{ kind: 'session_end', onPurpose: true, at: Date.now() }]);
       }
@@ -147,8 +179,16 @@ export class Watcher {
     }
   }
 
-  #readTranscripts(agent: Agent): Promise<void> {
-    return this.#tolerate(`read the transcript of ${agent.name}`, () => this.#transcripts.read(agent, this.#processes));
+  /** Says whether it got to their end. */
+  async #readTranscripts(agent: Agent): Promise<boolean> {
+    const { name } = agent;
+    if (this.#backlogs.has(name)) return false;
+    const reading = this.#tolerate(`read the transcript of ${name}`, () =>
+      this.#transcripts.read(agent, this.#processes),
+    );
+    this.#backlogs.add(name);
+    const ended = reading.then(() => this.#backlogs.delete(name));
+    return within(TRANSCRIPT_PATIENCE_MS, 'A transcript', ended).catch(() => false);
   }
 
   /** One source that fails must not hide the others. The failure is printed when it begins, not at every try. */

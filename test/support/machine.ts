@@ -13,15 +13,23 @@ export async function openMachine(variables: NodeJS.ProcessEnv = {}) {
   const sandbox = await startSandbox();
   const { home, node } = sandbox;
   const PATH = [join(home, 'bin'), dirname(node), '/usr/bin', '/bin'].join(':');
-  const env = { PATH, HOME: home, TMUX_TMPDIR: home, SHELL: '/bin/sh', LANG: 'C.UTF-8', TERM: 'xterm-256color', ...variables };
+  const env = {
+    PATH,
+    HOME: home,
+    TMUX_TMPDIR: home,
+    SHELL: '/bin/sh',
+    LANG: 'C.UTF-8',
+    TERM: 'xterm-256color',
+    ...variables,
+  };
 
   function run(command: string[], cwd = home, input = '') {
-    const [program, ...args] = sandbox.command(command, { cwd });
+    const [program = '', ...args] = sandbox.command(command, { cwd });
     return execFileSync(program, args, { env, input, stdio: 'pipe' }).toString();
   }
 
-  function start(command: string[], cwd = home, more: NodeJS.ProcessEnv = {}) {
-    const [program, ...args] = sandbox.command(command, { cwd });
+  function start(command: string[], cwd = home, more: NodeJS.ProcessEnv = {}, { online = false } = {}) {
+    const [program = '', ...args] = sandbox.command(command, { cwd, online });
     const child = spawn(program, args, { env: { ...env, ...more }, detached: true });
     const output = { stdout: '', stderr: '' };
     child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
@@ -48,7 +56,8 @@ export async function openMachine(variables: NodeJS.ProcessEnv = {}) {
     };
   }
 
-  const git = (cwd: string, ...args: string[]) => run(['git', '-c', 'user.name=dev', '-c', 'user.email=dev@example.com', ...args], cwd);
+  const git = (cwd: string, ...args: string[]) =>
+    run(['git', '-c', 'user.name=dev', '-c', 'user.email=dev@example.com', ...args], cwd);
   const program = [node, join(PACKAGE_ROOT, 'bin/progress-tracker.js')];
 
   return {
@@ -61,7 +70,8 @@ export async function openMachine(variables: NodeJS.ProcessEnv = {}) {
     git,
     cli: (args: string[], more: NodeJS.ProcessEnv = {}) => start([...program, ...args], home, more),
     /** A shell command in a terminal of its own, under no tmux. */
-    terminal: (line: string, cwd = home, more: NodeJS.ProcessEnv = {}) => start(['script', '-qefc', line, '/dev/null'], cwd, more),
+    terminal: (line: string, cwd = home, more: NodeJS.ProcessEnv = {}) =>
+      start(['script', '-qefc', line, '/dev/null'], cwd, more),
     tmux: (args: string[], socket = 'default') => run(['tmux', '-f', '/dev/null', '-L', socket, ...args]),
     /** Puts a Node script on the PATH. */
     install(name: string, script: string) {
@@ -73,7 +83,8 @@ export async function openMachine(variables: NodeJS.ProcessEnv = {}) {
       git(home, 'init', '-q', '-b', 'main', name);
       git(root, 'commit', '-q', '--allow-empty', '-m', 'Begin');
       const trees = branches.map((_, index) => `${root}-tree${index + 1}`);
-      for (const [index, tree] of trees.entries()) git(root, 'worktree', 'add', '-q', '-b', branches[index], tree);
+      for (const [index, tree] of trees.entries())
+        git(root, 'worktree', 'add', '-q', '-b', branches[index] ?? '', tree);
       return [root, ...trees];
     },
     close: () => sandbox.stop(),

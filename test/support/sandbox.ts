@@ -69,7 +69,7 @@ export async function startSandbox() {
       });
       await once(bridge.listen({ path, writableAll: true }), 'listening');
       closers.push(() => bridge.close());
-      const [program, ...args] = command([node, '-e', FORWARDER, port, path]);
+      const [program = '', ...args] = command([node, '-e', FORWARDER, port, path]);
       await ready(spawn(program, args, { env: { PATH: process.env.PATH } }));
     },
     async stop() {

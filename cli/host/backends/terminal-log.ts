@@ -68,7 +68,7 @@ export class TerminalLog {
     this.#journal.atomically(() => {
       const [done, showing] = ending ? [finished.concat(live), []] : [finished, live];
       recordLog(this.#journal, this.#agent, done, showing, statFile(path)?.mtimeMs);
-      this.#journal.keep('log', { position, size, ...next } satisfies Saved, this.#agent);
+      this.#journal.bookmark('log', { position, size, ...next } satisfies Saved, this.#agent);
     });
     if (ending) this.dispose();
   }

@@ -31,9 +31,18 @@ export type Pane = Record<keyof typeof PANE_FIELDS, string>;
 
 const NO_SERVER = /no server running|error connecting to|server exited|no current target|no sessions/;
 
+/** tmux refuses a command line of 16 kB. */
+const MAX_READS_TOGETHER = 20;
+
+interface Read {
+  commands: string[][];
+  resolve(outputs: Promise<string[]>): void;
+}
+
 /** One tmux server. Without a socket it is the one that `tmux` itself would use. */
 export class Tmux {
   readonly #socket: string[];
+  readonly #waiting: Read[] = [];
 
   constructor(socket: string | undefined) {
     this.#socket = socket === undefined ? [] : [socket.includes('/') ? '-S' : '-L', socket];
@@ -50,11 +59,35 @@ export class Tmux {
     return run('tmux', this.#argsOf(commands), { input });
   }
 
-  /** Each command's output by itself. */
-  async outputs(commands: string[][]): Promise<string[]> {
+  /**
+   * Each command's output by itself, for commands that only read. Starting tmux costs more than they do, so those asked
+   * for at the same moment share one run.
+   */
+  outputs(commands: string[][]): Promise<string[]> {
+    return new Promise((resolve) => {
+      if (this.#waiting.push({ commands, resolve }) > 1) return;
+      setImmediate(() => {
+        while (this.#waiting.length > 0) this.#readTogether(this.#waiting.splice(0, MAX_READS_TOGETHER));
+      });
+    });
+  }
+
+  #readTogether(reads: Read[]): void {
+    const together = this.#read(reads.flatMap(({ commands }) => commands));
+    let next = 0;
+    for (const { commands, resolve } of reads) {
+      const from = next;
+      next += commands.length;
+      const own = together.then((outputs) => outputs.slice(from, from + commands.length));
+      // One pane that has closed fails the whole run.
+      resolve(reads.length > 1 ? own.catch(() => this.#read(commands)) : own);
+    }
+  }
+
+  async #read(commands: string[][]): Promise<string[]> {
     const divider = randomUUID();
     const output = await this.run(commands.flatMap((command) => [command, ['display-message', '-p', divider]]));
-    return output.split(`${divider}\n`).map((part) => part.replace(/\n$/, ''));
+    return output.split(`${divider}\n`, commands.length).map((part) => part.replace(/\n$/, ''));
   }
 
   async panes(): Promise<Pane[]> {

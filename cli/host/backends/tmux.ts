@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SpawnRecipe } from '../../../src/config/schema.ts';
 import { MINUTE, SECOND } from '../../../src/domain/duration.ts';
+import type { Screen } from '../../../src/domain/observation.ts';
 import { errorMessage, matchesPattern } from '../../../src/domain/text.ts';
 import { renderScreen } from '../../../src/reading/terminal/render.ts';
 import { commandLineFor } from '../../../src/relays/broker/launch.ts';
@@ -59,6 +60,8 @@ export class TmuxBackend implements Backend {
   readonly #exits: Exits;
   readonly #queue = new KeyedQueue();
   readonly #logReadAt = new Map<string, number>();
+  /** A screen that has not changed is not drawn again. */
+  readonly #screens = new Map<string, { capture: string; screen: Screen }>();
   #panes = new Map<string, Pane & { atShell: boolean }>();
 
   constructor(setup: TmuxSetup, journal: Journal, settings: Settings) {
@@ -69,13 +72,14 @@ export class TmuxBackend implements Backend {
     this.#exits = new Exits(this.#tmux, settings.stateDir);
   }
 
-  async list(known: Agent[]): Promise<Sighting[]> {
+  async list(known: Agent[], earlier: ProcessTable): Promise<Sighting[]> {
     const all = await this.#tmux.panes().catch((error: unknown) => {
       if (this.#setup.patterns.length === 0 && errorMessage(error).endsWith('is not installed')) return [];
       throw error;
     });
-    // Read after the panes, so that a pane opened just now has its process in the table.
-    const processes = all.length > 0 ? await ProcessTable.read() : new ProcessTable([]);
+    // A pane opened just now has no process in the earlier table.
+    const isComplete = all.every((pane) => pane.dead === '1' || earlier.get(Number(pane.pid)));
+    const processes = isComplete && earlier.isFresh ? earlier : await ProcessTable.read();
     // The journal may also hold the places of another server's agents.
     const isOurs = ({ name }: Place): boolean => !this.#setup.choose || known.some((agent) => agent.name === name);
     const places = this.#journal.recallAll<Place>('place').filter(isOurs);
@@ -130,7 +134,9 @@ export class TmuxBackend implements Backend {
     });
     // Wrapping is off, since tmux and the emulator may disagree on a character's width.
     const bytes = `\x1b[?7l${text.replaceAll('\n', '\r\n')}\x1b[${y + 1};${x + 1}H`;
-    const screen = await renderScreen(bytes, { cols, rows });
+    const shown = this.#screens.get(name);
+    const screen = shown?.capture === state + text ? shown.screen : await renderScreen(bytes, { cols, rows });
+    this.#screens.set(name, { capture: state + text, screen });
     return { screen, personAttached: isInUse || keysGoElsewhere === 1, atShell: pane.atShell };
   }
 

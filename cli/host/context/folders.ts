@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { within } from '../../../src/deadline.ts';
-import { SECOND } from '../../../src/domain/duration.ts';
+import { MINUTE, SECOND } from '../../../src/domain/duration.ts';
 import type { Observation, Workspace } from '../../../src/domain/observation.ts';
 import type { Agent } from '../backends/backend.ts';
 import { lockSettings } from './locks.ts';
@@ -8,12 +9,16 @@ import { readWorkspace } from './workspace.ts';
 
 /** A slower `git status` is left to finish, and a later poll takes its result. */
 const GIT_PATIENCE_MS = SECOND;
+/** Beside an agent at rest, a folder waits half as long as it has been unchanged, up to this. */
+const LONGEST_REST_MS = MINUTE;
 
 interface Folder {
   round: number;
   trails: ActiveTrail[];
   workspace?: Workspace;
   isReading: boolean;
+  readAt: number;
+  changedAt: number;
   waited?: Promise<unknown>;
 }
 
@@ -32,11 +37,15 @@ export class Folders {
     this.#round++;
   }
 
-  async read({ name, cwd }: Agent, shared: boolean): Promise<Pick<Observation, 'trail' | 'workspace'>> {
+  async read(
+    { name, cwd }: Agent,
+    shared: boolean,
+    isActive = true,
+  ): Promise<Pick<Observation, 'trail' | 'workspace'>> {
     if (cwd === undefined) return {};
-    const folder = this.#folders.get(cwd) ?? { round: -1, trails: [], isReading: false };
+    const folder = this.#folders.get(cwd) ?? { round: -1, trails: [], isReading: false, readAt: 0, changedAt: 0 };
     this.#folders.set(cwd, folder);
-    if (folder.round !== this.#round) this.#reread(cwd, folder);
+    if (folder.round !== this.#round) this.#reread(cwd, folder, isActive);
     await folder.waited;
     const own = folder.trails.find(({ agents }) => agents.includes(name)) ?? (shared ? undefined : folder.trails[0]);
     // The progress files name no agent, and one's task or progress must not pass for its neighbour's.
@@ -44,13 +53,16 @@ export class Folders {
     return { trail: own?.trail, workspace: folder.workspace && { ...folder.workspace, shared, ...unowned } };
   }
 
-  #reread(path: string, folder: Folder): void {
+  #reread(path: string, folder: Folder, isActive: boolean): void {
     folder.round = this.#round;
     folder.trails = readTrails(path);
-    if (folder.isReading) return;
+    const rest = isActive ? 0 : Math.min(LONGEST_REST_MS, (folder.readAt - folder.changedAt) / 2);
+    if (folder.isReading || Date.now() < folder.readAt + rest) return;
     folder.isReading = true;
     const reading = readWorkspace(path, [...this.#ignored, lockSettings(path).path]).then((workspace) => {
-      Object.assign(folder, { workspace, isReading: false });
+      const now = Date.now();
+      const isSame = folder.readAt > 0 && isDeepStrictEqual(workspace, folder.workspace);
+      Object.assign(folder, { workspace, isReading: false, readAt: now, changedAt: isSame ? folder.changedAt : now });
     });
     folder.waited = Promise.allSettled([within(GIT_PATIENCE_MS, 'git', reading)]);
   }

@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from 'node:timers/promises';
 import type { Session } from '../../../src/clis/cli.ts';
 import { createTranscriptReader, type TranscriptReader } from '../../../src/reading/transcripts.ts';
 import type { CliHomes } from '../../cli-homes.ts';
@@ -9,6 +10,9 @@ import { readRange, statFile } from '../system/files.ts';
 import type { ProcessTable } from '../system/processes.ts';
 import { FIRST_READ_BYTES, type Position, readTail, wholeLines } from '../system/tail.ts';
 import { findSession, START_SLACK_MS, transcriptCliOf } from './sessions.ts';
+
+/** A backlog is read in pieces of this size, between which the host does its other work. */
+const PIECE_BYTES = 256 * 1024;
 
 interface Bookmark {
   position: Position;
@@ -30,7 +34,8 @@ export class Transcripts {
     this.#homes = homes;
   }
 
-  read(agent: Agent, processes: ProcessTable): void {
+  /** One at a time for an agent. `close` cuts it short. */
+  async read(agent: Agent, processes: ProcessTable): Promise<void> {
     const cli = transcriptCliOf(agent);
     if (!cli) return;
     const alone = this.#roster.runningIn(agent.cwd).filter((each) => transcriptCliOf(each) === cli).length === 1;
@@ -42,7 +47,8 @@ export class Transcripts {
     this.#readers.set(agent.name, readers);
     // A session that has just been left is read to its end first.
     for (const path of new Set([...readers.keys(), ...(session?.paths ?? [])])) {
-      this.#readFile(agent, cli.name, path, readers);
+      await this.#readFile(agent, cli.name, path, readers);
+      if (this.#readers.get(agent.name) !== readers) return;
       if (session?.paths.length && !session.paths.includes(path)) readers.delete(path);
     }
     if (session?.status) this.#noteStatus(agent, session.status);
@@ -53,7 +59,7 @@ export class Transcripts {
     if (this.#journal.recall('status', name) === status) return;
     this.#journal.atomically(() => {
       this.#journal.append(name, 'events', [{ kind: 'status', state, at: Date.now() }]);
-      this.#journal.keep('status', status, name);
+      this.#journal.bookmark('status', status, name);
     });
   }
 
@@ -61,13 +67,13 @@ export class Transcripts {
     this.#readers.delete(agent);
   }
 
-  #readFile(agent: Agent, cli: string, path: string, readers: Map<string, TranscriptReader>): void {
+  async #readFile(agent: Agent, cli: string, path: string, readers: Map<string, TranscriptReader>): Promise<void> {
     const key = `transcript ${path}`;
     let bookmark = this.#journal.recall<Bookmark>(key, agent.name);
     // A resumed conversation holds what the process before this one did, which is not held against this one.
     const isInherited = agent.isSuccessor && bookmark?.runId !== agent.runId;
-    for (let more = true; more; ) {
-      const tail = readTail(path, bookmark?.position, wholeLines);
+    while (this.#readers.get(agent.name) === readers) {
+      const tail = readTail(path, bookmark?.position, wholeLines, PIECE_BYTES);
       if (!tail) return;
       const reader = readers.get(path) ?? readerAt(cli, path, bookmark?.position.offset ?? 0);
       readers.set(path, reader);
@@ -80,9 +86,11 @@ export class Transcripts {
       const next = { position: tail.position, runId: agent.runId };
       this.#journal.atomically(() => {
         this.#journal.append(agent.name, 'events', events);
-        this.#journal.keep(key, next, agent.name);
+        this.#journal.bookmark(key, next, agent.name);
       });
-      [bookmark, more] = [next, tail.more];
+      if (!tail.more) return;
+      bookmark = next;
+      await breathe();
     }
   }
 }

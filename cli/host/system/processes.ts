@@ -25,6 +25,7 @@ export interface Process {
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'fish', 'dash', 'ash', 'ksh', 'mksh', 'csh', 'tcsh', 'nu', 'pwsh']);
 const SHELL_OPTIONS_WITH_VALUE = new Set(['-o', '-O', '--rcfile', '--init-file']);
 const MS_PER_CLOCK_TICK = 10;
+const FRESH_MS = 200;
 const PTS_MAJOR = 136;
 const MAX_WORDS_IN_PATH = 8;
 const STOP_GRACE_MS = 3000;
@@ -42,6 +43,7 @@ export function isInteractiveShell([program = '', ...args]: string[]): boolean {
 export class ProcessTable {
   readonly #byPid: Map<number, Process>;
   readonly #byParent: Map<number, Process[]>;
+  readonly #readAt = Date.now();
 
   constructor(processes: Process[]) {
     this.#byPid = new Map(processes.map((each) => [each.pid, each]));
@@ -50,6 +52,10 @@ export class ProcessTable {
 
   static async read(): Promise<ProcessTable> {
     return new ProcessTable(existsSync('/proc/self/stat') ? fromProc() : await fromPs());
+  }
+
+  get isFresh(): boolean {
+    return Date.now() - this.#readAt < FRESH_MS;
   }
 
   get(pid: number | undefined): Process | undefined {

@@ -27,28 +27,38 @@ export type WholePart = (bytes: Buffer) => number;
 
 export const wholeLines: WholePart = (bytes) => bytes.lastIndexOf('\n') + 1;
 
-/** What a file has gained since `from`, across renaming, copying and truncation. Undefined when that is nothing. */
-export function readTail(path: string, from: Position | undefined, wholePart: WholePart): Tail | undefined {
+/**
+ * What a file has gained since `from`, across renaming, copying and truncation. Undefined when that is nothing. It
+ * comes in pieces of `pieceBytes`, unless one record is longer.
+ */
+export function readTail(
+  path: string,
+  from: Position | undefined,
+  wholePart: WholePart,
+  pieceBytes = MAX_READ_BYTES,
+): Tail | undefined {
+  const read = (file: string, offset: number): Tail | undefined => readPiece(file, offset, wholePart, pieceBytes);
   const stats = statFile(path);
-  if (!from) return stats && read(path, Math.max(0, stats.size - FIRST_READ_BYTES), wholePart);
+  if (!from) return stats && read(path, Math.max(0, stats.size - FIRST_READ_BYTES));
   const continues = stats !== undefined && holds(path, from);
   const rotated = continues && stats.ino === from.inode ? undefined : findRotated(path, from);
-  if (!rotated) return stats && read(path, continues ? from.offset : 0, wholePart);
+  if (!rotated) return stats && read(path, continues ? from.offset : 0);
 
   // Its writer may go on in the old file until the new one is begun.
-  if (!stats?.size) return read(rotated, from.offset, wholePart);
-  const rest = read(rotated, from.offset, wholePart);
+  if (!stats?.size) return read(rotated, from.offset);
+  const rest = read(rotated, from.offset);
   if (rest?.more) return rest;
   const bytes = readRange(rotated, from.offset, (statFile(rotated)?.size ?? 0) - from.offset);
   return { bytes, position: { inode: stats.ino, offset: 0, mark: markAt(path, 0) }, more: true };
 }
 
-function read(path: string, offset: number, wholePart: WholePart): Tail | undefined {
+function readPiece(path: string, offset: number, wholePart: WholePart, limit: number): Tail | undefined {
   const stats = statFile(path);
   if (!stats || stats.size <= offset) return undefined;
-  const bytes = readRange(path, offset, Math.min(MAX_READ_BYTES, stats.size - offset));
-  const more = bytes.length === MAX_READ_BYTES;
+  const bytes = readRange(path, offset, Math.min(limit, stats.size - offset));
+  const more = bytes.length === limit;
   const whole = wholePart(bytes);
+  if (whole === 0 && more && limit < MAX_READ_BYTES) return readPiece(path, offset, wholePart, MAX_READ_BYTES);
   const end = offset + (whole === 0 && more ? bytes.length : whole);
   if (end === offset) return undefined;
   return {

@@ -207,7 +207,7 @@ describe('transcripts', () => {
     expect(read(text)).toEqual([]);
   });
 
-  it("tell each change of Claude Code's status once", () => {
+  it("tell each change of Claude Code's status once", async () => {
     const { folder, journal, roster, write, run, told } = setUp();
     run('Ann', { cli: 'claude', pid: 42 });
     for (const [status, waitingFor] of [
@@ -218,12 +218,15 @@ describe('transcripts', () => {
       ['shell'],
     ]) {
       write('.claude/sessions/42.json', { sessionId: 's', status, waitingFor });
-      new Transcripts(journal, roster, cliHomesOf(folder, {})).read(roster.get('Ann'), new ProcessTable([{ pid: 42 }]));
+      await new Transcripts(journal, roster, cliHomesOf(folder, {})).read(
+        roster.get('Ann'),
+        new ProcessTable([{ pid: 42 }]),
+      );
     }
     expect(told('Ann', 'events').map(({ state }) => state)).toEqual(['busy', 'permission', 'question', 'idle']);
   });
 
-  it("follow Claude Code's status file to a new session, and take in its subagents", () => {
+  it("follow Claude Code's status file to a new session, and take in its subagents", async () => {
     const { folder, journal, roster, write, run, told } = setUp();
     const prompt = (content) =>
       `${JSON.stringify({ type: 'user', message: { content }, origin: { kind: 'human' } })}\n`;
@@ -238,7 +241,10 @@ describe('transcripts', () => {
     write('.claude/projects/other/old.jsonl', prompt('Before'));
     write('.claude/projects/other/new.jsonl', prompt('After'));
     write('.claude/projects/other/new/subagents/agent-x.jsonl', `${JSON.stringify(reply)}\n`);
-    new Transcripts(journal, roster, cliHomesOf(folder, {})).read(roster.get('Ann'), new ProcessTable([{ pid: 42 }]));
+    await new Transcripts(journal, roster, cliHomesOf(folder, {})).read(
+      roster.get('Ann'),
+      new ProcessTable([{ pid: 42 }]),
+    );
     expect(roster.get('Ann').sessionId).toBe('new');
     expect(told('Ann', 'events').filter((event) => event.text)).toMatchObject([
       { text: 'After' },
