@@ -4,7 +4,13 @@ import { hideKnown, redact, redactLines } from '../../src/domain/redact.ts';
 /** Anything shorter would blank out ordinary words. */
 const MIN_SECRET_CHARS = 8;
 
-export const SECRET_VARIABLES = ['HOST_TOKEN', 'TRACKER_TOKEN', 'CF_ACCESS_CLIENT_SECRET'];
+export const SECRET_VARIABLES = [
+  'HOST_TOKEN',
+  'TRACKER_TOKEN',
+  'CF_ACCESS_CLIENT_SECRET',
+  'SLACK_SIGNING_SECRET',
+  'SLACK_APP_TOKEN',
+];
 
 /** The keys that the host itself holds. Agents may inherit and print them, and they need have no telltale shape. */
 export class Secrets {
