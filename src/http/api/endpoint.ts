@@ -81,7 +81,8 @@ export function endpoint<
       c,
       operations: createOperations(c.env),
       by: actor('api', c.req.header('X-Actor')),
-      params: c.req.param(),
+      // A URL cannot hold "." or ".." as a part of its path, so those are named as in "agents/-/stop?name=..".
+      params: { ...c.req.param(), ...(c.req.param('agent') === '-' && { agent: c.req.query('name') ?? '-' }) },
       query: spec.query && parseRequest(spec.query, filled(c.req.query())),
       body: spec.body && parseRequest(spec.body, await jsonBody(c)),
     } as Call<Path, Query, Body>);

@@ -4,7 +4,7 @@ import { formatDuration } from '../../domain/duration.ts';
 import { localPath } from '../../domain/paths.ts';
 import { createOperations } from '../../operations/index.ts';
 import type { AgentCommand } from '../../operations/monitor.ts';
-import type { Operations } from '../../operations/operations.ts';
+import { OperationError, type Operations } from '../../operations/operations.ts';
 import { COMMAND_SCHEMAS, parseRequest, silenceRequestSchema } from '../../operations/requests.ts';
 import { type AppEnv, actor } from '../auth.ts';
 import { capBody } from '../body.ts';
@@ -12,6 +12,10 @@ import { RefusalError } from '../errors.ts';
 import { commandRefusal } from '../outcome.ts';
 import { refuseOtherSites, signedForm } from './guards.ts';
 import { ACTION_LABELS } from './labels.ts';
+import { answerSchema } from '../../domain/pending.ts';
+import { withFullStop } from '../../domain/text.ts';
+import { answersIn } from './answer-form.ts';
+import { ConfirmSilencePage } from './pages/confirm-silence.tsx';
 import { MessagePage } from './pages/message.tsx';
 import { render } from './render.tsx';
 
@@ -20,6 +24,17 @@ type Action = (operations: Operations, fields: Record<string, string>, by: strin
 
 const commandSchema = z.looseObject({ type: z.keyof(z.object(COMMAND_SCHEMAS)), relay: z.string(), agent: z.string() });
 const incidentSchema = z.object({ incident: z.string(), falseAlarm: z.stringbool().default(true) });
+
+const answerFormSchema = answerSchema.extend({ relay: z.string(), agent: z.string() });
+
+function unused(error: unknown): never {
+  if (!(error instanceof OperationError) || error.code !== 'conflict') throw error;
+  throw new OperationError('conflict', `Your answer was not used. ${error.message}`);
+}
+
+function matchesEverything({ relay, agent = '', condition }: Record<string, string>): boolean {
+  return !relay && !condition && /^[\s*]*$/.test(agent);
+}
 
 const ACTIONS: Record<string, Action> = {
   async command(operations, fields, by) {
@@ -33,6 +48,13 @@ const ACTIONS: Record<string, Action> = {
     const refusal = commandRefusal(action);
     if (refusal) throw refusal;
     return `${ACTION_LABELS[type]} ${action.outcome === 'queued' ? 'under way' : action.outcome} for ${agent}.`;
+  },
+  async answer(operations, fields, by) {
+    const { relay, agent, ...answer } = parseRequest(answerFormSchema, { ...fields, answers: answersIn(fields) });
+    const { action } = await operations.command(relay, agent, { type: 'answer', ...answer }, by).catch(unused);
+    const refusal = commandRefusal(action);
+    if (refusal) throw refusal;
+    return `${action.outcome === 'queued' ? 'On its way to' : 'Sent to'} ${agent}. ${withFullStop(action.text ?? 'Answered')}`;
   },
   async acknowledge(operations, fields, by) {
     await operations.acknowledge(parseRequest(incidentSchema, fields).incident, by);
@@ -64,9 +86,14 @@ for (const [name, act] of Object.entries(ACTIONS)) {
   actionRoutes.post(`/actions/${name}`, refuseOtherSites, capBody, async (c) => {
     const { session, fields } = await signedForm(c);
     if (session.role !== 'admin') throw new RefusalError(403, 'forbidden', 'You are signed in to read only.');
-    const { back, ...request } = fields;
+    const { back, confirmed, ...request } = fields;
+    const scripted = c.req.header('Accept') === 'application/json';
+    if (name === 'silence' && !confirmed && matchesEverything(request)) {
+      const length = formatDuration(parseRequest(silenceRequestSchema, request).duration);
+      return scripted ? c.json({ confirm: true }) : render(c, <ConfirmSilencePage length={length} fields={fields} />);
+    }
     const text = await act(createOperations(c.env), request, actor('dashboard', session.name));
-    if (c.req.header('Accept') === 'application/json') return c.json({ ok: true, text });
+    if (scripted) return c.json({ ok: true, text });
     return render(c, <MessagePage title="Done" text={text} back={localPath(back)} />);
   });
 }

@@ -9,6 +9,7 @@ import { Card, ConditionBadge, Name, Segments, Warnings } from '../parts/basics.
 import { Diagnosis } from '../parts/diagnosis.tsx';
 import { IncidentState } from '../parts/incident-table.tsx';
 import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
+import { Dialogs } from '../parts/pending.tsx';
 import { isOverdue } from '../parts/relay-card.tsx';
 import { Output, Work } from '../parts/situation.tsx';
 import { Ago, Since } from '../parts/time.tsx';
@@ -114,7 +115,8 @@ export const AgentPage: FC<AgentProps> = ({ report, relayStatus, range }) => {
       <Warnings warnings={[...report.warnings, ...(agent ? staleness(relayStatus, now) : [])]} />
       <div class="split" id="columns">
         <div class="stack">
-          {agent && <Diagnosis agent={agent} />}
+          {agent?.pending && relayStatus && <Dialogs dialogs={[{ relay: relayStatus, agent, pending: agent.pending }]} />}
+{agent && <Diagnosis agent={agent} relay={relayStatus} />}
           {agent && <Output situation={agent.situation} />}
           <Card id="timeline" title="Timeline" note={<Segments label="Time shown" links={ranges} />}>
             <Timeline spans={report.spans} since={now - RANGES[range]} />
@@ -122,7 +124,7 @@ export const AgentPage: FC<AgentProps> = ({ report, relayStatus, range }) => {
           {agent && <Work situation={agent.situation} />}
         </div>
         <div class="stack">
-          <Activity actions={report.actions} events={report.events} />
+          <Activity about={name} actions={report.actions} events={report.events} />
           {agent && <Recoveries recoveries={agent.recoveries} />}
           {agent && <HealthCard health={agent.health} />}
           <PastIncidents incidents={report.incidents} all={withQuery('/incidents', { relay, agent: name })} />

@@ -6,8 +6,9 @@ import { channelWarnings } from '../../channel-warnings.ts';
 import { Empty, Warnings } from '../parts/basics.tsx';
 import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
 import { OpenIncidents } from '../parts/open-incidents.tsx';
+import { Dialogs, dialogsOn } from '../parts/pending.tsx';
 import { Census, isOverdue, RelayCard } from '../parts/relay-card.tsx';
-import { type Triage, triage } from '../triage.ts';
+import { agentOf, type Triage, triage } from '../triage.ts';
 import { useViewer } from '../viewer.ts';
 
 /** Rows on the page, shared among the relays, and the fewest that one relay gets. */
@@ -29,6 +30,8 @@ function headline(relays: RelayStatus[], { waiting, handled }: Triage, warnings:
   const unreachable = relays.filter((relay) => relay.error).length;
   if (waiting.length > 0)
     return `${plural(waiting.length, 'incident')} ${waiting.length === 1 ? 'needs' : 'need'} a person`;
+  const asking = dialogsOn(relays).length;
+  if (asking > 0) return `${plural(asking, 'agent')} ${asking === 1 ? 'is' : 'are'} waiting for an answer`;
   if (warnings.length > 0) return 'Part of the fleet cannot be seen';
   if (relays.length === 0) return 'Nothing to watch yet';
   if (unreachable > 0) return `${plural(unreachable, 'relay')} cannot be reached`;
@@ -45,11 +48,14 @@ export const FleetPage: FC<{ relays: RelayStatus[]; silences: Silence[]; warning
 }) => {
   const { now } = useViewer();
   const { waiting, handled } = triage(relays, silences, now);
+  const dialogs = dialogsOn(relays);
+  const counted = new Set(waiting.map(agentOf));
+  const calls = waiting.length + dialogs.filter(({ agent }) => !counted.has(agent) && !agent.silenced).length;
   const trouble = (relay: RelayStatus): number =>
     Number(relay.error !== undefined || relay.incidents.length > 0 || isOverdue(relay, now));
   return (
     <Layout
-      title={waiting.length > 0 ? `(${waiting.length}) Fleet` : 'Fleet'}
+      title={calls > 0 ? `(${calls}) Fleet` : 'Fleet'}
       section="Fleet"
       refreshMs={Math.max(REFRESH_INTERVAL, relays.length * REFRESH_MS_PER_RELAY)}
     >
@@ -58,6 +64,7 @@ export const FleetPage: FC<{ relays: RelayStatus[]; silences: Silence[]; warning
         <Census relays={relays} />
       </div>
       <Warnings warnings={[...warnings, ...channelWarnings(relays)]} />
+      <Dialogs dialogs={dialogs} />
       <OpenIncidents id="waiting" title="Needs a person" incidents={waiting} />
       <OpenIncidents id="handled" title="In hand" incidents={handled} />
       {relays

@@ -14,16 +14,18 @@ interface IncidentsProps {
   /** The page's query. */
   filters: Record<string, string>;
   relays: [string, string][];
+  /** The zone that `from` and `to` are in. */
+  zone: string;
 }
 
 const OPENED = HISTORY_RANGES.map((range): [string, string] => [range, `Last ${range}`]);
 
-const Filters: FC<Pick<IncidentsProps, 'filters' | 'relays'>> = ({ filters, relays }) => (
+const Filters: FC<Pick<IncidentsProps, 'filters' | 'relays' | 'zone'>> = ({ filters, relays, zone }) => (
   <form id="filters" class="card body fields" action="/incidents" aria-label="Filters">
     <Select label="Relay" name="relay" blank="Any" options={relays} value={filters.relay} />
     <label>
       Agent
-      <input name="agent" value={filters.agent} placeholder="Any" autocomplete="off" />
+      <input name="agent" value={filters.agent} placeholder="Any, or Test*" autocomplete="off" />
     </label>
     <Select
       label="Condition"
@@ -41,6 +43,15 @@ const Filters: FC<Pick<IncidentsProps, 'filters' | 'relays'>> = ({ filters, rela
       value={filters.severity}
     />
     <Select label="Opened" name="range" blank="Ever" options={OPENED} value={filters.range} />
+    <label class="wide">
+      From ({zone})
+      <input type="datetime-local" name="from" value={filters.from} />
+    </label>
+    <label class="wide">
+      To
+      <input type="datetime-local" name="to" value={filters.to} />
+    </label>
+    <input type="hidden" name="zone" value={zone} />
     <button type="submit">Filter</button>
   </form>
 );
@@ -54,13 +65,13 @@ const NoIncidents: FC<{ filtered: boolean }> = ({ filtered }) =>
     <Empty title="No incidents yet">When an agent stalls, what happened and what was done about it is kept here.</Empty>
   );
 
-export const IncidentsPage: FC<IncidentsProps> = ({ incidents, nextCursor, warnings, filters, relays }) => (
+export const IncidentsPage: FC<IncidentsProps> = ({ incidents, nextCursor, warnings, filters, relays, zone }) => (
   <Layout title="Incidents" section="Incidents" refreshMs={3 * REFRESH_INTERVAL}>
     <h1>Incidents</h1>
     <Warnings warnings={warnings} />
     <details id="filtering" class="on-phones" open={Object.keys(filters).length > 0}>
       <summary>Filters</summary>
-      <Filters filters={filters} relays={relays} />
+      <Filters filters={filters} relays={relays} zone={zone} />
     </details>
     <div class="card" id="list">
       {incidents.length > 0 ? (

@@ -8,6 +8,7 @@ import { ACTION_LABELS } from '../labels.ts';
 import { Card, ConditionBadge, Empty, Evidence, Folded, Name, Warnings } from '../parts/basics.tsx';
 import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
 import { OpenIncidents } from '../parts/open-incidents.tsx';
+import { Dialogs, dialogsOn } from '../parts/pending.tsx';
 import { Census, RelayCard } from '../parts/relay-card.tsx';
 import { Ago } from '../parts/time.tsx';
 import { triage } from '../triage.ts';
@@ -75,6 +76,7 @@ export const RelayPage: FC<{ relay: RelayStatus; silences: Silence[]; lessons?: 
         <Census relays={[relay]} />
       </div>
       <Warnings warnings={channelWarnings([relay])} />
+      <Dialogs dialogs={dialogsOn([relay])} />
       <OpenIncidents id="waiting" title="Needs a person" incidents={waiting} />
       <OpenIncidents id="handled" title="In hand" incidents={handled} />
       <RelayCard relay={relay} />

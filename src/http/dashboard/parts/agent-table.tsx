@@ -2,7 +2,7 @@ import type { FC } from 'hono/jsx';
 import type { Status } from '../../../domain/analysis.ts';
 import { agentPath, segment } from '../../../domain/paths.ts';
 import type { AgentSummary } from '../../../domain/views.ts';
-import { Badge, ConditionBadge, Name } from './basics.tsx';
+import { Badge, ConditionBadge, Name, Where } from './basics.tsx';
 import { NextStep, Since } from './time.tsx';
 
 const URGENCY: Record<Status, number> = { blocked: 0, stuck: 0, error_loop: 0, working: 2, idle: 3 };
@@ -16,16 +16,29 @@ export function troubledFirst(agents: AgentSummary[]): AgentSummary[] {
   return agents.toSorted((a, b) => rank(a) - rank(b) || a.name.localeCompare(b.name, 'en', { numeric: true }));
 }
 
-export const AgentBadge: FC<{ agent: AgentSummary }> = ({ agent }) =>
-  agent.stopped ? <Badge tone="idle">Stopped</Badge> : <ConditionBadge condition={agent.condition} />;
+export function isUnconfirmed({ condition, unconfirmed }: AgentSummary): boolean {
+  return condition === 'done' && unconfirmed === true;
+}
+
+export const AgentBadge: FC<{ agent: AgentSummary }> = ({ agent }) => {
+  if (agent.stopped) return <Badge tone="idle">Ended</Badge>;
+  if (isUnconfirmed(agent)) return <Badge tone="idle">Unconfirmed ending</Badge>;
+  return <ConditionBadge condition={agent.condition} />;
+};
 
 export const AgentTags: FC<{ agent: AgentSummary }> = ({ agent }) => (
   <>
     {agent.lead && <span class="tag">lead</span>}
+    {agent.held && <span class="tag">left alone</span>}
     {agent.silenced && <span class="tag">silenced</span>}
     {agent.taskBlocked && <span class="tag">task blocked</span>}
   </>
 );
+
+function latestOf(agent: AgentSummary): string {
+  if (isUnconfirmed(agent) && agent.lastActivity) return `Last: ${agent.lastActivity}`;
+  return (agent.condition === 'working' && agent.lastActivity) || agent.reason;
+}
 
 const AgentRow: FC<{ relay: string; agent: AgentSummary }> = ({ relay, agent }) => (
   <tr id={`agent/${relay}/${segment(agent.name)}`}>
@@ -45,7 +58,8 @@ const AgentRow: FC<{ relay: string; agent: AgentSummary }> = ({ relay, agent }) 
     </td>
     <td class="whole">
       {agent.task && <div class="clip">{agent.task}</div>}
-      <div class="clip soft small">{(agent.condition === 'working' && agent.lastActivity) || agent.reason}</div>
+      <div class="clip soft small">{latestOf(agent)}</div>
+      <Where place={agent.place} />
     </td>
     <td class="whole small">{agent.next && <NextStep plan={agent.next} />}</td>
   </tr>

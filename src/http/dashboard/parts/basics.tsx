@@ -1,5 +1,6 @@
 import type { Child, FC, PropsWithChildren } from 'hono/jsx';
 import type { IncidentCondition } from '../../../domain/incident.ts';
+import { describePlace, type Place } from '../../../domain/place.ts';
 import { clip, oneLine } from '../../../domain/text.ts';
 import { CONDITION_LABELS, type Tone, toneOf } from '../labels.ts';
 
@@ -44,6 +45,13 @@ export const ConditionBadge: FC<{ condition: IncidentCondition }> = ({ condition
 
 /** A name that someone else chose, kept from reordering the text around it. */
 export const Name: FC<{ of: string }> = ({ of }) => <bdi>{clip(oneLine(of), LONGEST_NAME) || '(no name)'}</bdi>;
+
+export const Where: FC<{ place?: Place }> = ({ place }) =>
+  place ? (
+    <p class="soft small">
+      <bdi>{describePlace(place)}</bdi>
+    </p>
+  ) : null;
 
 /** Rows with no value are left out. */
 export const Facts: FC<{ rows: Record<string, Child> }> = ({ rows }) => (

@@ -43,6 +43,21 @@ export const Reason: FC = () => (
   </label>
 );
 
+/** It has no `maxlength`, which would cut a pasted text without a word. */
+export const Message: FC<Target> = (target) => (
+  <ActionDialog
+    {...command('message', target)}
+    label="Message"
+    title={<>Message <Name of={target.agent} /></>}
+    confirm="Send message"
+  >
+    <label>
+      It gets these words as they are, or you are told why not
+      <textarea name="text" rows={5} required autofocus />
+    </label>
+  </ActionDialog>
+);
+
 export const Remind: FC<Target> = (target) => (
   <ActionDialog
     {...command('remind', target)}
@@ -50,15 +65,11 @@ export const Remind: FC<Target> = (target) => (
     title={<Question verb="Remind" of={target.agent} />}
     confirm="Send reminder"
   >
-    <p class="soft">Nothing is typed while a dialog, a draft or a person is at its terminal.</p>
-    <label>
-      Your own words (optional)
-      <textarea name="text" rows={3} maxlength={LONGEST_NOTE} placeholder="Left empty, the tracker writes it." />
-    </label>
+    <p class="soft">The tracker writes it. Nothing is typed while a dialog, a draft or a person is at its terminal.</p>
   </ActionDialog>
 );
 
-export const Restart: FC<Target> = (target) => (
+export const Restart: FC<Target & { canResume: boolean }> = ({ canResume, ...target }) => (
   <ActionDialog
     {...command('restart', target)}
     label="Restart"
@@ -67,7 +78,7 @@ export const Restart: FC<Target> = (target) => (
     danger
   >
     <p class="soft">Its last output and a handoff are saved, then it is stopped and started again.</p>
-    <Select
+    {canResume ? <Select
       label="How"
       name="strategy"
       blank="Let the tracker choose"
@@ -75,12 +86,12 @@ export const Restart: FC<Target> = (target) => (
         ['resume', 'Resume its conversation'],
         ['fresh', 'Start fresh, with a handoff'],
       ]}
-    />
+    /> : <p>Its conversation cannot be resumed, so it starts fresh, with the handoff.</p>}
     <Reason />
   </ActionDialog>
 );
 
-export const Stop: FC<Target> = (target) => (
+export const Stop: FC<Target & { canStart: boolean }> = ({ canStart, ...target }) => (
   <ActionDialog
     {...command('stop', target)}
     label="Stop"
@@ -89,6 +100,7 @@ export const Stop: FC<Target> = (target) => (
     danger
   >
     <p class="soft">It stays stopped, and raises nothing, until someone starts it.</p>
+    {!canStart && <p class="notice tone-stuck">The tracker cannot start it again. You would have to do so on its machine.</p>}
   </ActionDialog>
 );
 
@@ -96,6 +108,18 @@ export const Start: FC<Target> = (target) => (
   <ActionButton action="command" fields={{ type: 'start', ...target }}>
     Start
   </ActionButton>
+);
+
+export const Forget: FC<Target> = (target) => (
+  <ActionDialog
+    {...command('forget', target)}
+    label="Forget"
+    title={<Question verb="Forget" of={target.agent} />}
+    confirm="Forget it"
+    danger
+  >
+    <p class="soft">It leaves the fleet, and cannot be started from here. Its history is kept.</p>
+  </ActionDialog>
 );
 
 export const Escalate: FC<Target> = (target) => (

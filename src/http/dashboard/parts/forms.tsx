@@ -8,13 +8,20 @@ interface ActionProps {
   fields?: Record<string, string | undefined>;
 }
 
+interface FormProps extends ActionProps {
+  id?: string;
+  class?: string;
+  /** The script leaves it to the browser. */
+  leavesPage?: boolean;
+}
+
 export const AdminOnly: FC<PropsWithChildren> = ({ children }) =>
   useViewer().session?.role === 'admin' ? Fragment({ children }) : null;
 
-export const ActionForm: FC<PropsWithChildren<ActionProps & { id?: string; class?: string }>> = (props) => {
+export const ActionForm: FC<PropsWithChildren<FormProps>> = (props) => {
   const { session, here } = useViewer();
   return (
-    <form method="post" action={`/actions/${props.action}`} id={props.id} class={props.class} data-action="">
+    <form method="post" action={`/actions/${props.action}`} id={props.id} class={props.class} data-action={props.leavesPage ? undefined : ''}>
       {Object.entries({ csrf: session?.csrf, back: here, ...props.fields }).map(
         ([name, value]) => value !== undefined && <input type="hidden" name={name} value={value} />,
       )}

@@ -4,7 +4,7 @@ import { agentPath, incidentPath } from '../../../domain/paths.ts';
 import { plural } from '../../../domain/text.ts';
 import { ACTION_LABELS, subjectOf, urgencyOf } from '../labels.ts';
 import { agentOf, isRecovering, type OpenIncident } from '../triage.ts';
-import { Card, ConditionBadge, Name } from './basics.tsx';
+import { Card, ConditionBadge, Name, Where } from './basics.tsx';
 import { Acknowledge, SnoozeIncident } from './controls.tsx';
 import { AdminOnly } from './forms.tsx';
 import { Ago, NextStep, Since } from './time.tsx';
@@ -54,7 +54,7 @@ const OpenIncidentRow: FC<OpenIncident> = (open) => {
           <ConditionBadge condition={incident.condition} />
           {incident.severity === 'critical' && <span class="tag urgent">critical</span>}
           <span class="soft small">
-            for <Since at={incident.since} />
+            for <Since at={incident.changedAt ?? incident.since} />
             {incident.condition !== 'unreachable' && (
               <>
                 {' on '}
@@ -65,6 +65,7 @@ const OpenIncidentRow: FC<OpenIncident> = (open) => {
         </div>
         <p>{reasonOf(open)}</p>
         {agent?.task && <p class="clip soft small">Task: {agent.task}</p>}
+        <Where place={agent?.place} />
         {incident.agents.length > 1 && <AgentLinks relay={relay.id} names={incident.agents.slice(0, MOST_NAMES)} />}
         <p class="soft small dotted">
           {incident.acknowledgedBy && <span>Acknowledged by {incident.acknowledgedBy}</span>}

@@ -27,11 +27,11 @@ export const Ahead: FC<{ at: number }> = ({ at }) => {
 };
 
 /** A moment in UTC, which the script turns into the reader's own time. */
-export const Clock: FC<{ at: number; show?: 'time' | 'day' | 'full' }> = ({ at, show = 'full' }) => {
+export const Clock: FC<{ at: number; show?: 'time' | 'day' | 'full' | 'exact' }> = ({ at, show = 'full' }) => {
   const [day, time] = [iso(at).slice(0, 10), `${iso(at).slice(11, 16)} UTC`];
   return (
     <time datetime={iso(at)} data-clock={show}>
-      {{ time, day, full: `${day} ${time}` }[show]}
+      {{ time, day, full: `${day} ${time}`, exact: `${day} ${iso(at).slice(11, 19)} UTC` }[show]}
     </time>
   );
 };
