@@ -55,7 +55,7 @@ export async function run(args: string[]): Promise<number> {
   }
   // A choice on the command line was made before the dialog was shown, unless it names that dialog.
   const answer = values.pending === undefined ? await prompt(pending) : answerOf(pending, replies, values.text);
-  if (answer) await tracker.post(`${agent.path}/answer`, answer);
+  if (answer) await tracker.post(agent.path('/answer'), answer);
   console.log(answer ? `Answered ${oneLine(label)}.` : 'Left open.');
   return 0;
 }

@@ -1,8 +1,9 @@
 import { nearest } from '../../src/config/issues.ts';
+import { agentPath } from '../../src/domain/paths.ts';
 import { oneLine } from '../../src/domain/text.ts';
 import type { AgentSummary, RelayStatus } from '../../src/domain/views.ts';
 import { Failure } from '../usage.ts';
-import { agentPath, type TrackerClient } from './client.ts';
+import type { TrackerClient } from './client.ts';
 
 export interface FleetStatus {
   relays: RelayStatus[];
@@ -13,14 +14,15 @@ export interface ListedAgent extends AgentSummary {
   relay: string;
   /** What a person types for it: its name, after its relay's where there are several. */
   label: string;
-  path: string;
+  /** Its route in the API, or that of a command such as "/message". */
+  path(command?: string): string;
 }
 
 export function agentsIn({ relays }: FleetStatus): ListedAgent[] {
   return relays.flatMap(({ id, agents }) =>
     agents.map((agent) => {
       const label = relays.length > 1 ? `${id}/${agent.name}` : agent.name;
-      return { ...agent, relay: id, label, path: agentPath(id, agent.name) };
+      return { ...agent, relay: id, label, path: (command?: string) => `/api${agentPath(id, agent.name, command)}` };
     }),
   );
 }

@@ -72,10 +72,6 @@ export function connect(given?: string): TrackerClient {
   return new TrackerClient(address);
 }
 
-export function agentPath(relay: string, agent: string): string {
-  return `/api/relays/${encodeURIComponent(relay)}/agents/${encodeURIComponent(agent)}`;
-}
-
 /** Calls a tracker's API. Whatever goes wrong is thrown as a `Failure`, which prints as one sentence. */
 export class TrackerClient {
   readonly address: TrackerAddress;

@@ -27,8 +27,8 @@ export async function run(args: string[]): Promise<number> {
   if (!name || !text.trim()) throw new UsageError(`Name an agent, and say something.\n\n${HELP}`);
   const tracker = connect(values.url);
   const { label, path } = pickAgent(await listAgents(tracker), name);
-  const { action } = await tracker.post<CommandReceipt>(`${path}/message`, { text }).catch(async (error: unknown) => {
-    const isObserved = error instanceof Refused && (await tracker.get<AgentReport>(path)).mode === 'observe';
+  const { action } = await tracker.post<CommandReceipt>(path('/message'), { text }).catch(async (error: unknown) => {
+    const isObserved = error instanceof Refused && (await tracker.get<AgentReport>(path())).mode === 'observe';
     throw isObserved
       ? new Failure(`${error.message} To change that, start "up" with --act, or set "mode" to "act".`)
       : error;

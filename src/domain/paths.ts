@@ -14,9 +14,11 @@ export function relayPath(relay: string): string {
 }
 
 /** Browsers fold a path's "." and ".." away, so an agent with such a name is named in the query. */
-export function agentPath(relay: string, agent: string): string {
+export function agentPath(relay: string, agent: string, rest = ''): string {
   const agents = `${relayPath(relay)}/agents`;
-  return /^\.{1,2}$/.test(agent) ? withQuery(`${agents}/-`, { name: agent }) : `${agents}/${segment(agent)}`;
+  return /^\.{1,2}$/.test(agent)
+    ? withQuery(`${agents}/-${rest}`, { name: agent })
+    : `${agents}/${segment(agent)}${rest}`;
 }
 
 export function incidentPath(id: string): string {

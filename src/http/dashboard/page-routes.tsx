@@ -6,19 +6,20 @@ import type { Env } from '../../env.ts';
 import { enabledChannels } from '../../notify/index.ts';
 import { createOperations } from '../../operations/index.ts';
 import { noSuchRelay, relayEntries } from '../../operations/relays.ts';
-import { incidentQuerySchema, parseRequest } from '../../operations/requests.ts';
 import { attempt } from '../../operations/stored.ts';
 import type { AppEnv } from '../auth.ts';
 import { filled } from '../body.ts';
 import { requireSession } from './guards.ts';
+import { incidentQueryOf } from './incident-filters.ts';
 import { AgentPage } from './pages/agent.tsx';
 import { FleetPage } from './pages/fleet.tsx';
 import { IncidentPage } from './pages/incident.tsx';
 import { IncidentsPage } from './pages/incidents.tsx';
 import { RelayPage } from './pages/relay.tsx';
 import { SilencesPage } from './pages/silences.tsx';
-import { HISTORY_RANGES, RANGES, rangeAmong, TIMELINE_RANGES } from './ranges.ts';
+import { RANGES, rangeAmong, TIMELINE_RANGES } from './ranges.ts';
 import { render } from './render.tsx';
+import { zoneOf } from './zone.ts';
 
 /** Pairs of id and name. */
 export async function relayNames(env: Env, only?: string): Promise<[string, string][]> {
@@ -66,12 +67,10 @@ export const pageRoutes = new Hono<AppEnv>()
 
   .get('/incidents', requireSession, async (c) => {
     const filters = filled(c.req.query());
-    const query = parseRequest(incidentQuerySchema.strip(), filters);
-    const range = rangeAmong(HISTORY_RANGES, filters.range);
-    const page = await createOperations(c.env).incidents(
-      range ? { ...query, since: Date.now() - RANGES[range] } : query,
-    );
-    return render(c, <IncidentsPage {...page} filters={filters} relays={await relayNames(c.env)} />);
+    // A link to a range of times means the same times to whoever opens it.
+    const zone = ((filters.from || filters.to) && filters.zone) || zoneOf(c);
+    const page = await createOperations(c.env).incidents(incidentQueryOf(filters, zone, Date.now()));
+    return render(c, <IncidentsPage {...page} filters={filters} zone={zone} relays={await relayNames(c.env)} />);
   })
 
   .get('/incidents/:id', requireSession, async (c) => {

@@ -115,8 +115,10 @@ export const AgentPage: FC<AgentProps> = ({ report, relayStatus, range }) => {
       <Warnings warnings={[...report.warnings, ...(agent ? staleness(relayStatus, now) : [])]} />
       <div class="split" id="columns">
         <div class="stack">
-          {agent?.pending && relayStatus && <Dialogs dialogs={[{ relay: relayStatus, agent, pending: agent.pending }]} />}
-{agent && <Diagnosis agent={agent} relay={relayStatus} />}
+          {agent?.pending && relayStatus && (
+            <Dialogs dialogs={[{ relay: relayStatus, agent, pending: agent.pending }]} />
+          )}
+          {agent && <Diagnosis agent={agent} relay={relayStatus} />}
           {agent && <Output situation={agent.situation} />}
           <Card id="timeline" title="Timeline" note={<Segments label="Time shown" links={ranges} />}>
             <Timeline spans={report.spans} since={now - RANGES[range]} />

@@ -96,7 +96,12 @@ export const IncidentPage: FC<{ report: IncidentReport; relayName: string }> = (
           {context && incident.agents.length > 0 && <Output situation={context} note="As kept with the incident" />}
           {context && <Work situation={context} />}
         </div>
-        <Activity about={incident.agent} actions={report.actions} events={report.events} deliveries={report.deliveries} />
+        <Activity
+          about={incident.agent}
+          actions={report.actions}
+          events={report.events}
+          deliveries={report.deliveries}
+        />
       </div>
     </Layout>
   );

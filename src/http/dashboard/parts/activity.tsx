@@ -25,8 +25,10 @@ function ofAction(action: ActionRecord): Entry {
   const isHandoff = type === 'notice' && reason.startsWith('the handoff');
   const title = isHandoff ? 'Handoff' : type === 'notice' ? 'Notice' : ACTION_LABELS[type];
   const label = isHandoff || type === 'restart' || type === 'start' ? 'Handoff' : 'Message';
-  const extra = text && (type === 'answer' ? <p>{text}</p> : <Folded label={label} text={text} />);
-  return { id: `action/${id}`, at, title, agent, by, outcome, notes: [reason, detail], extra };
+  const entry = { id: `action/${id}`, at, title, agent, by, outcome };
+  // An answer's reason is the dialog that it answers.
+  if (type === 'answer') return { ...entry, notes: [text, detail], extra: <Folded label="Dialog" text={reason} /> };
+  return { ...entry, notes: [reason, detail], extra: text && <Folded label={label} text={text} /> };
 }
 
 function ofEvent({ id, at, agent, by, type, text }: EventRecord): Entry {
@@ -61,7 +63,11 @@ const Entries: FC<{ entries: Entry[]; about?: string | null }> = ({ entries, abo
           <div class="between">
             <span class="row">
               <span>{title}</span>
-{agent && agent !== about && <b class="name"><Name of={agent} /></b>}
+              {agent && agent !== about && (
+                <b class="name">
+                  <Name of={agent} />
+                </b>
+              )}
               {outcome && <Badge tone={outcomeTone(outcome)}>{outcome}</Badge>}
             </span>
             <span class="soft small">
@@ -69,7 +75,9 @@ const Entries: FC<{ entries: Entry[]; about?: string | null }> = ({ entries, abo
             </span>
           </div>
           <p class="soft small dotted">
-<span><Clock at={at} show="exact" /></span>
+            <span>
+              <Clock at={at} show="exact" />
+            </span>
             {[by && by !== 'tracker' && `By ${by}`, ...notes].map((note) => note && <span>{note}</span>)}
           </p>
           {extra}
@@ -86,9 +94,7 @@ interface ActivityProps {
   about: string | null;
 }
 
-export const Activity: FC<ActivityProps> = (
-  props,
-) => {
+export const Activity: FC<ActivityProps> = (props) => {
   const entries = [
     ...props.actions.map(ofAction),
     ...(props.deliveries ?? []).map(ofDelivery),

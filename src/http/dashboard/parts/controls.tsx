@@ -48,7 +48,11 @@ export const Message: FC<Target> = (target) => (
   <ActionDialog
     {...command('message', target)}
     label="Message"
-    title={<>Message <Name of={target.agent} /></>}
+    title={
+      <>
+        Message <Name of={target.agent} />
+      </>
+    }
     confirm="Send message"
   >
     <label>
@@ -78,15 +82,19 @@ export const Restart: FC<Target & { canResume: boolean }> = ({ canResume, ...tar
     danger
   >
     <p class="soft">Its last output and a handoff are saved, then it is stopped and started again.</p>
-    {canResume ? <Select
-      label="How"
-      name="strategy"
-      blank="Let the tracker choose"
-      options={[
-        ['resume', 'Resume its conversation'],
-        ['fresh', 'Start fresh, with a handoff'],
-      ]}
-    /> : <p>Its conversation cannot be resumed, so it starts fresh, with the handoff.</p>}
+    {canResume ? (
+      <Select
+        label="How"
+        name="strategy"
+        blank="Let the tracker choose"
+        options={[
+          ['resume', 'Resume its conversation'],
+          ['fresh', 'Start fresh, with a handoff'],
+        ]}
+      />
+    ) : (
+      <p>Its conversation cannot be resumed, so it starts fresh, with the handoff.</p>
+    )}
     <Reason />
   </ActionDialog>
 );
@@ -100,7 +108,9 @@ export const Stop: FC<Target & { canStart: boolean }> = ({ canStart, ...target }
     danger
   >
     <p class="soft">It stays stopped, and raises nothing, until someone starts it.</p>
-    {!canStart && <p class="notice tone-stuck">The tracker cannot start it again. You would have to do so on its machine.</p>}
+    {!canStart && (
+      <p class="notice tone-stuck">The tracker cannot start it again. You would have to do so on its machine.</p>
+    )}
   </ActionDialog>
 );
 

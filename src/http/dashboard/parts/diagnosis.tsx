@@ -1,10 +1,10 @@
 import type { FC } from 'hono/jsx';
 import { CONFIDENT } from '../../../domain/analysis.ts';
 import { incidentPath } from '../../../domain/paths.ts';
-import type { AgentDetail, RelayStatus } from '../../../domain/views.ts';
-import { CONDITION_LABELS, STATE_LABELS, urgencyOf } from '../labels.ts';
 import { describePlace } from '../../../domain/place.ts';
 import type { Usage } from '../../../domain/usage.ts';
+import type { AgentDetail, RelayStatus } from '../../../domain/views.ts';
+import { CONDITION_LABELS, STATE_LABELS, urgencyOf } from '../labels.ts';
 import { isUnconfirmed } from './agent-table.tsx';
 import { Evidence, Facts } from './basics.tsx';
 import { Acknowledge, Escalate, Forget, Message, Remind, Restart, Snooze, Start, Stop } from './controls.tsx';
@@ -67,7 +67,9 @@ export const Diagnosis: FC<Props> = ({ agent, relay }) => {
         {current && !agent.pending && <Evidence lines={analysis.evidence} />}
         <Facts
           rows={{
-            'Last words': isUnconfirmed(agent) && <span class="lines">{agent.situation.lastMessage ?? 'None were seen.'}</span>,
+            'Last words': isUnconfirmed(agent) && (
+              <span class="lines">{agent.situation.lastMessage ?? 'None were seen.'}</span>
+            ),
             Task: agent.task,
             Place: agent.place && <bdi>{describePlace(agent.place)}</bdi>,
             Usage: usage && usageText(usage),

@@ -21,7 +21,13 @@ export const AdminOnly: FC<PropsWithChildren> = ({ children }) =>
 export const ActionForm: FC<PropsWithChildren<FormProps>> = (props) => {
   const { session, here } = useViewer();
   return (
-    <form method="post" action={`/actions/${props.action}`} id={props.id} class={props.class} data-action={props.leavesPage ? undefined : ''}>
+    <form
+      method="post"
+      action={`/actions/${props.action}`}
+      id={props.id}
+      class={props.class}
+      data-action={props.leavesPage ? undefined : ''}
+    >
       {Object.entries({ csrf: session?.csrf, back: here, ...props.fields }).map(
         ([name, value]) => value !== undefined && <input type="hidden" name={name} value={value} />,
       )}

@@ -24,7 +24,9 @@ export interface OpenDialog {
 /** The longest waiting first, so that a new one goes below those being read. */
 export function dialogsOn(relays: RelayStatus[]): OpenDialog[] {
   return relays
-    .flatMap((relay) => relay.agents.flatMap((agent) => (agent.pending ? { relay, agent, pending: agent.pending } : [])))
+    .flatMap((relay) =>
+      relay.agents.flatMap((agent) => (agent.pending ? { relay, agent, pending: agent.pending } : [])),
+    )
     .sort((a, b) => a.agent.since - b.agent.since);
 }
 
@@ -57,7 +59,9 @@ const Question: FC<{ question: NonNullable<Pending['questions']>[number]; textle
           Something else
         </label>
       )}
-      {!props.textless && <input name={names.text} aria-label="Your own words" placeholder="Your own words" autocomplete="off" />}
+      {!props.textless && (
+        <input name={names.text} aria-label="Your own words" placeholder="Your own words" autocomplete="off" />
+      )}
     </fieldset>
   );
 };
@@ -94,7 +98,9 @@ const Answers: FC<AnswerProps> = ({ pending, fields }) => {
         </ActionForm>
       )}
       <ActionForm action="answer" fields={{ ...fields, choice: 'deny' }} class="reply">
-        {!textless && <input name="text" aria-label="Reason to refuse" placeholder="Reason (optional)" autocomplete="off" />}
+        {!textless && (
+          <input name="text" aria-label="Reason to refuse" placeholder="Reason (optional)" autocomplete="off" />
+        )}
         <button type="submit">Refuse</button>
       </ActionForm>
     </div>

@@ -21,7 +21,11 @@ export const Timeline: FC<{ spans: Span[]; since: number }> = ({ spans, since })
   const from = stretches[0]?.from;
   if (from === undefined) return <Empty title="Nothing was recorded in this time" />;
   const totals = [...Map.groupBy(stretches, (span) => span.condition)]
-    .map(([condition, group]) => ({ condition, tone: toneOfSpan(group.find((span) => span.status !== 'idle') ?? { condition, status: 'idle' }), ms: group.reduce((sum, span) => sum + span.to - span.from, 0) }))
+    .map(([condition, group]) => ({
+      condition,
+      tone: toneOfSpan(group.find((span) => span.status !== 'idle') ?? { condition, status: 'idle' }),
+      ms: group.reduce((sum, span) => sum + span.to - span.from, 0),
+    }))
     .sort((a, b) => b.ms - a.ms);
   return (
     <div class="body">
