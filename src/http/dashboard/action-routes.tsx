@@ -1,12 +1,13 @@
 import { Hono } from 'hono';
 import * as z from 'zod';
 import { formatDuration } from '../../domain/duration.ts';
+import { OperationError } from '../../domain/operation-error.ts';
 import { localPath } from '../../domain/paths.ts';
 import { answerSchema } from '../../domain/pending.ts';
 import { withFullStop } from '../../domain/text.ts';
 import { createOperations } from '../../operations/index.ts';
 import type { AgentCommand } from '../../operations/monitor.ts';
-import { OperationError, type Operations } from '../../operations/operations.ts';
+import type { Operations } from '../../operations/operations.ts';
 import { COMMAND_SCHEMAS, parseRequest, silenceRequestSchema } from '../../operations/requests.ts';
 import { type AppEnv, actor } from '../auth.ts';
 import { capBody } from '../body.ts';

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { MINUTE } from '../../domain/duration.ts';
+import { OperationError } from '../../domain/operation-error.ts';
 import { offsetAt, timeZoneSchema } from '../../domain/zone.ts';
-import { type IncidentQuery, OperationError } from '../../operations/operations.ts';
+import type { IncidentQuery } from '../../history/incidents.ts';
 import { incidentQuerySchema, parseRequest } from '../../operations/requests.ts';
 import { HISTORY_RANGES, RANGES, rangeAmong } from './ranges.ts';
 
