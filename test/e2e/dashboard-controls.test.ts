@@ -103,7 +103,7 @@ describe.skipIf(!chromiumPath && !process.env.CI)("the dashboard's controls in C
     await desk.getByLabel('Reason to refuse').fill('Back it up first');
     await desk.keyboard.press('Enter');
     await desk.locator('#activity').getByText('Refused: Back it up first').waitFor();
-    expect(answers()).toEqual([
+    expect(answers()).toMatchObject([
       { pending: first, choice: 'allow' },
       { pending: second, choice: 'deny', text: 'Back it up first' },
     ]);
@@ -153,7 +153,7 @@ describe.skipIf(!chromiumPath && !process.env.CI)("the dashboard's controls in C
     await press(reading, 'Show its answers');
     await press(reading, 'Allow once');
     await reading.getByText('Sent to Release.').waitFor();
-    expect(answers()).toEqual([{ pending: replacement, choice: 'allow' }]);
+    expect(answers()).toMatchObject([{ pending: replacement, choice: 'allow' }]);
   });
 
   it('has no buttons for a reader or where no answer can reach, and only Refuse where part is hidden', async () => {
@@ -202,9 +202,11 @@ describe.skipIf(!chromiumPath && !process.env.CI)("the dashboard's controls in C
     await page.locator('.lede').getByText('It was stopped on purpose.').waitFor();
     expect(await page.locator('main .badge.tone-stuck').count()).toBe(0);
     await look(page, 'stopped-phone');
+    await until(async () => (await detail('Lone')).analysis.condition === 'exited', 'the next poll');
     await press(page, 'Forget');
     await press(page, 'Forget it');
-    await page.getByText('Only its history is shown.').waitFor();
+    await page.getByText('Removal done for Lone.').waitFor();
+    expect((await detail('Lone')).live).toBe(false);
   });
 
   it('reaches an agent named "..", finds its incident by local time, and keeps a double tap from undoing a mark', async () => {

@@ -56,7 +56,7 @@ export const Message: FC<Target> = (target) => (
     confirm="Send message"
   >
     <label>
-      It gets these words as they are, or you are told why not
+      Your words, sent exactly as written
       <textarea name="text" rows={5} required autofocus />
     </label>
   </ActionDialog>

@@ -1,15 +1,10 @@
 import type { FC } from 'hono/jsx';
 import type { Span } from '../../../domain/history.ts';
-import { CONDITION_LABELS, type Tone, toneOf } from '../labels.ts';
+import { CONDITION_LABELS, toneOf } from '../labels.ts';
 import { useViewer } from '../viewer.ts';
 import { Empty } from './basics.tsx';
 import { Legend, Strip } from './charts.tsx';
 import { Clock, roughly } from './time.tsx';
-
-/** An exit that was no trouble is recorded as idle. */
-function toneOfSpan({ condition, status }: Pick<Span, 'condition' | 'status'>): Tone {
-  return condition === 'exited' && status === 'idle' ? 'idle' : toneOf(condition);
-}
 
 /** Starts at `since`, or at the oldest span if that is later, so that a young agent's few minutes fill the line. */
 export const Timeline: FC<{ spans: Span[]; since: number }> = ({ spans, since }) => {
@@ -21,11 +16,7 @@ export const Timeline: FC<{ spans: Span[]; since: number }> = ({ spans, since })
   const from = stretches[0]?.from;
   if (from === undefined) return <Empty title="Nothing was recorded in this time" />;
   const totals = [...Map.groupBy(stretches, (span) => span.condition)]
-    .map(([condition, group]) => ({
-      condition,
-      tone: toneOfSpan(group.find((span) => span.status !== 'idle') ?? { condition, status: 'idle' }),
-      ms: group.reduce((sum, span) => sum + span.to - span.from, 0),
-    }))
+    .map(([condition, group]) => ({ condition, ms: group.reduce((sum, span) => sum + span.to - span.from, 0) }))
     .sort((a, b) => b.ms - a.ms);
   return (
     <div class="body">
@@ -35,7 +26,7 @@ export const Timeline: FC<{ spans: Span[]; since: number }> = ({ spans, since })
         to={now}
         stretches={stretches.map((span) => ({
           ...span,
-          tone: toneOfSpan(span),
+          tone: toneOf(span.condition),
           title: `${CONDITION_LABELS[span.condition]} for ${roughly(span.to - span.from)}: ${span.reason}`,
         }))}
       />
@@ -44,8 +35,8 @@ export const Timeline: FC<{ spans: Span[]; since: number }> = ({ spans, since })
         <span>now</span>
       </div>
       <Legend
-        items={totals.map(({ condition, tone, ms }) => ({
-          tone,
+        items={totals.map(({ condition, ms }) => ({
+          tone: toneOf(condition),
           label: CONDITION_LABELS[condition],
           figure: roughly(ms),
         }))}
