@@ -205,7 +205,7 @@ describe.skipIf(!chromiumPath && !process.env.CI)("the dashboard's controls in C
     await until(async () => (await detail('Lone')).analysis.condition === 'exited', 'the next poll');
     await press(page, 'Forget');
     await press(page, 'Forget it');
-    await page.getByText('Removal done for Lone.').waitFor();
+    await page.getByText('Lone is forgotten.').waitFor();
     expect((await detail('Lone')).live).toBe(false);
   });
 

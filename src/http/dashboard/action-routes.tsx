@@ -23,10 +23,11 @@ import { render } from './render.tsx';
 /** Does what a form asks, and says what came of it. */
 type Action = (operations: Operations, fields: Record<string, string>, by: string) => Promise<string>;
 
-const commandSchema = z.looseObject({ type: z.keyof(z.object(COMMAND_SCHEMAS)), relay: z.string(), agent: z.string() });
+const targetSchema = z.object({ relay: z.string(), agent: z.string() });
+const commandSchema = z.looseObject({ type: z.keyof(z.object(COMMAND_SCHEMAS)), ...targetSchema.shape });
 const incidentSchema = z.object({ incident: z.string(), falseAlarm: z.stringbool().default(true) });
 
-const answerFormSchema = answerSchema.extend({ relay: z.string(), agent: z.string() });
+const answerFormSchema = answerSchema.extend(targetSchema.shape);
 
 function unused(error: unknown): never {
   if (!(error instanceof OperationError) || error.code !== 'conflict') throw error;
@@ -56,6 +57,11 @@ const ACTIONS: Record<string, Action> = {
     const refusal = commandRefusal(action);
     if (refusal) throw refusal;
     return `${action.outcome === 'queued' ? 'On its way to' : 'Sent to'} ${agent}. ${withFullStop(action.text ?? 'Answered')}`;
+  },
+  async forget(operations, fields, by) {
+    const { relay, agent } = parseRequest(targetSchema, fields);
+    await operations.command(relay, agent, { type: 'forget' }, by);
+    return `${agent} is forgotten.`;
   },
   async acknowledge(operations, fields, by) {
     await operations.acknowledge(parseRequest(incidentSchema, fields).incident, by);

@@ -123,6 +123,7 @@ export const Start: FC<Target> = (target) => (
 export const Forget: FC<Target> = (target) => (
   <ActionDialog
     {...command('forget', target)}
+    action="forget"
     label="Forget"
     title={<Question verb="Forget" of={target.agent} />}
     confirm="Forget it"
