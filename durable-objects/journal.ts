@@ -8,6 +8,7 @@ import type { Notifier } from '../src/notify/notifier.ts';
 import { type Fleet, newFleet } from '../src/policy/state.ts';
 import { type Effects, historyOf, type Transaction, type World } from '../src/policy/transaction.ts';
 import type { AgentRecord } from '../src/record/record.ts';
+import { Meter } from './meter.ts';
 import { AlertQueue } from './storage/alert-queue.ts';
 import { storedBytes } from './storage/blobs.ts';
 import type { Database } from './storage/database.ts';
@@ -32,6 +33,7 @@ export interface MonitorDocument {
   /** For each ntfy channel, the last message read from its reply topic. */
   lastReplies?: Record<string, string>;
   lastTick?: RelayStatus['lastTick'];
+  spending?: RelayStatus['spending'];
 }
 
 /** An idle object keeps its memory for about ten seconds. */
@@ -41,6 +43,7 @@ const KEPT_IN_MEMORY_MS = 8 * SECOND;
 export class Journal {
   readonly history: HistoryQueue;
   readonly alerts: AlertQueue;
+  readonly meter: Meter;
   readonly #db: Database;
   readonly #pushes: PushLog;
   readonly #notifiers: (config: Config) => Notifier[];
@@ -49,6 +52,7 @@ export class Journal {
 
   constructor(db: Database, notifiers: (config: Config) => Notifier[]) {
     this.#db = db;
+    this.meter = new Meter(db);
     this.#pushes = new PushLog(db);
     this.#notifiers = notifiers;
     this.history = new HistoryQueue(db);
@@ -67,6 +71,7 @@ export class Journal {
     const state = { fleet: this.document.fleet, memories };
     for (const { at, name, push } of this.#pushes.read(this.document.pushRound)) {
       receive(transactionOn(state, { ...world, now: at }), state, name, push);
+      this.meter.countLoggedPush();
     }
     this.#state = state;
     return state;
@@ -113,6 +118,7 @@ export class Journal {
       // Still to come are the document's own row and the alarm, which is billed as one.
       const rowsWritten = this.#db.rowsWritten - rowsBefore + 2;
       this.document.lastTick = { requests, rowsWritten, stateBytes: storedBytes(this.#db) };
+      this.document.spending = this.meter.settle(this.document.spending, world.now);
       this.saveDocument();
       return effects;
     });
@@ -123,7 +129,9 @@ export class Journal {
   }
 
   #queue(world: World, effects: Effects): void {
-    this.history.add(historyOf(effects));
+    const records = historyOf(effects);
+    this.history.add(records);
+    this.meter.countHistory(records.length);
     const notifiers = effects.alerts.length > 0 ? this.#notifiers(world.config) : [];
     for (const alert of effects.alerts) this.alerts.add(alert, notifiers);
     logEffects(world.relay.id, effects);

@@ -4,13 +4,14 @@ import { errorMessage } from './domain/text.ts';
 import type { Env } from './env.ts';
 import { keepHistory } from './history/upkeep.ts';
 import { log } from './log.ts';
+import { sendDailyReports } from './operations/daily-report.ts';
 import { monitorOf } from './operations/monitor.ts';
 import { relayEntries } from './operations/relays.ts';
 
 const WAKE_TIMEOUT_MS = 20_000;
 const WATCHDOG_TIMEOUT_MS = 10_000;
 
-/** Starts new relays' objects, revives lost alarms, keeps up history, and says that all is well if it is. */
+/** Starts new relays' objects, revives lost alarms, keeps up history, sends the daily report, and says that all is well if it is. */
 export async function runCron(env: Env, now: number): Promise<void> {
   const config = loadConfig(env);
   const { watchdogUrl, relayServers } = config;
@@ -30,6 +31,11 @@ export async function runCron(env: Env, now: number): Promise<void> {
   const healthy = (await Promise.all(woken.values())).every(Boolean) && problems.length === 0;
   await Promise.all([
     reported('upkeep_failed', {}, within(WAKE_TIMEOUT_MS, 'The database', keepHistory(env.DB, config, now))),
+    reported(
+      'daily_report_failed',
+      {},
+      sendDailyReports(env, config, now, (url, init) => fetch(url, init)),
+    ),
     watchdogUrl && healthy && reported('watchdog_failed', {}, ping(watchdogUrl)),
   ]);
 }

@@ -1,6 +1,7 @@
 import type { RelayConfig } from '../../src/config/schema.ts';
 import { within } from '../../src/deadline.ts';
 import { errorMessage } from '../../src/domain/text.ts';
+import { isDatabaseFull, makeRoom } from '../../src/history/retention.ts';
 import { writeHistory } from '../../src/history/write.ts';
 import { log } from '../../src/log.ts';
 import type { Dispatcher, Services } from './dispatcher.ts';
@@ -42,6 +43,8 @@ export class HistoryDispatcher implements Dispatcher {
     } catch (error) {
       this.#retryAt = Date.now() + Math.min(1000 * 2 ** this.#failures++, MAX_RETRY_GAP_MS);
       log('history_delayed', { relay: relay.id, error: errorMessage(error) }, 'warn');
+      // Cron keeps a known plan's database short of this. The next try finds the room.
+      if (isDatabaseFull(error)) await makeRoom(env.DB, Date.now()).catch(() => undefined);
     }
   }
 }

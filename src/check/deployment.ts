@@ -8,6 +8,7 @@ import { enabledChannels } from '../notify/index.ts';
 import { fleetStatus } from '../operations/live.ts';
 import { describeLadder, NO_RELAYS } from './configuration.ts';
 import { judgeDeliveries, judgeRelay } from './live.ts';
+import { checkPlan, refusalsForCaps } from './plan.ts';
 import { type Check, type CheckReport, failed, passed, reportOf, warning } from './report.ts';
 import { tryChannels, tryModel } from './services.ts';
 
@@ -51,9 +52,12 @@ async function checkConfigured(env: Env, fetcher: Fetcher): Promise<Check[]> {
   const ids = relays.map((relay) => relay.id);
   const now = Date.now();
   const [channels, model] = await Promise.all([tryChannels(config, ids, fetcher, env), tryModel(config, fetcher)]);
+  const limits = [...(await refusalsForCaps(env, relays)), ...(await checkPlan(env, relays, now))];
+  const isCapSpent = limits.some(({ status }) => status === 'failed');
   return [
     describeLadder(config),
-    ...(relays.length > 0 ? relays.map((relay) => judgeRelay(relay, now)) : [NO_RELAYS]),
+    ...limits,
+    ...(relays.length > 0 ? relays.map((relay) => judgeRelay(relay, now, isCapSpent)) : [NO_RELAYS]),
     ...channels,
     ...judgeDeliveries(relays, now),
     ...missingBindings(env, config),

@@ -5,7 +5,7 @@ import type { ChannelFault, RelayStatus } from '../domain/views.ts';
 import { type Check, failed, passed, warning } from './report.ts';
 
 /** How a relay looks to the deployment, which may not reach what a laptop does. */
-export function judgeRelay(relay: RelayStatus, now: number): Check {
+export function judgeRelay(relay: RelayStatus, now: number, isCapSpent = false): Check {
   const subject = `relay ${relay.id}`;
   if (relay.error) return failed(subject, relay.error);
   if (relay.lastTickAt === undefined) {
@@ -13,7 +13,8 @@ export function judgeRelay(relay: RelayStatus, now: number): Check {
   }
   const age = now - relay.lastTickAt;
   if (isTickOverdue(relay.lastTickAt, relay.pollIntervalMs, now)) {
-    return failed(subject, `last polled ${formatDuration(age)} ago: see that the Worker's cron trigger is there`);
+    const cause = isCapSpent ? 'a daily cap is spent' : "see that the Worker's cron trigger is there";
+    return failed(subject, `last polled ${formatDuration(age)} ago: ${cause}`);
   }
   if (!relay.reachable) return warning(subject, 'nothing has been heard from it yet');
   return passed(subject, `${relay.type}, ${plural(relay.agents.length, 'agent')}, polled ${formatDuration(age)} ago`);

@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { planSchema } from '../domain/allowance.ts';
 import { conditionSchema } from '../domain/analysis.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../domain/duration.ts';
+import { timeZoneSchema } from '../domain/zone.ts';
 import { channelSchema } from './channel.ts';
 import { durationSchema } from './duration.ts';
 import { exactUrlSchema, urlSchema } from './url.ts';
@@ -128,6 +130,14 @@ export const configSchema = thresholdsSchema.extend({
     .enum(['wnam', 'enam', 'sam', 'weur', 'eeur', 'apac', 'apac-ne', 'apac-se', 'oc', 'afr', 'me'])
     .optional(),
   retention: durationSchema.default(90 * DAY),
+  /** The Cloudflare plan, for its limits. Unset, it is warned of the Free plan's, and no history is deleted early. */
+  plan: planSchema.optional(),
+  dailyReport: z
+    .strictObject({
+      at: z.string().regex(/^(?:[01]\d|2[0-3]):[0-5]\d$/, 'expected a time of day such as "08:00"'),
+      timeZone: timeZoneSchema,
+    })
+    .optional(),
   llm: llmSchema.optional(),
 });
 export type Config = z.infer<typeof configSchema>;

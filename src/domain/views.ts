@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { spendingSchema } from './allowance.ts';
 import { analysisSchema, conditionSchema, statusSchema } from './analysis.ts';
 import { incidentConditionSchema, incidentSchema, ladderStepSchema } from './incident.ts';
 import { abilitiesSchema } from './observation.ts';
@@ -108,6 +109,7 @@ export const relayStatusSchema = z
     channelFaults: z.array(channelFaultSchema),
     /** Actions, alerts and history rows not yet sent. */
     outbox: z.number(),
+    spending: spendingSchema.optional(),
     /** The cost of the last tick. */
     lastTick: z.object({ requests: z.number(), rowsWritten: z.number(), stateBytes: z.number() }).optional(),
   })

@@ -1,4 +1,6 @@
 import { DAY, HOUR } from '../domain/duration.ts';
+import { errorMessage } from '../domain/text.ts';
+import { log } from '../log.ts';
 import { KEYS, type Table } from './rows.ts';
 
 /** Rows taken from each table in one run, so that shortening the retention never stalls the database. */
@@ -59,11 +61,20 @@ export async function pruneNames(db: D1Database): Promise<void> {
   ]);
 }
 
+export async function databaseBytes(db: D1Database): Promise<number> {
+  return (await db.prepare('SELECT 1').all()).meta.size_after;
+}
+
+export function isDatabaseFull(error: unknown): boolean {
+  return errorMessage(error).includes('Exceeded maximum DB size');
+}
+
 /** Prunes the oldest history, whatever the retention. Returns the time before which it did, if there was any. */
 export async function makeRoom(db: D1Database, now: number): Promise<number | undefined> {
   const first = await db.prepare('SELECT min(ended_at) AS first FROM spans').first<number | null>('first');
   if (first === null || first >= now - DAY) return undefined;
   const before = Math.min(first + ROOM_STEP, now - DAY);
   await pruneHistory(db, before);
+  log('history_pruned_for_room', { before }, 'warn');
   return before;
 }

@@ -33,9 +33,10 @@ export function tokensOf({ usage }: Work): string | undefined {
   return count > 0 ? `${count.toLocaleString('en', { notation: 'compact' })} tokens` : undefined;
 }
 
+/** It ends in a plus where some tokens have no known price. */
 export function costOf(work: Work): string | undefined {
   if (work.knownCostUsd === 0) return undefined;
-  return `${work.usage.costUsd === null ? 'over ' : ''}${dollars(work.knownCostUsd)}`;
+  return `${dollars(work.knownCostUsd)}${work.usage.costUsd === null ? '+' : ''}`;
 }
 
 export function deedsOf({ tracker }: Work): string | undefined {

@@ -90,6 +90,13 @@ class MeteredMonitor extends RelayMonitor {
     return result;
   }
 
+  override async status(): ReturnType<RelayMonitor['status']> {
+    const at = this.#begin();
+    const result = await super.status();
+    readings.wakes.push({ at, ms: Date.now() - at });
+    return result;
+  }
+
   seed(memories: string): void {
     this.#begin();
     writeList(new Database(this.ctx.storage), 'memories', JSON.parse(memories));

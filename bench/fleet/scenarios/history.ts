@@ -1,5 +1,4 @@
 import { DAY, SECOND } from '../../../src/domain/duration.ts';
-import { rollUp } from '../../../src/history/rollups/write.ts';
 import { type MeteredTracker, startMeteredTracker } from '../meter/runtime.ts';
 import { median, most, type Row, seconds, sum, whole } from '../report.ts';
 import { seedIncidents, seedWork } from '../simulation/history.ts';
@@ -55,7 +54,9 @@ export async function history(): Promise<Row[]> {
   const tracker = await startMeteredTracker({ relayServers }, (db) => seedIncidents(db, past));
   try {
     await seedWork(tracker.database, past);
-    while (!(await rollUp(tracker.database, Date.now(), 10)));
+    console.log('Stored. Cron is rolling it up');
+    do await tracker.runCron();
+    while (await tracker.database.prepare('SELECT 1 FROM rollup_gaps').first());
     // It begins in the middle of an hour, which is the dearer case.
     const month = `since=${past.until - PAST.days * DAY}`;
     return [

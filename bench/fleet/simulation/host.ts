@@ -1,6 +1,7 @@
 import { fillBatch } from '../../../cli/host/batch.ts';
 import { Journal } from '../../../cli/host/journal.ts';
 import type { Observation } from '../../../src/domain/observation.ts';
+import type { HookPush } from '../../../src/domain/push.ts';
 import { HOST_PROTOCOL, type HostPollReply, pollRequestSchema } from '../../../src/relays/monitoring/protocol.ts';
 import { SimulatedAgent } from './agent.ts';
 import { connectionsOf, newPoll, type PollSeen, type RelayRequest, type SimulatedRelay } from './relay.ts';
@@ -15,15 +16,20 @@ export const HEAD = {
   memoryMb: 412,
 } satisfies Partial<Observation>;
 
+const HOOKED = ['prompt', 'call', 'result', 'turn_end'];
+
 /** A host with simulated agents in place of terminals. Its journal and its batching are the real host's. */
 export class SimulatedHost implements SimulatedRelay {
   readonly id: string;
   readonly agents: SimulatedAgent[];
   readonly polls: PollSeen[] = [];
   readonly #journal = new Journal(':memory:');
+  readonly #hooks: boolean;
   #listings = 0;
 
-  constructor(id: string, size: number) {
+  /** `hooks`: each call and result is reported by a hook as well as by the transcript. */
+  constructor(id: string, size: number, { hooks = false } = {}) {
+    this.#hooks = hooks;
     this.id = id;
     this.agents = Array.from({ length: size }, (_, index) => new SimulatedAgent(`${id}-agent-${index}`, index));
   }
@@ -48,8 +54,12 @@ export class SimulatedHost implements SimulatedRelay {
     const journal = this.#journal;
     const poll = newPoll(this.agents, 1 + this.#listings);
     this.#listings = 0;
+    const pushes: HookPush[] = [];
     for (const agent of this.agents) {
       const news = agent.advance(poll.at);
+      for (const event of news.events.filter(({ kind }) => HOOKED.includes(kind))) {
+        pushes.push({ cli: 'claude', sessionId: agent.name, events: [{ ...event, fromHook: true }] });
+      }
       journal.append(agent.name, 'events', news.events);
       journal.append(agent.name, 'newLogLines', news.newLogLines);
       journal.append(agent.name, 'messages', news.messages);
@@ -57,10 +67,10 @@ export class SimulatedHost implements SimulatedRelay {
       journal.setLatest(agent.name, 'task', agent.task);
       journal.setLatest(agent.name, 'screen', agent.screen());
     }
-    const heads = this.agents.map(({ name }) => ({ observation: { ...HEAD, name }, runSeq: 0 }));
+    const heads = this.agents.map(({ name }) => ({ observation: { ...HEAD, name, sessionId: name }, runSeq: 0 }));
     const { cursor } = pollRequestSchema.parse(JSON.parse(body));
     const reply = fillBatch(journal, heads, cursor, { now: poll.at, skew: 0 });
     this.polls.push({ ...poll, read: reply.agents.filter(({ unread }) => !unread).map(({ name }) => name) });
-    return reply;
+    return this.#hooks ? { ...reply, news: { pushes, handed: [] } } : reply;
   }
 }

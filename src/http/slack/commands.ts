@@ -3,6 +3,7 @@ import { agent, escalate, message, remind, restart, start, stop, why } from './a
 import { acknowledge, history, status } from './fleet-commands.ts';
 import { nearest } from './names.ts';
 import { listing, MAX_NAME_CHARS } from './replies.ts';
+import { report } from './report-command.ts';
 import { Rejection, requireWriteAccess, type SlackRequest } from './request.ts';
 import { silence, unsilence } from './silence-commands.ts';
 import { splitWords, type Word } from './words.ts';
@@ -21,6 +22,7 @@ const SUBCOMMANDS: Subcommand[] = [
   { name: 'agent', usage: 'AGENT', does: 'its task, state and latest output', run: agent },
   { name: 'why', usage: 'AGENT', does: 'the evidence, and what happens next', run: why },
   { name: 'history', usage: '[AGENT or RELAY]', does: 'the latest incidents', run: history },
+  { name: 'report', usage: '[RELAY] [12h]', does: 'what each agent did, and what it cost', run: report },
   { name: 'ack', usage: '[AGENT, RELAY or INCIDENT]', does: 'stop the repeats', restricted: true, run: acknowledge },
   { name: 'escalate', usage: 'AGENT [reason]', does: 'raise an alert now', restricted: true, run: escalate },
   { name: 'say', usage: 'AGENT message', does: 'send it your words, as typed', restricted: true, run: message },

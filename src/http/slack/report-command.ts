@@ -14,10 +14,12 @@ export async function report(words: Word[], { operations, origin, now }: SlackRe
   const named = 'ms' in period ? words.slice(0, -1) : words;
   const relay = named.length > 0 ? findRelay((await operations.status()).relays, joinWords(named)).id : undefined;
   const result = await operations.report({ relay, since: 'ms' in period ? now - period.ms : undefined, until: now });
-  // Slack drops leading spaces, so a quote does the indenting.
+  // Slack drops leading spaces, but not an em space.
   const lines = reportText(result, AGENTS_SHOWN)
     .split('\n')
-    .flatMap((line) => (line ? `${line.startsWith(' ') ? '> ' : ''}${literal(line.trim(), MAX_PHRASE_CHARS)}` : []));
+    .flatMap((line) =>
+      line ? `${line.startsWith(' ') ? '\u2003' : ''}${literal(line.trim(), MAX_PHRASE_CHARS)}` : [],
+    );
   const page = link(origin + withQuery('/report', { relay }), 'Open the report');
   return listing(reportTitle(result), lines, [footnote(page)]);
 }

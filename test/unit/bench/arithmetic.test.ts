@@ -14,5 +14,6 @@ it('bills what is over each allowance in whole millions', () => {
   const daily = { ...none, objectRequests: 1.5 * ticks, objectSeconds: 2 * ticks, objectRowsWritten: 2 * ticks };
   expect(monthlyBill(daily)).toBeCloseTo(5 + 12 * 0.15 + 2 * 12.5);
   expect(monthlyBill({ ...daily, objectRowsWritten: 51 * ticks })).toBeCloseTo(31.8 + 391);
+  expect(monthlyBill({ ...daily, workerRequests: 400_000 }, { d1: 9e9, objects: 1e9 })).toBeCloseTo(31.8 + 0.6 + 3);
   expect(monthlyBill({ ...none, objectRowsWritten: 100_000 })).toBe(0);
 });

@@ -22,9 +22,16 @@ it("types a teammate's message as one marked line, which is no command and not t
   expect(timeline.detail('Api').task).toBe(TASK);
 });
 
-it('sends nothing to a dialog, whether or not the tracker has seen it yet', async () => {
+it.each([
+  ['a dialog', (agent) => agent.askPermission()],
+  [
+    "a person's Escape",
+    (agent) =>
+      agent.prompt('Now do the tax').advance().rest().print('  ⎿  Interrupted · What should Claude do instead?'),
+  ],
+])('sends nothing after %s, whether or not the tracker has seen it yet', async (_, happen) => {
   const { timeline, agent } = await atRest();
-  agent.askPermission();
+  happen(agent);
   timeline.command('Api', tell);
   await timeline.until('3m');
   expect(timeline.command('Api', tell)).toMatchObject({ refused: expect.stringContaining('only a person') });

@@ -6,6 +6,7 @@ import { runCommand } from '../../../../src/http/slack/commands.ts';
 import { say } from '../../../../src/http/slack/replies.ts';
 import { Rejection } from '../../../../src/http/slack/request.ts';
 import { anIncident, expectValidSlackMessage, T0, wordsOf } from '../../../support/alerts.ts';
+import { aReport } from '../../../support/report.ts';
 
 vi.mock('../../../../src/log.ts');
 
@@ -58,6 +59,7 @@ async function run(text, { relays = FLEET, readOnly = undefined, outcome = 'done
       createdAt: T0,
       expiresAt: T0 + wanted.durationMs,
     })),
+    report: recorded(() => aReport([{ name: HOSTILE }])),
     endSilence: recorded((id) => ({ id })),
   };
   const request = { operations, readOnly, by: 'ann', command: '/tracker', origin: 'https://tracker.test', now: T0 };
@@ -68,6 +70,17 @@ async function run(text, { relays = FLEET, readOnly = undefined, outcome = 'done
   expectValidSlackMessage(reply);
   return { calls, words: wordsOf(reply) };
 }
+
+it.each([
+  ['report', {}],
+  ['report 12h', { since: T0 - 12 * HOUR }],
+  ['report build box 1h', { relay: 'main', since: T0 - HOUR }],
+])('%s gives the report, with names as text', async (text, query) => {
+  const { calls, words } = await run(text);
+  expect(calls).toEqual([[{ ...query, until: T0 }]]);
+  expect(words).toContain('worked 1h');
+  expect(words).toContain(HOSTILE);
+});
 
 describe('names', () => {
   it.each([
