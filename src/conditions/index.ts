@@ -49,6 +49,10 @@ export const CONDITIONS: Record<Condition, ConditionRules> = {
   working,
 };
 
+export function causeBehind(condition: Condition): ConditionRules['cause'] {
+  return CONDITIONS[condition].cause;
+}
+
 export function statusOf(condition: Condition): Status {
   return CONDITIONS[condition].status;
 }

@@ -5,7 +5,7 @@ import { repeating } from './repeating.ts';
 
 export const regression: ConditionRules = {
   status: 'stuck',
-  cause: 'loop',
+  cause: 'stall',
   detect: repeating('regression'),
   ladder: () => REMIND,
   words: {

@@ -1,26 +1,11 @@
 import type { Alert } from '../domain/alert.ts';
 import { formatDuration } from '../domain/duration.ts';
-import type { Incident, IncidentCondition, Resolution } from '../domain/incident.ts';
+import type { Incident, Resolution } from '../domain/incident.ts';
 import { agentPath, incidentPath } from '../domain/paths.ts';
 import type { Situation } from '../domain/situation.ts';
-import { stateOf } from './conditions.ts';
+import { stateOf, wordsFor } from './conditions.ts';
 
 const LOG_LINES = 15;
-
-/** Only where there is something to say that the condition's name does not. */
-const NEXT_STEP: Partial<Record<IncidentCondition, string>> = {
-  done: 'Give the team more work, or stop the agents that you no longer need.',
-  permission_prompt: 'Allow or refuse it at its terminal.',
-  unsent_input: 'Send or clear the text in its input box.',
-  auth: "Sign the CLI in again on the agents' machine, then remind the agents.",
-  quota: 'Add credit or raise the spend limit, then remind the agents.',
-  api_errors: "Check the provider's status page, and remind the agent once the API is back.",
-  regression: 'Compare its changes with the last good commit, and tell it what to undo.',
-  hung: 'See whether its command is waiting for input.',
-  silent: 'Check that its process and its machine are still up.',
-  memory: 'Look for a runaway process that it started.',
-  unreachable: 'Check that the relay is running, and that its url and apiKey have not changed.',
-};
 
 const RESOLUTIONS: Record<Resolution, string> = {
   recovered: 'Work has resumed',
@@ -70,7 +55,7 @@ function nextStepsOf({ incident, pending, quiet, handoff, can }: AlertFacts): st
   const restart = can?.restart
     ? 'A handoff is ready, should you restart it.'
     : 'The tracker cannot restart it, but has a handoff ready for you to give it.';
-  return [NEXT_STEP[incident.condition], handoff && restart].filter((step): step is string => !!step);
+  return [wordsFor(incident.condition).nextStep, handoff && restart].filter((step): step is string => !!step);
 }
 
 type NoticeFacts = Pick<Alert, 'id' | 'at' | 'relayName' | 'title' | 'path'> & {

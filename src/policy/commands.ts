@@ -1,3 +1,4 @@
+import { ladderFor } from '../conditions/response.ts';
 import type { ActionRecord } from '../domain/history.ts';
 import type { Incident } from '../domain/incident.ts';
 import { redact } from '../domain/redact.ts';
@@ -82,8 +83,9 @@ export function runCommand(
       { body: fromTeammate(command.from, command.text) },
     );
   } else if (command.type === 'restart') {
-    const tangled = ['loop', 'error_loop', 'context_full', 'minimal_replies'].includes(troubleOf(agent) ?? '');
-    const strategy = strategyFor(agent, command.strategy ?? (tangled ? 'fresh' : 'resume'));
+    const trouble = troubleOf(agent);
+    const usual = trouble && ladderFor(trouble, agent.assessment, thresholdsOf(tx, agent)).restart?.strategy;
+    const strategy = strategyFor(agent, command.strategy ?? usual ?? 'resume');
     const lossy = strategy === 'fresh' && whyNotFresh(tx, agent);
     if (lossy) return { refused: `${agent.name} was not restarted: ${lossy}.` };
     action = queueRestart(tx, agent, strategy, intent);

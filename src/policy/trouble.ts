@@ -1,4 +1,4 @@
-import { CONDITIONS } from '../conditions/index.ts';
+import { causeBehind } from '../conditions/index.ts';
 import { troubleIn } from '../conditions/response.ts';
 import type { Assessment, Condition } from '../domain/analysis.ts';
 import { elapsed } from '../domain/clock.ts';
@@ -29,7 +29,7 @@ export function isDialog(condition: Condition): boolean {
 
 /** A dialog, a limit or a failing provider says nothing of how the agent works, and is not held against it. */
 export function isOutsideCause(trouble: Condition): boolean {
-  return ['person', 'provider'].includes(CONDITIONS[trouble].cause);
+  return ['person', 'provider'].includes(causeBehind(trouble));
 }
 
 /** The reason for `context_low` says nothing of the idleness that is being acted on. */

@@ -3,6 +3,8 @@ import type { AlertEvent } from '../../domain/alert.ts';
 import type { Status } from '../../domain/analysis.ts';
 import type { ActionType } from '../../domain/history.ts';
 import type { Incident, IncidentCondition, LadderStep, Resolution, Severity } from '../../domain/incident.ts';
+import { incidentConditionSchema } from '../../domain/incident.ts';
+import { wordsFor } from '../../messages/conditions.ts';
 
 /** Names a colour in the theme. */
 export type Tone = Status | 'info';
@@ -15,32 +17,9 @@ export const STATUS_LABELS: Record<Status, string> = {
   error_loop: 'Erroring',
 };
 
-export const CONDITION_LABELS: Record<IncidentCondition, string> = {
-  working: 'Working',
-  done: 'Done',
-  paused: 'Paused',
-  idle: 'Idle',
-  asking: 'Asking a question',
-  permission_prompt: 'Needs permission',
-  unsent_input: 'Unsent input',
-  auth: 'Sign-in failed',
-  quota: 'Out of quota',
-  rate_limited: 'Rate limited',
-  api_errors: 'API errors',
-  loop: 'Looping',
-  error_loop: 'Repeating an error',
-  regression: 'Going backward',
-  hung: 'Hung',
-  context_low: 'Context low',
-  context_full: 'Context full',
-  minimal_replies: 'Minimal replies',
-  silent: 'Silent',
-  critical_error: 'Fatal error',
-  memory: 'Too much memory',
-  exited: 'Exited',
-  unreachable: 'Unreachable',
-  manual: 'Raised by a person',
-};
+export const CONDITION_LABELS = Object.fromEntries(
+  incidentConditionSchema.options.map((condition) => [condition, wordsFor(condition).label]),
+) as Record<IncidentCondition, string>;
 
 export const STEP_LABELS: Record<LadderStep, string> = {
   remind: 'Remind',

@@ -1,4 +1,4 @@
-import { statusOf } from '../../conditions/index.ts';
+import { causeBehind, statusOf } from '../../conditions/index.ts';
 import { gapAfter } from '../../conditions/ladder.ts';
 import { type AlertEvent, isForInformation } from '../../domain/alert.ts';
 import { MINUTE } from '../../domain/duration.ts';
@@ -103,6 +103,6 @@ function isHeldBack(tx: Transaction, incident: Incident): boolean {
   const { stalls, errors, restarts } = tx.config.notices;
   if (restarts && tried.some(({ step }) => step === 'restart')) return false;
   const status = statusOf(condition);
-  if (status === 'error_loop' || condition === 'critical_error' || condition === 'exited') return !errors;
+  if (status === 'error_loop' || causeBehind(condition) === 'error') return !errors;
   return (status === 'stuck' || condition === 'idle') && !stalls;
 }

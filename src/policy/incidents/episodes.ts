@@ -1,4 +1,4 @@
-import { statusOf } from '../../conditions/index.ts';
+import { causeBehind, statusOf } from '../../conditions/index.ts';
 import { MAX_REMINDERS } from '../../conditions/ladder.ts';
 import type { Condition } from '../../domain/analysis.ts';
 import { MINUTE } from '../../domain/duration.ts';
@@ -19,7 +19,6 @@ import {
   setMembers,
   tellPerson,
 } from './incidents.ts';
-import { ALWAYS_SHARED } from './shared-cause.ts';
 
 /** Reminders have had their chance once this many incidents on one task, in one run, have gone before. */
 const INCIDENTS_WITH_REMINDERS = 2;
@@ -122,7 +121,7 @@ function describeBy({ incident }: OpenIncident, agent: Agent): void {
 function sharesCause({ incident }: OpenIncident, agent: Agent, trouble: Condition): boolean {
   if (incident.condition !== trouble) return false;
   const apart = Math.abs(troubleSince(agent) - (incident.changedAt ?? incident.since));
-  return ALWAYS_SHARED.includes(trouble) || apart <= SAME_CAUSE_WITHIN;
+  return causeBehind(trouble) === 'provider' || apart <= SAME_CAUSE_WITHIN;
 }
 
 function incidentFor(
@@ -177,7 +176,7 @@ function join(tx: Transaction, open: OpenIncident, agent: Agent, trouble: Condit
   describeBy(open, agent);
   raiseSeverity(tx, open, severityOf(trouble, incident.agents.length));
   // Whoever acknowledged it had not heard of this one. Signing in again, though, mends every agent.
-  if (incident.state === 'acknowledged' && !ALWAYS_SHARED.includes(trouble)) {
+  if (incident.state === 'acknowledged' && causeBehind(trouble) !== 'provider') {
     incident.state = 'escalated';
     tellPerson(tx, open, `Since it was acknowledged, ${agent.name} ${describeCondition(trouble)} too.`);
   }
@@ -193,7 +192,7 @@ function countTrouble({ health, budget }: Agent, trouble: Condition, isNew: bool
   const status = statusOf(trouble);
   if (status === 'blocked' || trouble === 'paused') return;
   if (isNew && !isOutsideCause(trouble)) budget.incidentsThisRun++;
-  if (trouble === 'loop') health.loop++;
-  else if (status === 'error_loop' || trouble === 'critical_error' || trouble === 'exited') health.error++;
+  if (causeBehind(trouble) === 'loop') health.loop++;
+  else if (status === 'error_loop' || causeBehind(trouble) === 'error') health.error++;
   else health.stuck++;
 }

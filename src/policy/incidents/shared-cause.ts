@@ -1,12 +1,12 @@
-import { statusOf } from '../../conditions/index.ts';
-import type { Condition } from '../../domain/analysis.ts';
+import { causeBehind, statusOf } from '../../conditions/index.ts';
+import { type Condition, conditionSchema } from '../../domain/analysis.ts';
 import { HOUR } from '../../domain/duration.ts';
 import type { Agent } from '../state.ts';
 import { type Transaction, thresholdsOf } from '../transaction.ts';
 import { hookSilence, isLead, isPresent, troubleOf } from '../trouble.ts';
 
 /** These lie in the account or the provider, whichever agent meets them. */
-export const ALWAYS_SHARED: Condition[] = ['auth', 'quota', 'rate_limited', 'api_errors'];
+const ALWAYS_SHARED = conditionSchema.options.filter((condition) => causeBehind(condition) === 'provider');
 /** Fewer agents than this failing together may well be chance. */
 const MIN_CROWD = 3;
 /** Agents fall idle for reasons of their own, so it takes more, unless they are one lead's team. */

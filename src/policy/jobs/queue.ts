@@ -113,7 +113,9 @@ export function queueMessage(
   message: { body: string; about?: Condition; interrupt?: ActionRecord },
 ): ActionRecord {
   const thresholds = thresholdsOf(tx, agent);
-  const direct = isReachedByRelay(agent);
+  const hookIsComing = agent.pushes === 'hooks' && agent.assessment.busy && message.about !== 'hung';
+  // A hook's reply needs no screen.
+  const direct = isReachedByRelay(agent) && !(hookIsComing && agent.assessment.hazard === 'unreadable');
   let obstacle = canBeMessaged(agent) ? undefined : 'this relay has no way to send the agent a message';
   if (direct) obstacle ??= typingObstacle(agent);
   if (intent.by === undefined) obstacle ??= whyHeld(agent);
@@ -126,7 +128,6 @@ export function queueMessage(
   }
   if (obstacle) return action;
 
-  const hookIsComing = agent.pushes === 'hooks' && agent.assessment.busy && message.about !== 'hung';
   const wait = hookIsComing ? Math.min(HOOK_WAIT, escalationGap(thresholds) / 2) : 0;
   agent.jobs.push({
     kind: 'message',

@@ -1,4 +1,5 @@
 import { statusOf } from '../../conditions/index.ts';
+import { ACTIONABLE } from '../../conditions/ladder.ts';
 import type { Condition } from '../../domain/analysis.ts';
 import type { Plan } from '../../domain/views.ts';
 import { writeHandoffRequest } from '../../messages/reminder.ts';
@@ -17,9 +18,6 @@ import { prepareReminder } from './remind.ts';
 import { concludeRecovery, restartObstacle } from './restarts.ts';
 import { scheduleFor } from './schedule.ts';
 import { takeDueSteps } from './steps.ts';
-
-/** Below this the rules are guessing, and nothing is done on their word. */
-const ACTIONABLE = 50;
 
 /** Decides what to do about one freshly read agent, and when to look again. */
 export function decideForAgent(tx: Transaction, census: Census, agent: Agent): void {

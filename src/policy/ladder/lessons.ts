@@ -1,3 +1,4 @@
+import { CONDITIONS } from '../../conditions/index.ts';
 import type { Condition, Particulars } from '../../domain/analysis.ts';
 import { hash } from '../../domain/text.ts';
 import { describeLesson } from '../../messages/lessons.ts';
@@ -6,17 +7,6 @@ import type { Agent, Episode } from '../state.ts';
 import type { Transaction } from '../transaction.ts';
 
 const MAX_LESSONS = 100;
-
-/** Only these come from how the work was done, and so could be avoided next time. */
-const INSTRUCTIVE: Condition[] = [
-  'loop',
-  'error_loop',
-  'regression',
-  'hung',
-  'context_full',
-  'critical_error',
-  'memory',
-];
 
 /** An error is the same failure whichever command met it, and whatever its numbers were. */
 function signatureOf(condition: Condition, { subject, result }: Particulars): string {
@@ -34,7 +24,8 @@ export function wayOutOf(tx: Transaction, agent: Agent, { particulars }: Episode
 /** Only an ending that names something that worked is a lesson. */
 export function learnFrom(tx: Transaction, episode: Episode): void {
   const { condition, particulars } = episode;
-  if (!INSTRUCTIVE.includes(condition)) return;
+  // Only what comes from how the work was done could be avoided next time.
+  if (CONDITIONS[condition].words.instead === null) return;
   const signature = signatureOf(condition, particulars);
   const { lessons } = tx.fleet;
   const known = lessons.find((lesson) => lesson.signature === signature);

@@ -23,7 +23,7 @@ it('acts on the hooks of an agent whose screen cannot be read, and reports the s
     replies.push(hook({ kind: 'call', action: 'npm run migrate', fromHook: true }, failure));
     await time.until(`${minute}m`);
   }
-  expect(replies).toHaveLength(18);
+  expect(replies.find(Boolean)).toContain('You have met the same error');
   expect(time.steps).toEqual(expect.arrayContaining(['trigger error_loop', 'trigger unreachable']));
 });
 
