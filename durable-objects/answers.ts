@@ -4,7 +4,7 @@ import { errorMessage } from '../src/domain/text.ts';
 import { collectMessage, nameFor, wakesForReminder } from '../src/engine/pushes.ts';
 import { agentNamed } from '../src/engine/state.ts';
 import type { HoldRequest } from '../src/operations/monitor.ts';
-import { type AnswerResult, type AnswerUnderWay, beginAnswer, finishAnswer } from '../src/policy/dialogs.ts';
+import { type AnswerResult, type AnswerUnderWay, beginAnswer, dialogsOf, finishAnswer } from '../src/policy/dialogs.ts';
 import type { World } from '../src/policy/transaction.ts';
 import { RelayError } from '../src/relays/client.ts';
 import type { Services } from './dispatch/dispatcher.ts';
@@ -57,7 +57,9 @@ export class Answers {
   onClose(world: World, held: Held | undefined): void {
     if (!held || !('dialog' in held)) return;
     const { journal } = this.#services;
-    const agent = journal.document.fleet.agents.find(({ pending }) => pending?.id === held.dialog);
+    const agent = journal.document.fleet.agents.find((each) =>
+      dialogsOf(each).some(({ pending }) => pending.id === held.dialog),
+    );
     if (agent) journal.push(world, agent.name, { abandons: held.dialog, canReply: false });
   }
 
@@ -75,8 +77,10 @@ export class Answers {
   }
 
   #isWanted(held: Held): boolean {
-    return this.#services.journal.document.fleet.agents.some(({ name, pending }) =>
-      'dialog' in held ? pending?.id === held.dialog && pending.answerable : name === held.agent,
+    return this.#services.journal.document.fleet.agents.some((agent) =>
+      'dialog' in held
+        ? dialogsOf(agent).some(({ pending }) => pending.id === held.dialog && pending.answerable)
+        : agent.name === held.agent,
     );
   }
 

@@ -11,7 +11,15 @@ import { agentNamed, type RelayState, transactionOn } from '../src/engine/state.
 import { detailOf, lessonsOf, summaryOf } from '../src/engine/views.ts';
 import type { Env } from '../src/env.ts';
 import { createNotifiers, enabledChannels } from '../src/notify/index.ts';
-import type { AgentCommand, CommandReceipt, Monitor, Push, Refusal, Result } from '../src/operations/monitor.ts';
+import type {
+  AgentCommand,
+  CommandReceipt,
+  Monitor,
+  Push,
+  PushReceipt,
+  Refusal,
+  Result,
+} from '../src/operations/monitor.ts';
 import { holdIn } from '../src/operations/monitor.ts';
 import { closeIncident } from '../src/policy/commands.ts';
 import { acknowledgeIncident, incidentById } from '../src/policy/incidents/incidents.ts';
@@ -141,7 +149,7 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
     return this.#onIncident(incidentId, (tx, open) => closeIncident(tx, open, by));
   }
 
-  push(push: Push): Promise<Result<{ agent: string; message?: string }>> {
+  push(push: Push): Promise<Result<PushReceipt>> {
     return this.#withRelay(async (world, state) => {
       const { journal } = this.#services;
       const name = nameFor(state, push);
@@ -154,7 +162,8 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
       const agent = collectorOf(state, name, push);
       const message = agent && journal.change(world, (tx) => collectMessage(tx, agent));
       await this.#scheduler.carryOn();
-      return ok({ agent: name, message });
+      const isWaiting = !push.canReply && collectorOf(state, name, { ...push, canReply: true }) !== undefined;
+      return ok({ agent: name, message, hasMessage: isWaiting || undefined });
     });
   }
 

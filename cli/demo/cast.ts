@@ -15,7 +15,7 @@ export const PLOTS: Record<Role, string> = {
   forgetful: 'stops halfway, and carries on when reminded',
   unresponsive: 'stops halfway and never answers, so a person is alerted',
   looping: 'repeats one command, ignores reminders, and is restarted with a handoff',
-  cautious: 'waits at a permission dialog, where nothing may be typed',
+  cautious: 'waits at a permission dialog, which you can answer from the dashboard',
 };
 
 /** Half are healthy, since the tracker restarts nobody while most of a relay is failing. */

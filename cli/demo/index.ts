@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs, styleText } from 'node:util';
@@ -9,6 +9,7 @@ import { fetchOptionalPackage } from '../optional-package.ts';
 import { startTracker } from '../serve/tracker.ts';
 import { stopRequested } from '../signals.ts';
 import { parsePort } from '../usage.ts';
+import { HOOK_FILE, type HookAddress } from './agent/hook.ts';
 import { agentSettings, CAST, PLOTS, recipeOf, SHORT_THRESHOLDS } from './cast.ts';
 import { Narrator } from './narrator.ts';
 import { startReceiver } from './receiver.ts';
@@ -64,12 +65,12 @@ async function stage(binary: string, port: number, cleanups: Cleanup[], interrup
   const receiver = await startReceiver((alert) => narrator.onAlert(alert));
   cleanups.push(receiver.stop);
 
-  const [apiKey, token] = [randomUUID(), randomUUID()];
+  const [apiKey, token, pushToken] = [randomUUID(), randomUUID(), randomUUID()];
   const broker = await launchBroker({ binary, home, stateDir: join(home, 'broker'), apiKey });
   cleanups.push(broker.stop);
   interrupted.throwIfAborted();
 
-  const relay = { id: 'demo', name: 'Demo shop', url: broker.url, apiKey, agents: agentSettings(CAST) };
+  const relay = { id: 'demo', name: 'Demo shop', url: broker.url, apiKey, pushToken, agents: agentSettings(CAST) };
   const alerting = { channel: 'webhook', webhookUrl: receiver.url };
   const tracker = await startTracker({
     configText: JSON.stringify({ ...SHORT_THRESHOLDS, relayServers: [relay], alerting }),
@@ -82,6 +83,9 @@ async function stage(binary: string, port: number, cleanups: Cleanup[], interrup
   });
   cleanups.push(() => tracker.stop());
   interrupted.throwIfAborted();
+
+  const hook: HookAddress = { url: `${tracker.url}/api/relays/demo/hooks/claude?agent=Release`, token: pushToken };
+  await writeFile(join(home, HOOK_FILE), JSON.stringify(hook));
 
   console.log(introduction(`${tracker.url}/login?token=${token}`));
   for (const player of CAST) await broker.api.spawn({ name: player.name, ...recipeOf(player) });

@@ -11,11 +11,12 @@ const COLOURS = {
   reminded: 'cyan',
   restarted: 'magenta',
   alerted: 'red',
+  answered: 'cyan',
   recovered: 'green',
   problem: 'red',
 } as const;
 const EPILOGUE =
-  '\nThe rest now waits for a person: open the dashboard to see why, and to remind or restart an agent.\n';
+  '\nThe rest now waits for a person: open the dashboard to answer Release, and to remind or restart Search.\n';
 const MARGIN = 29;
 const MAX_WIDTH = 120;
 const MAX_QUOTE_CHARS = 600;
@@ -39,6 +40,8 @@ export class Narrator {
       if (this.#isFirst(agent + text)) this.#say(agent, 'reminded', 'Typed into its terminal:', text);
     } else if (event === 'action' && type === 'restart' && (outcome === 'sent' || outcome === 'done')) {
       if (this.#isFirst(agent + text)) this.#say(agent, 'restarted', 'A new process was given this handoff:', text);
+    } else if (event === 'action' && type === 'answer' && outcome === 'sent') {
+      this.#say(agent, 'answered', 'A person answered its dialog, with nothing typed:', text);
     } else if (event === 'incident' && entry.state === 'resolved') {
       this.#say(String(entry.agents), 'recovered', `The ${condition} incident is over.`);
       if (condition === 'loop' && this.#isFirst('epilogue')) console.log(EPILOGUE);

@@ -1,39 +1,33 @@
 import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
+import { dialogsOf } from '../../src/clis/dialogs-of.ts';
 import { HOOK_CLIS } from '../../src/reading/hooks.ts';
 import { UsageError } from '../usage.ts';
 import { type Edit, editFile } from './files.ts';
+import { DEFAULT_URL, type FoundTokens, findDestination } from './find.ts';
 import { switchedOffBy, withHooks, withoutHooks } from './merge.ts';
-import { hookCommand, hookUrl, type Target, tokenPath, writeScript, writeToken } from './script.ts';
-import { hookSettings, installOf, settingsPath } from './settings.ts';
+import { hookUrl, type Target, tokenPath, writeScript, writeToken } from './script.ts';
+import { installOf, settingsFor, settingsPath } from './settings.ts';
 import { findPushToken } from './token.ts';
-
-const DEFAULT_URL = 'http://127.0.0.1:8787';
 
 const HELP = `Usage: progress-tracker hooks <${HOOK_CLIS.join('|')}> [options]
 
 Prints the settings that make an agent CLI report to the tracker, and writes the
 script that they run to ~/.config/progress-tracker/.
 
-  --install      Merge the settings into the CLI's own file, keeping a backup
-  --uninstall    Take them out again
-  --file FILE    That file, if it is not the CLI's usual one
-  --url URL      The tracker (default: $TRACKER_URL, or ${DEFAULT_URL})
-  --relay ID     The relay that the agents belong to (default: main)
-  --agent NAME   Name the agent (default: $TRACKER_AGENT in the agent's environment)
+  --install        Merge the settings into the CLI's own file, keeping a backup
+  --uninstall      Take them out again
+  --allow-answers  Let a person answer Claude Code's dialogs through the tracker
+  --file FILE      That file, if it is not the CLI's usual one
+  --url URL        The tracker (default: $TRACKER_URL, the one running here, or ${DEFAULT_URL})
+  --relay ID       The relay that the agents belong to (default: the host running here, or main)
+  --agent NAME     Name the agent (default: $TRACKER_AGENT in the agent's environment)
 
 --install stores the relay's push token in a private file. It takes the token from
-TRACKER_PUSH_TOKEN, or asks the tracker for it with TRACKER_TOKEN.`;
+TRACKER_PUSH_TOKEN or from the tracker or host running here, or asks the tracker for
+it with TRACKER_TOKEN.`;
 
 const NO_TOKEN = 'No token is stored, so the agents need TRACKER_PUSH_TOKEN in their environment.';
-
-function trackerUrl(text: string): string {
-  const url = URL.parse(text);
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
-    throw new UsageError(`--url expects an address such as ${DEFAULT_URL}, with no password or query`);
-  }
-  return url.origin + url.pathname.replace(/\/$/, '');
-}
 
 function edit(path: string, change: (text: string) => string): Edit {
   try {
@@ -45,15 +39,21 @@ function edit(path: string, change: (text: string) => string): Edit {
 }
 
 function print(target: Target): void {
-  console.log(withHooks('', hookSettings(target.cli, hookCommand(target))).trimEnd());
+  console.log(withHooks('', settingsFor(target)).trimEnd());
   console.error(`These settings run ${writeScript()}. Add --install to merge them into ${settingsPath(target.cli)}.`);
   if (!existsSync(tokenPath(target))) console.error(NO_TOKEN);
 }
 
-async function install(target: Target, path: string): Promise<void> {
-  const { token, warning } = await findPushToken(target);
+async function install(target: Target, path: string, tokens: FoundTokens): Promise<void> {
+  const { token, warning } = await findPushToken(target, tokens);
+  if (!token && !existsSync(tokenPath(target))) {
+    const cause =
+      warning ??
+      `There is no token for ${target.url}. Start "progress-tracker up", or set TRACKER_PUSH_TOKEN or TRACKER_TOKEN.`;
+    throw new UsageError(`${cause}\nNothing was changed.`);
+  }
   writeScript();
-  const settings = hookSettings(target.cli, hookCommand(target));
+  const settings = settingsFor(target);
   const { text, changed, backup } = edit(path, (old) => withHooks(old, settings));
   if (token) writeToken(target, token);
   console.log(`${changed ? 'Installed the hooks in' : 'The hooks are already in'} ${path}`);
@@ -64,7 +64,11 @@ async function install(target: Target, path: string): Promise<void> {
   if (warning) console.error(warning);
   const offSwitch = switchedOffBy(text);
   if (offSwitch) console.error(`No hook will run until you take "${offSwitch}" out of that file.`);
-  if (!existsSync(tokenPath(target))) console.error(NO_TOKEN);
+  if (target.allowAnswers && !dialogsOf(target.cli).dialogs.held) {
+    console.error(
+      `The hooks of ${target.cli} cannot carry an answer. A host with --allow-answers may reach its dialogs.`,
+    );
+  }
 }
 
 function uninstall(path: string): void {
@@ -80,9 +84,10 @@ export async function run(args: string[]): Promise<number> {
     options: {
       install: { type: 'boolean' },
       uninstall: { type: 'boolean' },
+      'allow-answers': { type: 'boolean' },
       file: { type: 'string' },
-      url: { type: 'string', default: process.env.TRACKER_URL || DEFAULT_URL },
-      relay: { type: 'string', default: 'main' },
+      url: { type: 'string' },
+      relay: { type: 'string' },
       agent: { type: 'string' },
       help: { type: 'boolean', short: 'h' },
     },
@@ -101,10 +106,11 @@ export async function run(args: string[]): Promise<number> {
     throw new UsageError('--file needs --install or --uninstall.');
   if (values.relay === '') throw new UsageError("--relay expects a relay's id.");
 
-  const target: Target = { cli, url: trackerUrl(values.url), relay: values.relay, agent: values.agent };
+  const { url, relay, tokens } = await findDestination(values);
+  const target: Target = { cli, url, relay, agent: values.agent, allowAnswers: values['allow-answers'] };
   const path = values.file ?? settingsPath(cli);
   if (values.uninstall) uninstall(path);
-  else if (values.install) await install(target, path);
+  else if (values.install) await install(target, path, tokens);
   else print(target);
   return 0;
 }

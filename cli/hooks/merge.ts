@@ -65,7 +65,9 @@ function addGroup(text: string, event: string, group: unknown): string {
 export function withHooks(original: string, settings: HookSettings): string {
   const text = original.trim() === '' ? '{}\n' : original;
   const present = ourHandlers(parse(text)).map(({ event, handler }) => JSON.stringify([event, getNodeValue(handler)]));
-  const wanted = Object.entries(settings).map(([event, group]) => JSON.stringify([event, ...group.hooks]));
+  const wanted = Object.entries(settings).flatMap(([event, { hooks }]) =>
+    hooks.map((hook) => JSON.stringify([event, hook])),
+  );
   if (present.sort().join() === wanted.sort().join()) return text;
   return Object.entries(settings).reduce(
     (merged, [event, group]) => addGroup(merged, event, group),

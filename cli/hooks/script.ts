@@ -11,13 +11,20 @@ export interface Target {
   relay: string;
   cli: string;
   agent?: string;
+  allowAnswers?: boolean;
 }
 
 const SCRIPT = 'post-hook.sh';
+const WAIT_SCRIPT = 'wait-hook.sh';
 
 /** Outside the package, which an upgrade moves and `npx` throws away. */
 export function hookFolder(): string {
   return resolve(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'progress-tracker');
+}
+
+/** Where hosts listen for hooks. The script looks there too. */
+export function socketFolder(hooks: string): string {
+  return join(hooks, 'hosts');
 }
 
 /** Names a relay's files beside the script. */
@@ -43,6 +50,14 @@ export function hookCommand(target: Target): string {
   return `sh ${quote(join(hookFolder(), SCRIPT))} ${quote(hookUrl(target))} ${keyOf(target)} 2>/dev/null || true`;
 }
 
+/** For a hook that waits. One that waits for a reminder says it on stderr and exits 2, so it must not be silenced. */
+export function waitingCommand(target: Target, waitsFor: 'dialog' | 'reminder', statusFile: string): string {
+  const script = quote(join(hookFolder(), SCRIPT));
+  const mode = waitsFor === 'dialog' && target.allowAnswers ? 'answer' : waitsFor;
+  const command = `sh ${script} ${quote(hookUrl(target))} ${keyOf(target)} ${mode} ${statusFile}`;
+  return waitsFor === 'reminder' ? `[ ! -r ${script} ] || ${command}` : `${command} 2>/dev/null || true`;
+}
+
 export function isOurCommand(command: unknown): boolean {
   return typeof command === 'string' && command.includes(`progress-tracker/${SCRIPT}`);
 }
@@ -50,7 +65,9 @@ export function isOurCommand(command: unknown): boolean {
 export function writeScript(): string {
   const path = join(hookFolder(), SCRIPT);
   mkdirSync(hookFolder(), { recursive: true, mode: 0o700 });
-  replaceFile(path, readFileSync(join(import.meta.dirname, SCRIPT), 'utf8'), 0o700);
+  for (const name of [WAIT_SCRIPT, SCRIPT]) {
+    replaceFile(join(hookFolder(), name), readFileSync(join(import.meta.dirname, name), 'utf8'), 0o700);
+  }
   return path;
 }
 

@@ -1,8 +1,10 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { HookInstall } from '../../src/clis/cli.ts';
+import { dialogsOf } from '../../src/clis/dialogs-of.ts';
 import { cliWith } from '../../src/clis/index.ts';
 import { cliHomesOf } from '../cli-homes.ts';
+import { hookCommand, type Target, waitingCommand } from './script.ts';
 
 interface HookGroup {
   hooks: Record<string, unknown>[];
@@ -13,6 +15,7 @@ export type HookSettings = Record<string, HookGroup>;
 
 /** Past the script's own timeout, so that the script ends first and the CLI shows no error. */
 const TIMEOUT_SECONDS = 3;
+const WAIT_SECONDS = 24 * 60 * 60;
 
 export function installOf(cli: string): HookInstall {
   const install = cliWith('hooks', cli)?.hooks.install;
@@ -23,6 +26,18 @@ export function installOf(cli: string): HookInstall {
 export function hookSettings(cli: string, command: string): HookSettings {
   const { events, handler } = installOf(cli);
   return Object.fromEntries(events.map((event) => [event, { hooks: [handler(event, command, TIMEOUT_SECONDS)] }]));
+}
+
+/** With the hooks that wait, for a CLI whose hooks can. */
+export function settingsFor(target: Target): HookSettings {
+  const settings = hookSettings(target.cli, hookCommand(target));
+  const held = dialogsOf(target.cli).dialogs.held;
+  if (!held) return settings;
+  const waiting = (event: string, waitsFor: 'dialog' | 'reminder'): Record<string, unknown> =>
+    installOf(target.cli).handler(event, waitingCommand(target, waitsFor, held.statusFile), WAIT_SECONDS);
+  const stop = cliWith('hooks', target.cli)?.hooks.stop ?? '';
+  settings[stop]?.hooks.push({ ...waiting(stop, 'reminder'), ...held.rewake });
+  return { ...settings, [held.dialogEvent]: { hooks: [waiting(held.dialogEvent, 'dialog')] } };
 }
 
 /** The user's own settings file, wherever the CLI has been told to keep it. */

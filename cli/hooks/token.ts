@@ -1,6 +1,7 @@
 import { errorMessage } from '../../src/domain/text.ts';
 import { fieldsOf, stringOf } from '../../src/reading/events/json.ts';
 import { tokenFromEnvironment, UsageError } from '../usage.ts';
+import type { FoundTokens } from './find.ts';
 import { hookUrl, relayUrl, type Target } from './script.ts';
 
 const TIMEOUT_MS = 10_000;
@@ -28,9 +29,9 @@ async function ask(url: string, token: string, body?: object): Promise<Answer> {
 }
 
 /** The relay's push token, tried against the tracker. `TRACKER_TOKEN` only fetches it, and is never stored. */
-export async function findPushToken(target: Target): Promise<{ token?: string; warning?: string }> {
-  const token = tokenFromEnvironment('TRACKER_PUSH_TOKEN');
-  const admin = tokenFromEnvironment('TRACKER_TOKEN');
+export async function findPushToken(target: Target, found: FoundTokens): Promise<{ token?: string; warning?: string }> {
+  const token = tokenFromEnvironment('TRACKER_PUSH_TOKEN') ?? found.push;
+  const { admin } = found;
   const warningOf = (answer: Answer): string | undefined =>
     'unreachable' in answer ? `The tracker at ${target.url} could not be reached: ${answer.unreachable}` : undefined;
   // An event that no CLI has registers no agent.

@@ -14,13 +14,12 @@ import {
 } from '../../src/relays/monitoring/protocol.ts';
 import { tokensMatch } from '../../src/secrets.ts';
 import type { Agent } from './backends/backend.ts';
-import { addNews } from './dialogs/news.ts';
+import { pollWithNews } from './dialogs/news.ts';
 import type { Fleet } from './fleet.ts';
 import { askJudge, judgeRequestSchema } from './judge.ts';
 import { Keyboard } from './keyboard.ts';
 import { act } from './lifecycle.ts';
 import { followLog, lastLines } from './log.ts';
-import { poll } from './poll.ts';
 import { fileTask } from './private-files.ts';
 import { Refusal, STATUS_OF_REFUSAL } from './refusal.ts';
 import { actionSchema, fileSchema, keySchema, logQuerySchema, messageSchema, typeSchema } from './requests.ts';
@@ -92,7 +91,7 @@ export function createApi(fleet: Fleet, token: string): HostApi {
 
   app.post('/api/monitoring/poll', async (c) => {
     const request = await bodyOf(c, pollRequestSchema);
-    const reply = await addNews(fleet, request, await poll(fleet, request), c.env.tell);
+    const reply = await pollWithNews(fleet, request, c.env.tell);
     return json(c, { ...reply, judge: fleet.settings.judge?.name });
   });
   app.post('/api/monitoring/judge', async (c) => {
@@ -101,7 +100,8 @@ export function createApi(fleet: Fleet, token: string): HostApi {
   });
   app.post('/api/monitoring/agents/:name/answer', async (c) => {
     const answer = await bodyOf(c, answerSchema);
-    return json(c, await fleet.dialogs.answer(fleet.watcher.roster.get(c.req.param('name')), answer));
+    const agent = fleet.watcher.roster.get(c.req.param('name'));
+    return json(c, fleet.hooks.answer(answer) ?? (await fleet.dialogs.answer(agent, answer)));
   });
   app.post('/api/monitoring/agents/:name/deliver', async (c) => {
     const { offer, send } = await bodyOf(c, deliverRequestSchema);

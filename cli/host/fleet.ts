@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { relaySchema, type SpawnRecipe } from '../../src/config/schema.ts';
 import { type Abilities, NO_ABILITIES, type Observation } from '../../src/domain/observation.ts';
 import { redact } from '../../src/domain/redact.ts';
@@ -11,7 +12,11 @@ import { CodexSessions } from './codex/sessions.ts';
 import { placeOf } from './context/place.ts';
 import { Dialogs } from './dialogs/dialogs.ts';
 import { Inbox } from './dialogs/inbox.ts';
+import { ScreenDialogs } from './dialogs/screens.ts';
+import { terminalsOf } from './dialogs/terminals.ts';
 import { discover } from './discovery/index.ts';
+import { HookGatherer } from './hooks/gatherer.ts';
+import { HookQueue } from './hooks/queue.ts';
 import type { Journal } from './journal.ts';
 import { recipeIn } from './recipes.ts';
 import { Refusal } from './refusal.ts';
@@ -33,6 +38,8 @@ export class Fleet {
   readonly dialogs: Dialogs;
   readonly inbox: Inbox;
   readonly codex: CodexSessions;
+  readonly hooks: HookGatherer;
+  readonly screens = new ScreenDialogs(terminalsOf(this));
   /** The start, stop or restart under way for an agent. */
   readonly actions = new Map<string, Promise<unknown>>();
   readonly #backends: Backend[] = [];
@@ -42,7 +49,11 @@ export class Fleet {
     this.settings = settings;
     this.journal = journal;
     this.dialogs = new Dialogs(this.line, settings.allowAnswers === true);
+    this.dialogs.add(this.screens);
     this.inbox = new Inbox(journal);
+    this.hooks = new HookGatherer(new HookQueue(join(settings.stateDir, 'hooks.jsonl')), this.inbox, () =>
+      this.line.tell(),
+    );
     if (settings.broker) this.#backends.push(new BrokerBackend(settings.broker, journal, this.secrets));
     if (settings.tmux) this.#backends.push(new TmuxBackend(settings.tmux, journal, settings));
     const roster = (): Roster => this.watcher.roster;

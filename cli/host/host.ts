@@ -7,6 +7,7 @@ import { errorMessage } from '../../src/domain/text.ts';
 import { UsageError } from '../usage.ts';
 import { createApi, type HostApi } from './api.ts';
 import { Fleet } from './fleet.ts';
+import { listenForHooks } from './hooks/socket.ts';
 import { Journal } from './journal.ts';
 import { finishRestarts } from './lifecycle.ts';
 import type { HostSettings } from './settings.ts';
@@ -30,11 +31,13 @@ export function startHost(settings: HostSettings, givenToken?: string): Host {
   fleet.secrets.add(token);
 
   void finishRestarts(fleet);
+  const closeHooks = listenForHooks(fleet);
   const stopping = new AbortController();
   const watching = (async (): Promise<void> => {
     while (!stopping.signal.aborted) {
       await fleet.watcher.keepUp();
       await fleet.codex.keepUp();
+      if (await fleet.screens.recheck()) fleet.dialogs.changed();
       await Promise.allSettled([sleep(KEEP_UP_INTERVAL_MS, undefined, { signal: stopping.signal })]);
     }
   })();
@@ -44,6 +47,7 @@ export function startHost(settings: HostSettings, givenToken?: string): Host {
     token,
     async stop(): Promise<void> {
       stopping.abort();
+      closeHooks();
       await Promise.allSettled([watching, ...fleet.actions.values()]);
       await fleet.watcher.finish();
       await fleet.codex.close();

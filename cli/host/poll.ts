@@ -21,8 +21,10 @@ export async function poll(fleet: Fleet, request: HostPollRequest): Promise<Host
   const readings = new Map<string, { runId: string | undefined; reading: Reading }>();
   const timeLeft = Math.max(0, startedAt + READ_BUDGET_MS - Date.now());
   fleet.watcher.beginPoll();
-  const reads = readEach(listed, timeLeft, async ({ name, runId }) => {
-    readings.set(name, { runId, reading: await fleet.watcher.read(name) });
+  const reads = readEach(listed, timeLeft, async (agent) => {
+    const reading = await fleet.watcher.read(agent.name);
+    readings.set(agent.name, { runId: agent.runId, reading });
+    if (!reading.unread) fleet.screens.see(agent, reading);
   });
   await Promise.allSettled([within(timeLeft, 'An agent', reads)]);
 

@@ -1,3 +1,4 @@
+import type { AgentEvent } from './observation.ts';
 import type { Answer, Pending } from './pending.ts';
 import { REDACTED, redact } from './redact.ts';
 import { clip } from './text.ts';
@@ -132,4 +133,15 @@ export function describeDecision(pending: Pending, decision: Decision): string {
   const questions = questionsOf(pending);
   const picked = decision.picks.map((pick, index) => wordsOf(pick, questions[index]?.choices ?? []).join(', '));
   return `Chose: ${redact(picked.join('; '))}`;
+}
+
+const MOVES_ON: AgentEvent['kind'][] = ['result', 'turn_end', 'interrupted', 'api_error'];
+
+/** No hook says that a dialog was answered, but the agent or subagent that opened it can do none of this meanwhile. */
+export function endsDialog(events: AgentEvent[], subagent: string | undefined): boolean {
+  return events.some((event) => {
+    if (event.kind === 'session_start' || event.kind === 'session_end') return true;
+    if (event.kind === 'prompt') return event.text !== '' && !event.by && !event.subagent && !subagent;
+    return event.subagent === subagent && MOVES_ON.includes(event.kind);
+  });
 }

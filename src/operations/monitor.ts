@@ -39,6 +39,13 @@ export interface CommandReceipt {
   incident?: Incident;
 }
 
+export interface PushReceipt {
+  agent: string;
+  message?: string;
+  /** A message still waits for a reply that can carry it. */
+  hasMessage?: boolean;
+}
+
 /** What a relay's Durable Object answers to. It learns its relay's id from its own name. */
 export interface Monitor {
   /** Rereads the relay's settings and the silences, and revives a lost alarm. A removed relay stops. */
@@ -49,7 +56,7 @@ export interface Monitor {
   acknowledge(incidentId: string, by: string): Promise<Result<Incident>>;
   close(incidentId: string, by: string): Promise<Result<Incident>>;
   lessons(): Promise<Result<{ lessons: Lesson[]; markdown: string }>>;
-  push(push: Push): Promise<Result<{ agent: string; message?: string }>>;
+  push(push: Push): Promise<Result<PushReceipt>>;
   /** A host has news, such as a dialog, that should not wait for the next poll. */
   pollNow(): Promise<void>;
   /** Takes a host's or a held hook's WebSocket upgrade, which the route has already authorised. */

@@ -1,20 +1,17 @@
-import { type Decision, decisionFor, describeDecision, fitToShow } from '../domain/dialog.ts';
+import { type Decision, decisionFor, describeDecision, endsDialog, fitToShow } from '../domain/dialog.ts';
 import { MINUTE } from '../domain/duration.ts';
 import type { ActionRecord } from '../domain/history.ts';
-import type { AgentEvent } from '../domain/observation.ts';
 import type { Answer, Pending } from '../domain/pending.ts';
 import type { HookPush } from '../domain/push.ts';
 import { clip } from '../domain/text.ts';
 import { actionById, addAction, settleAction } from './jobs/queue.ts';
-import type { Agent, DialogHook } from './state.ts';
+import type { Agent, DialogHook, OpenDialog } from './state.ts';
 import type { Transaction } from './transaction.ts';
 
 /** Longer than an answer can be on its way. */
 const ANSWER_LOST_AFTER = 2 * MINUTE;
 const RECORDED_CHARS = 2000;
-const KEPT_CLOSED = 5;
-/** No hook says that a dialog was answered, but its thread can do none of these while it is open. */
-const MOVES_ON: AgentEvent['kind'][] = ['result', 'turn_end', 'interrupted', 'api_error'];
+const MAX_DIALOGS = 8;
 
 export type AnswerCommand = { type: 'answer' } & Answer;
 
@@ -37,57 +34,77 @@ function rank({ answerable }: Pending, hook: DialogHook | undefined): number {
 }
 
 function open(agent: Agent, pending: Pending, hook: DialogHook | undefined): void {
-  const { pending: current, dialogHook } = agent;
   // A poll that began before an answer still lists its dialog.
   if (agent.closedDialogs?.includes(pending.id)) return;
-  const isRival = current && current.id !== pending.id && (hook === undefined) !== (dialogHook === undefined);
-  if (isRival && rank(pending, hook) < rank(current, dialogHook)) return;
-  Object.assign(agent, { pending: fitToShow(pending), dialogHook: hook });
+  const others = dialogsOf(agent).filter((each) => each.pending.id !== pending.id);
+  const [current] = others;
+  const isRival = current && (hook === undefined) !== (current.hook === undefined);
+  if (isRival && rank(pending, hook) < rank(current.pending, current.hook)) return;
+  // Parallel calls open their dialogs together. The terminal takes them in order, so the last is the surest to be open.
+  const held = others.filter((each) => each.hook && each.pending.answerable);
+  keep(agent, [{ pending: fitToShow(pending), hook }, ...held].slice(0, MAX_DIALOGS));
 }
 
-function drop(agent: Agent): void {
-  Object.assign(agent, { pending: undefined, dialogHook: undefined });
+/** The one that is shown, then those that follow it once it has ended. */
+export function dialogsOf({ pending, dialogHook, laterDialogs = [] }: Agent): OpenDialog[] {
+  return pending ? [{ pending, hook: dialogHook }, ...laterDialogs] : [];
+}
+
+function keep(agent: Agent, [first, ...later]: OpenDialog[]): void {
+  Object.assign(agent, { pending: first?.pending, dialogHook: first?.hook, laterDialogs: later[0] && later });
+}
+
+function drop(agent: Agent, which: (dialog: OpenDialog) => boolean): void {
+  if (agent.pending)
+    keep(
+      agent,
+      dialogsOf(agent).filter((dialog) => !which(dialog)),
+    );
 }
 
 function close(agent: Agent, id: string): void {
-  agent.closedDialogs = [...(agent.closedDialogs ?? []).filter((other) => other !== id), id].slice(-KEPT_CLOSED);
-  if (agent.pending?.id === id) drop(agent);
+  agent.closedDialogs = [...(agent.closedDialogs ?? []).filter((other) => other !== id), id].slice(-MAX_DIALOGS);
+  drop(agent, ({ pending }) => pending.id === id);
+}
+
+function leaveToTerminal(agent: Agent, which: (dialog: OpenDialog) => boolean): void {
+  const left = (dialog: OpenDialog): OpenDialog => ({ ...dialog, pending: { ...dialog.pending, answerable: false } });
+  keep(
+    agent,
+    dialogsOf(agent).map((dialog) => (which(dialog) ? left(dialog) : dialog)),
+  );
 }
 
 /** Takes in what the relay says is open. */
 export function followRelayDialog(agent: Agent, pending: Pending | null | undefined): void {
   if (pending) open(agent, pending, undefined);
-  else if (pending === null && !agent.dialogHook) drop(agent);
+  else if (pending === null) drop(agent, ({ hook }) => !hook);
 }
 
-function movesOn({ dialogHook }: Agent, { events = [] }: HookPush): boolean {
-  if (!dialogHook) return false;
-  return events.some((event) => {
-    if (event.kind === 'session_start' || event.kind === 'session_end') return true;
-    if (event.kind === 'prompt') return event.text !== '' && !event.by && !event.subagent && !dialogHook.subagent;
-    return event.subagent === dialogHook.subagent && MOVES_ON.includes(event.kind);
-  });
+function isEndedBy({ events = [] }: HookPush): (dialog: OpenDialog) => boolean {
+  return ({ hook }) => hook !== undefined && endsDialog(events, hook.subagent);
 }
 
 /** Most hooks do not, and need not have the agent saved. */
 export function bearsOnDialog(agent: Agent, push: HookPush): boolean {
-  return Boolean(push.dialog ?? push.closes ?? push.abandons) || movesOn(agent, push);
+  return Boolean(push.dialog ?? push.closes ?? push.abandons) || dialogsOf(agent).some(isEndedBy(push));
 }
 
 export function followHookDialog(agent: Agent, push: HookPush, heldBy: DialogHook['heldBy']): void {
-  if (movesOn(agent, push)) drop(agent);
+  drop(agent, isEndedBy(push));
   if (push.closes) close(agent, push.closes);
-  if (agent.pending && agent.pending.id === push.abandons && agent.dialogHook?.heldBy === heldBy) {
-    agent.pending = { ...agent.pending, answerable: false };
-  }
+  leaveToTerminal(agent, ({ pending, hook }) => pending.id === push.abandons && hook?.heldBy === heldBy);
   if (push.dialog) open(agent, push.dialog, { heldBy, subagent: push.events?.find((each) => each.subagent)?.subagent });
 }
 
 /** Each tick: drops a dialog that has ended unannounced, and gives up on an answer that a crash cut short. */
 export function reviewDialog(tx: Transaction, agent: Agent): void {
-  const { pending, dialogHook, assessment } = agent;
+  const { assessment } = agent;
   const waits = assessment.analysis.status === 'blocked' || assessment.hazard === 'dialog';
-  if (agent.process !== 'running' || (dialogHook && !pending?.answerable && !waits)) drop(agent);
+  drop(
+    agent,
+    ({ pending, hook }) => agent.process !== 'running' || (hook !== undefined && !pending.answerable && !waits),
+  );
   for (const action of answersUnderWay(agent)) {
     if (tx.now - action.at < ANSWER_LOST_AFTER) continue;
     settleAction(tx, action, 'failed', 'the tracker stopped before it learnt whether the answer arrived');
@@ -130,5 +147,5 @@ export function finishAnswer(
   const recorded = outcome === 'sent' || outcome === 'failed' ? outcome : 'skipped';
   settleAction(tx, actionById(agent, actionId), recorded, detail);
   if (outcome === 'sent' || outcome === 'gone') close(agent, id);
-  if (outcome === 'unreachable' && agent.pending?.id === id) agent.pending = { ...agent.pending, answerable: false };
+  if (outcome === 'unreachable') leaveToTerminal(agent, ({ pending }) => pending.id === id);
 }

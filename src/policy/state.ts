@@ -49,6 +49,8 @@ export interface Agent {
   pending?: Pending;
   /** Absent where the relay reported that dialog. */
   dialogHook?: DialogHook;
+  /** Others whose hooks are held, to be shown once that one has ended. */
+  laterDialogs?: OpenDialog[];
   /** The ids of the latest dialogs known to have been answered. */
   closedDialogs?: string[];
   task?: string;
@@ -85,6 +87,11 @@ export interface Agent {
   modelCalls: number;
   /** It has worked since it last finished, so its next finish is news. */
   seenWorking?: boolean;
+}
+
+export interface OpenDialog {
+  pending: Pending;
+  hook?: DialogHook;
 }
 
 /** The hook that reported a dialog. */

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import type { Role } from '../cast.ts';
+import { askByHook } from './hook.ts';
 import { Prompt } from './prompt.ts';
 import { FAILING_COMMAND, LOOP_STEP, workStep } from './work.ts';
 
@@ -52,14 +53,16 @@ const PARTS: Record<Role, () => Promise<void>> = {
 
   async cautious() {
     await work(2);
-    const key = await prompt.ask([
-      'Bash command',
-      '  rm -rf build/ releases/',
-      'Do you want to proceed?',
-      '❯ 1. Yes',
-      '  2. No',
-    ]);
-    prompt.print(`The dialog was answered with ${JSON.stringify(key)}.`);
+    const command = 'rm -rf build/ releases/';
+    const key = prompt.ask(['Bash command', `  ${command}`, 'Do you want to proceed?', '❯ 1. Yes', '  2. No']);
+    const hook = askByHook(command);
+    const answer = await Promise.race([key, hook.verdict]);
+    prompt.closeDialog();
+    if (typeof answer === 'string') {
+      hook.closed();
+      prompt.print(`The dialog was answered with ${JSON.stringify(answer)}.`);
+    } else if (answer.behavior === 'allow') prompt.print(`$ ${command}`, '  Removed 2 folders');
+    else prompt.print(`Keeping both folders. I was told: ${answer.message}`);
     await work(Infinity);
   },
 };

@@ -31,6 +31,10 @@ export class Prompt {
     });
   }
 
+  closeDialog(): void {
+    this.#onKey = undefined;
+  }
+
   #press(key: string, onMessage: (text: string) => void): void {
     if (this.#onKey) {
       this.#onKey(key);

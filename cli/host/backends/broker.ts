@@ -95,8 +95,8 @@ export class BrokerBackend implements Backend {
     return input === 'messages' ? this.#api().send(name, text) : this.#api().type(name, text, cli);
   }
 
-  press({ name }: Agent, key: Key): Promise<void> {
-    return this.#api().press(name, key);
+  press({ name }: Agent, key: Key | number): Promise<void> {
+    return typeof key === 'number' ? this.#api().input(name, String(key)) : this.#api().press(name, key);
   }
 
   stop({ name }: Agent): Promise<void> {

@@ -154,14 +154,14 @@ export class TmuxBackend implements Backend {
     return this.#paste(this.#paneOf(name), text);
   }
 
-  async press({ name, pid }: Agent, key: Key): Promise<void> {
+  async press({ name, pid }: Agent, key: Key | number): Promise<void> {
     const pane = this.#paneOf(name);
     const notReading = new Error(`${name} is not reading its terminal, so what was typed has been taken back`);
     // Should the agent die with a whole line unread, the shell below it would run that line.
     if (key === 'enter' && pid !== Number(pane.pid) && discardInput(pane.tty)) throw notReading;
     // In line mode the terminal shows the text whether or not anything reads it, as under a script that loops.
     const mayGoUnread = key === 'enter' && !(await readsKeys(pane.tty));
-    await this.#tmux.run([['send-keys', '-t', pane.id, ...KEY_NAMES[key]]]);
+    await this.#tmux.run([['send-keys', '-t', pane.id, ...(typeof key === 'number' ? [String(key)] : KEY_NAMES[key])]]);
     if (!mayGoUnread) return;
     await sleep(READ_MS);
     if (isAlive(Number(pane.pid)) && discardInput(pane.tty)) throw notReading;

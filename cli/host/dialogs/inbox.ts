@@ -54,6 +54,10 @@ export class Inbox {
     return offer?.text;
   }
 
+  holds(fits: (offer: Offer) => boolean): boolean {
+    return this.#offers.some((each) => fits(each) && this.#via(each.id) === undefined);
+  }
+
   drop(which: (offer: Offer) => boolean): void {
     this.#offers = this.#offers.filter((offer) => !which(offer));
   }

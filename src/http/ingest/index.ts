@@ -1,36 +1,21 @@
 import { type Context, Hono } from 'hono';
+import type { Decision } from '../../domain/dialog.ts';
 import { OperationError } from '../../domain/operation-error.ts';
-import { monitorOf, type Push } from '../../operations/monitor.ts';
+import { monitorOf, type Push, type PushReceipt } from '../../operations/monitor.ts';
 import { readHeartbeat } from '../../reading/heartbeat.ts';
-import { HOOK_CLIS, readHook, replyToHook } from '../../reading/hooks.ts';
+import { replyToHook } from '../../reading/hooks.ts';
 import { type AppEnv, requirePush } from '../auth.ts';
-import { capBodyAt, jsonBody } from '../body.ts';
+import { capBodyAt } from '../body.ts';
 import { errorResponse, failureOf } from '../errors.ts';
-import { MAX_HEARTBEAT_BYTES, MAX_HOOK_BYTES, MAX_NAME_CHARS, RETRY_AFTER_SECONDS } from './limits.ts';
+import { reminderReply } from './held-reply.ts';
+import { holdHook } from './hold.ts';
+import { MAX_HEARTBEAT_BYTES, MAX_HOOK_BYTES, RETRY_AFTER_SECONDS } from './limits.ts';
+import { agentName, badRequest, pushedBody, readHookRequest, requireName, WAITING, wantsToKnow } from './request.ts';
 
 export { describeIngest } from './describe.ts';
 
-function badRequest(message: string): OperationError {
-  return new OperationError('bad_request', message);
-}
-
-async function pushedBody(c: Context): Promise<unknown> {
-  if ((await c.req.text()).trim() === '') throw badRequest('The body is empty. Send a JSON object.');
-  return jsonBody(c);
-}
-
-function agentName(c: Context, inBody?: string): string | undefined {
-  const name = inBody || c.req.query('agent')?.trim() || c.req.header('X-Agent-Name')?.trim() || undefined;
-  if (name && (name.length > MAX_NAME_CHARS || /\p{Cc}/u.test(name) || !name.isWellFormed())) {
-    throw badRequest(`agent: expected one line of at most ${MAX_NAME_CHARS} characters`);
-  }
-  return name;
-}
-
-async function push(c: Context<AppEnv>, pushed: Push): Promise<{ agent: string; message?: string }> {
-  if (!pushed.agent && !pushed.sessionId) {
-    throw badRequest('Name the agent with "agent" in the body or the query, or with an X-Agent-Name header.');
-  }
+async function push(c: Context<AppEnv>, pushed: Push): Promise<PushReceipt> {
+  requireName(pushed);
   const result = await monitorOf(c.env, c.req.param('relay') ?? '').push(pushed);
   if (result.ok) return result.value;
   throw new OperationError(result.code, result.message);
@@ -48,16 +33,18 @@ export const ingestRoutes = new Hono<AppEnv>()
     return c.json({ ok: true, agent, reminder: message });
   })
   .post('/api/relays/:relay/hooks/:cli', requirePush, capBodyAt(MAX_HOOK_BYTES), async (c) => {
-    const cli = c.req.param('cli');
-    if (!HOOK_CLIS.includes(cli)) throw new OperationError('not_found', `Hooks are read for ${HOOK_CLIS.join(', ')}.`);
-    const hook = readHook(cli, await pushedBody(c));
-    if ('error' in hook) throw badRequest(hook.error);
-    const { sessionId, cwd, events, carries } = hook;
-    if (events.length === 0) return c.json({});
-    // The hook script says so when it will not wait for the reply, in which a reminder would be lost.
-    const canReply = carries !== undefined && c.req.header('Prefer') !== 'return=minimal';
-    const { message } = await push(c, { agent: agentName(c), sessionId, cli, cwd, events, canReply });
-    return c.json(replyToHook(hook, message));
+    const { hook, push: pushed, canReply, replyFor, waitsForReminder } = await readHookRequest(c);
+    if (!pushed) return c.json({});
+    if (waitsForReminder) {
+      return holdHook(c, { push: { ...pushed, canReply } }, (value: { reminder: string }) =>
+        reminderReply(value.reminder),
+      );
+    }
+    const { message, hasMessage } = await push(c, { ...pushed, canReply });
+    if (replyFor && pushed.dialog) {
+      return holdHook(c, { dialog: pushed.dialog.id }, (decision: Decision) => JSON.stringify(replyFor(decision)));
+    }
+    return c.json(hasMessage && wantsToKnow(c) ? WAITING : replyToHook(hook, message));
   })
   .post('/api/relays/:relay/poll', requirePush, async (c) => {
     await monitorOf(c.env, c.req.param('relay')).pollNow();

@@ -3,10 +3,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
-import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { run } from '../../../../cli/hooks/index.ts';
 import { withHooks, withoutHooks } from '../../../../cli/hooks/merge.ts';
 import { hookSettings } from '../../../../cli/hooks/settings.ts';
+import { announce } from '../../../../cli/local/running.ts';
 import { readHook } from '../../../../src/reading/hooks.ts';
 
 const OURS = hookSettings('claude', 'sh /x/progress-tracker/post-hook.sh one');
@@ -81,8 +82,10 @@ describe('the command', () => {
     file = join(home, '.claude/settings.json');
     fs.mkdirSync(join(home, '.claude'));
     vi.stubEnv('HOME', home);
-    const unset = ['XDG_CONFIG_HOME', 'CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'GEMINI_CLI_HOME'];
-    for (const name of [...unset, 'TRACKER_URL', 'TRACKER_TOKEN', 'TRACKER_PUSH_TOKEN']) vi.stubEnv(name, '');
+    const unset = ['XDG_CONFIG_HOME', 'XDG_STATE_HOME', 'CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'GEMINI_CLI_HOME'];
+    for (const name of [...unset, 'TRACKER_URL', 'TRACKER_TOKEN']) vi.stubEnv(name, '');
+    vi.stubEnv('TRACKER_PUSH_TOKEN', 'push-token');
+    vi.stubGlobal('fetch', async () => Response.json({}));
     printed = [];
     vi.spyOn(console, 'log').mockImplementation((line) => printed.push(line));
     vi.spyOn(console, 'error').mockImplementation(() => {});
@@ -90,6 +93,7 @@ describe('the command', () => {
 
   afterEach(() => {
     vi.unstubAllEnvs();
+    vi.unstubAllGlobals();
     vi.restoreAllMocks();
     fs.rmSync(home, { recursive: true });
   });
@@ -126,6 +130,40 @@ describe('the command', () => {
     fs.writeFileSync(file, JSON.stringify(settings));
     await run(['claude', '--install']);
     expect(vi.mocked(console.error).mock.calls.join().includes('No hook will run')).toBe(warns);
+  });
+
+  it('changes nothing without a token, unless one is already stored', async () => {
+    vi.stubEnv('TRACKER_PUSH_TOKEN', '');
+    await expect(run(['claude', '--install'])).rejects.toThrow('There is no token for http://127.0.0.1:8787');
+    expect(fs.existsSync(file)).toBe(false);
+    vi.stubEnv('TRACKER_PUSH_TOKEN', 'push-token');
+    await run(['codex', '--install']);
+    vi.stubEnv('TRACKER_PUSH_TOKEN', '');
+    expect(await run(['claude', '--install'])).toBe(0);
+  });
+
+  it('finds the tracker that runs here, with its relay and its token', async () => {
+    vi.stubEnv('TRACKER_PUSH_TOKEN', '');
+    const fetch = vi.fn(async () => Response.json({ token: 'fetched' }));
+    vi.stubGlobal('fetch', fetch);
+    onTestFinished(
+      announce({ command: 'up', tracker: { url: 'http://127.0.0.1:4321', token: 'admin' }, relay: 'laptop' }),
+    );
+    await run(['claude', '--install']);
+    expect(fetch.mock.calls).toMatchObject([
+      ['http://127.0.0.1:4321/api/relays/laptop/push-token', { headers: { Authorization: 'Bearer admin' } }],
+    ]);
+    expect(fs.readFileSync(file, 'utf8')).toContain('http://127.0.0.1:4321/api/relays/laptop/hooks/claude');
+  });
+
+  it('lets a hook wait for an answer only when told to, and never one that would hide its dialog', async () => {
+    const dialogHook = (path) => JSON.parse(fs.readFileSync(path, 'utf8')).hooks.PermissionRequest[0].hooks[0];
+    await run(['claude', '--install']);
+    expect(dialogHook(file).command).not.toContain(' answer ');
+    await run(['claude', '--install', '--allow-answers']);
+    expect(dialogHook(file).command).toContain(' answer ');
+    await run(['codex', '--install', '--allow-answers']);
+    expect(dialogHook(join(home, '.codex/hooks.json'))).toMatchObject({ timeout: 3 });
   });
 
   it('creates a missing file to install, but not to uninstall', async () => {

@@ -1,0 +1,70 @@
+# The hooks that wait, read in by post-hook.sh. They wait only where the CLI keeps STATUS_FILE, which a headless run
+# is not given. WAIT is one of:
+#   dialog    for a person's answer, if a host allows answers
+#   answer    the same, wherever the hook goes
+#   reminder  for a reminder, which wakes the agent
+
+wait_for=$3
+status_file=$4
+hook_id=$$.$now.$(od -An -N8 -tx1 /dev/urandom | tr -d ' ')
+
+status_is() {
+  state=
+  read -r state <"$status_file"
+  case $state in *"\"status\":\"$1\""*) ;; *) return 1 ;; esac
+}
+
+# Asks until the wait has an end, or `$1` fails. A tracker that restarts drops the request, and is asked again.
+hold() {
+  gap=2
+  while :; do
+    post --connect-timeout 5 --keepalive-time 20 -H "X-Hook-Id: $hook_id" -H "X-Hook-Wait: $wait_for" \
+      -H 'Prefer: return=minimal'
+    case "$status $body" in '200 ' | 000* | 429* | 5*) ;; *) return ;; esac
+    body=
+    sleep $gap
+    [ $gap -lt 30 ] && gap=$((gap * 2))
+    $1 || return
+  done
+}
+
+is_at_dialog() { status_is waiting; }
+is_at_rest() { [ -r "$status_file" ] && ! status_is busy; }
+
+# An approval at the terminal fires no hook, and leaves this one running. The status is written just after it starts.
+report_when_closed() {
+  tries=0
+  until is_at_dialog || [ $((tries += 1)) -gt 50 ]; do sleep 0.2; done
+  # The file is empty for a moment while it is rewritten.
+  while is_at_dialog || { [ -z "$state" ] && [ -e "$status_file" ]; }; do
+    kill -0 "$owner" || break
+    sleep 0.25
+  done
+  post --max-time 10 -H "X-Hook-Id: $hook_id" -H 'X-Hook-Wait: closed'
+}
+
+owner=${status_file##*/}
+owner=${owner%.json}
+# A subagent's dialog may stay hidden until its hook has ended.
+case $payload in *'"agent_id":'*) status_file= ;; esac
+
+if [ -r "$status_file" ] && [ "$wait_for" = reminder ]; then
+  hold is_at_rest
+  case $body in 'reminder: '*)
+    printf '%s\n' "${body#reminder: }" >&4
+    exit 2
+    ;;
+  esac
+elif [ -r "$status_file" ]; then
+  report_when_closed </dev/null >/dev/null 4>&- &
+  watcher=$!
+  hold is_at_dialog
+  case $body in
+    '{"hookSpecificOutput":'*)
+      kill $watcher
+      printf '%s\n' "$body"
+      ;;
+    *) echo '{}' ;;
+  esac
+  exit 0
+fi
