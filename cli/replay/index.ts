@@ -12,7 +12,8 @@ Runs recordings through the tracker's rules on a virtual clock, and shows what i
 Nothing is sent anywhere, and no model is asked.
 
 A FILE is an asciicast (version 2 or 3), a terminal's raw output, a plain or JSON-lines log, an agent
-CLI's transcript or hook stream, a broker's snapshot, or a case file (JSON Lines of {id, task, steps}).
+CLI's transcript, export, hook stream or headless JSON output, a broker's snapshot, or a case file
+(JSON Lines of {id, task, steps}).
 
   --config FILE  the thresholds to try; it needs no relay
   --json         one object a line: id, the last analysis, and actions as {type, at, reason},
@@ -42,6 +43,7 @@ export async function run(args: string[]): Promise<number> {
     }
   };
   const show = async (id: string, recording: Recording): Promise<void> => {
+    if (recording.warning) console.error(`In ${id}: ${recording.warning}`);
     const moments = await replay(recording, config);
     console.log(values.json ? summary(id, moments) : timeline(id, moments, recording.timed));
   };

@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
+import { plural } from '../../src/domain/text.ts';
 import { type EventRecording, readEventRecording } from '../../src/reading/recording.ts';
 import { decodeText } from '../config-file.ts';
 import { readCases } from './cases.ts';
@@ -9,6 +10,9 @@ import { byPoll, type Recording, RecordingError, UNDATED } from './recording.ts'
 import { readSnapshot } from './snapshot.ts';
 
 const MAX_FILE_MB = 400;
+/** Keys that transcripts and hook streams have, and other programs' JSON logs do not. */
+const TRANSCRIPT_KEY =
+  /^\s*\{.{0,2000}?"(?:parentUuid|leafUuid|file-history-snapshot|session_meta|response_item|projectHash|hook_event_name)"/;
 const READ_FAULTS: Record<string, string> = {
   ENOENT: 'there is no such file',
   EISDIR: 'it is a folder',
@@ -29,8 +33,14 @@ export function openRecordings(path: string): Recording[] {
   if (events) return [fromEvents(events)];
   const snapshot = readSnapshot(text);
   if (snapshot) return [snapshot];
-  if (/^[[{]\s*\n/.test(text) && /[\]}]\s*$/.test(text.slice(-100))) {
+  if (/^[[{]\s*[\r\n]/.test(text) && /[\]}]\s*$/.test(text.slice(-100))) {
     throw new RecordingError('it is one JSON document; a cast, a case file or a JSON log has one value on each line');
+  }
+  if (/^\{\s*[\r\n]\s*"/.test(text) && !lines.some((line) => /^[}\]]/.test(line))) {
+    throw new RecordingError('it is a JSON document that has been cut short');
+  }
+  if (lines.some((line) => TRANSCRIPT_KEY.test(line))) {
+    throw new RecordingError("it looks like an agent CLI's transcript, but no message in it is whole JSON");
   }
   return [readRaw(text) ?? readLog(lines)];
 }
@@ -51,7 +61,7 @@ function decodeRecording(bytes: Uint8Array): string {
   return /[^\0-\x7f\ufffd]/.test(text) && !text.slice(0, 4).includes('\0') ? text : decodeText(bytes);
 }
 
-function fromEvents({ cli, events }: EventRecording): Recording {
+function fromEvents({ cli, events, damaged }: EventRecording): Recording {
   const first = events[0]?.at ?? 0;
   const startedAt = first > UNDATED / 2 ? first : UNDATED;
   const timed = events.map((event) => ({
@@ -61,6 +71,9 @@ function fromEvents({ cli, events }: EventRecording): Recording {
   return {
     startedAt,
     timed: true,
+    warning: damaged[0]
+      ? `left out ${plural(damaged.length, 'damaged line')}, the first at line ${damaged[0]}`
+      : undefined,
     *samples(pollInterval) {
       for (const { at, items } of byPoll(timed, pollInterval))
         yield { at, seen: { cli, events: items.map(({ event }) => event) } };

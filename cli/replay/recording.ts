@@ -13,6 +13,8 @@ export interface Recording {
   startedAt: number;
   /** False when its samples have an order but no times. */
   timed: boolean;
+  /** What could not be read of it. */
+  warning?: string;
   samples: (pollInterval: number) => Iterable<Sample> | AsyncIterable<Sample>;
 }
 

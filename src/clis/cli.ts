@@ -3,6 +3,7 @@ import type { Judgement } from '../domain/judgement.ts';
 import type { AgentEvent } from '../domain/observation.ts';
 import type { EventOf } from '../reading/events/build.ts';
 import type { Fields } from '../reading/events/json.ts';
+import type { StreamFormat } from '../reading/events/run.ts';
 import type { ToolCall, Tools } from '../reading/events/tools.ts';
 import type { CliProfile } from '../reading/terminal/profile.ts';
 
@@ -18,6 +19,9 @@ export interface AgentCli {
   home?(userHome: string, env: Record<string, string | undefined>): string;
   tools: Tools;
   screen?: CliProfile;
+  stream?: StreamFormat;
+  /** The events of a session saved as one JSON document, if it is this CLI's. */
+  readDocument?(document: Fields): AgentEvent[] | undefined;
   hooks?: HookProfile;
   transcript?: TranscriptFormat;
   launch?: Launcher;

@@ -15,6 +15,7 @@ import { troubleOf } from '../policy/trouble.ts';
 import type { Session } from '../record/record.ts';
 import { isLateBeat, type SessionStart } from '../record/session.ts';
 import { addAgent, applyObservation } from './absorb.ts';
+import { earlierRunIn } from './runs.ts';
 import { agentNamed, type RelayState } from './state.ts';
 
 const MAX_FOLDER_CHARS = 100;
@@ -48,7 +49,8 @@ export function nameFor(state: RelayState, push: Push): string {
  */
 function predecessorOf(state: RelayState, push: Push): Agent | undefined {
   const start = startIn(push);
-  if (!start?.cleared && !start?.resumed) return undefined;
+  if (!start) return undefined;
+  if (!start.cleared && !start.resumed) return earlierRunIn(state, placeOf(push));
   const here = state.fleet.agents.flatMap((agent) => {
     const session = sessionOf(state, agent.name);
     return agent.process === 'running' && session?.places?.includes(placeOf(push)) ? { agent, end: session.ended } : [];

@@ -4,12 +4,15 @@ import { parseJson } from '../domain/json.ts';
 import type { AgentEvent } from '../domain/observation.ts';
 import { type Fields, fieldsOf, isFields, numberOf, timeOf } from './events/json.ts';
 import { readHook } from './hooks.ts';
+import { readStream } from './streams.ts';
 import { createTranscriptReader } from './transcripts.ts';
 
 export interface EventRecording {
   cli: string;
   /** In order, with times that never go back. */
   events: (AgentEvent & { at: number })[];
+  /** The numbers of the lines that should be JSON and are not. */
+  damaged: number[];
 }
 
 /** A hook stream has a payload on each line, bare or as `{received_at, payload}`. */
@@ -42,30 +45,54 @@ function promoted(events: AgentEvent[]): AgentEvent[] {
 }
 
 /** An event with no time of its own comes a second after the last. */
-function recordingOf(cli: string, events: AgentEvent[]): EventRecording {
+function inOrder(events: AgentEvent[]): EventRecording['events'] {
   let at = events.find((event) => event.at !== undefined)?.at ?? 0;
-  return {
-    cli,
-    events: promoted(events).map((event) => {
-      at = Math.max(at, event.at ?? at + SECOND);
-      return { ...event, at };
-    }),
-  };
+  return promoted(events).map((event) => {
+    at = Math.max(at, event.at ?? at + SECOND);
+    return { ...event, at };
+  });
 }
 
-/** The events of a transcript or a hook stream, or undefined if the text is neither. */
-export function readEventRecording(text: string): EventRecording | undefined {
-  const rows = text.split('\n').filter((row) => row.startsWith('{'));
-  const lines = rows.map(parseJson).filter(isFields);
-  const payloads = lines.map(payloadOf).filter((payload) => payload !== undefined);
-  if (payloads.length > 0) {
-    const cli = hookCli(payloads);
-    const events = lines.flatMap((line) => hookEvents(cli, line));
-    return recordingOf(cli, events);
+interface Read {
+  cli: string;
+  events: AgentEvent[];
+}
+
+function readDocument(text: string): Read | undefined {
+  const document = fieldsOf(parseJson(text));
+  for (const { name, readDocument } of clisWith('readDocument')) {
+    const events = readDocument(document);
+    if (events) return { cli: name, events };
   }
+  return undefined;
+}
+
+function readHooks(lines: Fields[]): Read | undefined {
+  const payloads = lines.map(payloadOf).filter((payload) => payload !== undefined);
+  if (payloads.length === 0) return undefined;
+  const cli = hookCli(payloads);
+  return { cli, events: lines.flatMap((line) => hookEvents(cli, line)) };
+}
+
+function readTranscript(lines: Fields[], rows: string[]): Read | undefined {
   const cli = lines.map(transcriptCli).find((found) => found !== undefined);
   if (!cli) return undefined;
   const reader = createTranscriptReader(cli);
-  const events = rows.flatMap((row) => reader.read(row));
-  return recordingOf(cli, events);
+  return { cli, events: rows.flatMap((row) => reader.read(row)) };
+}
+
+/** The events of a transcript, an export, a hook stream or a headless run's output. Undefined for any other text. */
+export function readEventRecording(text: string): EventRecording | undefined {
+  const whole = readDocument(text);
+  if (whole) return { cli: whole.cli, events: inOrder(whole.events), damaged: [] };
+  const rows = text.split(/\r\n?|\n/).map((row) => row.trim());
+  const parsed = rows.map((row) => (row.startsWith('{') ? parseJson(row) : undefined));
+  const lines = parsed.filter(isFields);
+  const stream = readStream(rows);
+  const read = readHooks(lines) ?? stream ?? readTranscript(lines, rows);
+  if (!read) return undefined;
+  // A stream may have the CLI's own warnings among its lines.
+  const isExpected = (row: string): boolean => (read === stream ? row.startsWith('{') : row !== '');
+  const damaged = rows.flatMap((row, index) => (isExpected(row) && !parsed[index] ? index + 1 : []));
+  return { cli: read.cli, events: inOrder(read.events), damaged };
 }

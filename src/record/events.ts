@@ -11,7 +11,7 @@ import { missesFailedPatches } from './merge.ts';
 import { followApi, followDialog } from './obstacles.ts';
 import { learn, noteActivity, noteFiles, notePrinted, noteProgress, noteReceipt, noteResponse } from './progress.ts';
 import type { AgentRecord, Source, Turn } from './record.ts';
-import { takeSessionStart } from './session.ts';
+import { takeSessionEnd, takeSessionStart } from './session.ts';
 import { followThread, takeFailedPatches, takeStep, takeSubagentEvent } from './threads.ts';
 import { moveTurn, noteAction, noteCallUnderHold, resumeWork, takeOurMessage, takePrompt, takeStop } from './turn.ts';
 
@@ -123,8 +123,7 @@ function takeNews(record: AgentRecord, event: AgentEvent, arrival: Arrival): voi
       takeSessionStart(record, event, at, source, arrival);
       break;
     case 'session_end':
-      session.ended ??= { onPurpose: event.onPurpose, switching: event.switching, at };
-      if (event.onPurpose && !event.switching) takeStop(record, 'quit', at, arrival);
+      takeSessionEnd(record, event, at, arrival);
       break;
     case 'prompt':
       if (source === 'hook' || at > (session.ended?.at ?? 0)) session.ended = undefined;

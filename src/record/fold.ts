@@ -5,7 +5,7 @@ import { setBackground } from './background.ts';
 import { takeContextLeft } from './context.ts';
 import { UNMARKED_END_MS } from './ending.ts';
 import { endUnmarkedTurn, foldEvent } from './events.ts';
-import { admit, coverageOf, showsTurns, sourceOf, withoutEchoes } from './merge.ts';
+import { admit, coverageOf, showsTurns, sourceOf, withoutEchoes, withStreamRead } from './merge.ts';
 import { closeDialog, openDialog, takeShownObstacles } from './obstacles.ts';
 import { noteProgress } from './progress.ts';
 import type { AgentRecord, Source } from './record.ts';
@@ -32,8 +32,9 @@ export interface FoldContext {
 }
 
 /** Adds one observation to the record, in place. */
-export function fold(record: AgentRecord, observation: Observation, context: FoldContext): void {
+export function fold(record: AgentRecord, given: Observation, context: FoldContext): void {
   const { now, push } = context;
+  const observation = push ? given : withStreamRead(record, given);
   const { runId = record.runId, events = [], heartbeats = [], pending } = observation;
   if (record.runId !== undefined && runId !== record.runId) takeNewRun(record, context);
   record.runId = runId;

@@ -1,12 +1,13 @@
 // The only place that ranks sources and drops echoes. A known CLI's screen has the last word on what is so now;
 // hooks and transcripts have it on what was said and done; a log counts where there is nothing better.
 import { MINUTE, SECOND } from '../domain/duration.ts';
-import type { AgentEvent } from '../domain/observation.ts';
+import type { AgentEvent, Observation } from '../domain/observation.ts';
 import { hash } from '../domain/text.ts';
 import { ourRefs } from '../reading/injected.ts';
 import { remember } from '../reading/keep.ts';
 import type { ReadContext } from '../reading/output.ts';
 import type { OutputEvent } from '../reading/signs.ts';
+import { followStream } from '../reading/streams.ts';
 import type { AgentRecord, Coverage, Fact, Source, Sources } from './record.ts';
 import { taskOf } from './task.ts';
 
@@ -58,6 +59,22 @@ export function admit(sources: Sources, event: AgentEvent): 'new' | 'echo' | 're
   if (index < 0) remember(own, digest, LEDGER_SIZE);
   else other.splice(index, 1);
   return index < 0 ? 'new' : 'echo';
+}
+
+/** A headless run's JSON output counts as a transcript, unless the real one comes too, and never as a log. */
+export function withStreamRead(record: AgentRecord, observation: Observation): Observation {
+  const { events = [], runId = record.runId } = observation;
+  const read = record.cursor.framedBy && runId === record.runId ? undefined : followStream(record.stream, observation);
+  if (!read) return observation;
+  const { stream } = read;
+  record.stream = stream;
+  stream.shadowed ||= events.some((event) => !event.fromHook && event.kind !== 'status');
+  // A line too long for the screen hides the stream for a while. After a run, the terminal may show something else.
+  const goesOn = runId === record.runId && !observation.atShell && (record.turn.state === 'busy' || read.blank);
+  stream.live = read.inView || (stream.live && goesOn);
+  if (!stream.live) return observation;
+  const rest = { ...observation, screen: undefined, logTail: undefined, newLogLines: undefined };
+  return stream.shadowed ? rest : { ...rest, events: [...events, ...read.events] };
 }
 
 /** Hooks tell of no failed patch, which a transcript does. */

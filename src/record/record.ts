@@ -2,6 +2,7 @@ import type { Assessment, Condition } from '../domain/analysis.ts';
 import type { Heartbeat, Observation, RelayMessage, ToolKind, Trail, Workspace } from '../domain/observation.ts';
 import { newCursor, type OutputCursor } from '../reading/output.ts';
 import type { Dialog, Failure, Signs } from '../reading/signs.ts';
+import type { Stream } from '../reading/streams.ts';
 import { newStepWindow, type StepWindow } from './steps/window.ts';
 
 /** `screen` is a known CLI's. `output` is a log, or any other program's screen. Only `merge.ts` tells them apart. */
@@ -156,6 +157,10 @@ export interface Session {
   places?: [first: number, last: number];
   /** It is one of a series of runs with no terminal. */
   headless?: boolean;
+  /** It has had its prompt. A headless run has only one. */
+  prompted?: boolean;
+  /** What the process before left, if that was a headless run. */
+  lastRun?: Pick<AgentRecord, 'api' | 'failure'> & { steps: StepWindow };
   ended?: { onPurpose: boolean; switching?: boolean; at: number };
   /** Digests of the heartbeat sessions that a newer one has replaced. */
   retired: number[];
@@ -224,6 +229,7 @@ export interface AgentRecord {
   sources: Sources;
   coverage: Coverage;
   cursor: OutputCursor;
+  stream?: Stream;
   /** The last verdict, which dates a condition whose detector cannot. */
   verdict?: { condition: Condition; since: number };
 }

@@ -1,25 +1,30 @@
+import { MINUTE, SECOND } from '../domain/duration.ts';
 import type { AgentEvent, Heartbeat } from '../domain/observation.ts';
 import { hash } from '../domain/text.ts';
+import type { EventOf } from '../reading/events/build.ts';
 import { remember } from '../reading/keep.ts';
 import type { FoldContext } from './fold.ts';
 import { noteProgress } from './progress.ts';
 import { type AgentRecord, newRecord, type Session, type Source } from './record.ts';
 import { setTask } from './task.ts';
-import { moveTurn } from './turn.ts';
+import { moveTurn, takeStop } from './turn.ts';
 
 const MAX_RETIRED_SESSIONS = 16;
+/** A headless run quits this soon after its turn, and a loop starts the next one this soon after that. */
+const QUITTING_MS = 5 * SECOND;
+const BETWEEN_RUNS_MS = 15 * MINUTE;
 
 export type SessionStart = Extract<AgentEvent, { kind: 'session_start' }>;
 
 /** Forgets timers, steps and whatever was declared, in place. The record of the work stays. */
 function startAfresh(record: AgentRecord, now: number): void {
-  const { runId, cli, process, task, receipts, workspace, session, sources, heartbeat, cursor } = record;
+  const { runId, cli, process, task, receipts, workspace, session, sources, heartbeat, cursor, stream } = record;
   const { messages, filesChanged, trail, continuityNote } = record.notes;
   const fresh = newRecord(now);
   // A resumed CLI draws its old conversation again.
   if (cursor.framedBy) fresh.cursor.window = cursor.window;
   for (const key of Object.keys(record)) Reflect.deleteProperty(record, key);
-  Object.assign(record, fresh, { runId, cli, process, task, receipts, workspace, heartbeat });
+  Object.assign(record, fresh, { runId, cli, process, task, receipts, workspace, heartbeat, stream });
   Object.assign(record.notes, { messages, filesChanged, trail, continuityNote });
   record.session = { ...session, ended: undefined };
   record.sources = { ...sources, output: undefined };
@@ -33,10 +38,11 @@ function setTaskAside({ task }: AgentRecord, { startedByUs }: FoldContext): void
 /** A new process under the same name. One that was beating gets a full period for its first beat. */
 export function takeNewRun(record: AgentRecord, context: FoldContext): void {
   const { now } = context;
-  const { heartbeat, session } = record;
+  const { heartbeat, session, main, api, failure } = record;
+  const lastRun = session.headless && !context.startedByUs ? { steps: main.steps, api, failure } : undefined;
   startAfresh(record, now);
   record.sources = newRecord(now).sources;
-  record.session = { retired: session.retired, earlierId: session.id };
+  record.session = { retired: session.retired, earlierId: session.id, lastRun };
   record.heartbeat =
     heartbeat?.status === 'active' ? { ...heartbeat, receivedAt: now, operation: undefined } : undefined;
   setTaskAside(record, context);
@@ -47,6 +53,25 @@ export function takeSessionId({ session, task }: AgentRecord, id: string | undef
   if (id !== undefined && id === session.earlierId) task.inherited = undefined;
 }
 
+/** No hook says that a run is headless, but nobody at a terminal quits the moment that a turn is over. */
+export function endedAsRun({ session: { ended }, turn }: Readonly<AgentRecord>): boolean {
+  if (!ended || ended.switching || turn.state === 'interrupted' || turn.state === 'fresh') return false;
+  // Codex fires no hook for a turn that fails.
+  return turn.state === 'busy' ? !ended.onPurpose : ended.at - turn.since < QUITTING_MS;
+}
+
+export function takeSessionEnd(
+  record: AgentRecord,
+  { onPurpose, switching }: EventOf<'session_end'>,
+  at: number,
+  context: FoldContext,
+): void {
+  const { session, turn, cursor } = record;
+  session.ended ??= { onPurpose, switching, at };
+  if (!onPurpose && turn.state !== 'busy' && !cursor.framedBy && endedAsRun(record)) session.headless = true;
+  if (onPurpose && !switching && !session.headless) takeStop(record, 'quit', at, context);
+}
+
 export function takeSessionStart(
   record: AgentRecord,
   event: SessionStart,
@@ -54,14 +79,28 @@ export function takeSessionStart(
   source: Source,
   context: FoldContext,
 ): void {
-  const { id: known, ended } = record.session;
+  const { id: known, ended, lastRun } = record.session;
   const { sessionId = known } = event;
   // A new process starts with a new record, so another transcript means that this one has changed conversations.
   const cleared = event.cleared || ended?.switching || (known !== undefined && source !== 'hook');
   const another = sessionId !== known && (known !== undefined || cleared);
-  Object.assign(record.session, { id: sessionId, headless: event.headless });
+  const isNextRun = another && endedAsRun(record) && at - (ended?.at ?? 0) < BETWEEN_RUNS_MS && !context.startedByUs;
+  // Its hook and its transcript both tell of one start.
+  const headless =
+    event.headless || isNextRun || (sessionId === known && !ended && record.session.headless) || undefined;
+  Object.assign(
+    record.session,
+    { id: sessionId, headless },
+    sessionId !== known || ended ? { prompted: undefined } : {},
+  );
+  if (event.headless && lastRun) {
+    Object.assign(record, { api: lastRun.api, failure: lastRun.failure });
+    record.main.steps = lastRun.steps;
+    record.session.lastRun = undefined;
+  }
   takeSessionId(record, sessionId);
-  if (event.headless || (event.resumed && !(another && cleared))) {
+  if (headless && sessionId === known && !ended && !event.resumed) return;
+  if (headless || (event.resumed && !(another && cleared))) {
     // The next of a series of runs is judged with those before it.
     if (record.turn.state === 'busy' || record.turn.state === 'unknown') moveTurn(record, 'interrupted', at, source);
     Object.assign(record, { dialog: undefined, subagents: [], background: [] });

@@ -65,6 +65,7 @@ export function hazardOf(record: Known): TypingHazard | undefined {
   if (record.process !== 'running') return 'gone';
   // What is typed at a command that reads no input is left for the shell.
   if (record.atShell || signs.shell || (cursor.hasScreen && !signs.cli && signs.command)) return 'shell';
+  if (record.stream?.live || (record.session.headless && cursor.hasScreen)) return 'shell';
   if (sessionEnd(record)) return 'gone';
   if (record.dialog) return 'dialog';
   if (record.personAttached) return 'person';

@@ -40,6 +40,8 @@ export function takePrompt(
   for (const piece of pieces) if (piece.kind === 'ours') takeOurMessage(record, piece.ref, at, sent);
   const words = ownWords(pieces);
   const command = COMMAND.exec(words);
+  if (words && !by && record.session.prompted) record.session.headless = undefined;
+  if (words && !by) record.session.prompted = true;
   // A hook does not say that a schedule sent the prompt, but a schedule sends the same one each time.
   const isRerun = record.background.some(({ kind }) => kind === 'schedule') && hash(words) === record.turn.prompt?.key;
   if (by || !text || isRerun) takeWakeUp(record, by ?? (text ? 'schedule' : 'background'), words, at);
@@ -49,13 +51,14 @@ export function takePrompt(
 
 function takeWakeUp(record: AgentRecord, by: 'schedule' | 'background', text: string, at: number): void {
   beginTurn(record, { by, at, key: text ? hash(text) : record.turn.prompt?.key });
-  notePrompt(record.main.steps, { text, by });
+  if (by === 'schedule' || !record.session.headless) notePrompt(record.main.steps, { text, by });
 }
 
 function takeCommand(record: AgentRecord, name: string | undefined, at: number): void {
   if (name === 'exit' || name === 'quit') record.hold = { by: 'quit', at };
   if (name === 'clear') record.ending = { closing: 'cleared', words: '', since: at };
   if (name) beginTurn(record, { by: 'command', at });
+  if (name && !record.session.headless) notePrompt(record.main.steps, { text: name });
 }
 
 export function takeOurMessage(

@@ -3,6 +3,7 @@ import { hooks } from './hooks.ts';
 import { judge } from './judge.ts';
 import { launch } from './launch.ts';
 import { screen } from './screen.ts';
+import { stream } from './stream.ts';
 import { tools } from './tools.ts';
 import { transcript } from './transcript.ts';
 
@@ -13,6 +14,7 @@ export const claude: AgentCli = {
   home: (userHome, env) => env.CLAUDE_CONFIG_DIR || `${userHome}/.claude`,
   tools,
   screen,
+  stream,
   hooks,
   transcript,
   launch,

@@ -115,7 +115,7 @@ class ClaudeThread {
       this.#calls.set(block.id, call);
       events.push(...callEvents(block.id, call));
     }
-    return words && stop === 'end_turn' ? [...events, this.endTurn()] : events;
+    return words && stop === 'end_turn' ? [...events, this.#endTurn()] : events;
   }
 
   #tokens(usage: Fields): AgentEvent[] {
@@ -138,15 +138,15 @@ class ClaudeThread {
         return backgroundEvents(WAKE_UP);
       case 'stop_hook_summary':
         this.#marks.add(line.subtype);
-        return this.#openWords ? [this.endTurn()] : [];
+        return this.#openWords ? [this.#endTurn()] : [];
       case 'turn_duration':
-        return [this.endTurn(Boolean(line.pendingBackgroundAgentCount || line.pendingWorkflowCount))];
+        return [this.#endTurn(Boolean(line.pendingBackgroundAgentCount || line.pendingWorkflowCount))];
       default:
         return [];
     }
   }
 
-  endTurn(waiting = false): AgentEvent {
+  #endTurn(waiting = false): AgentEvent {
     const words = this.#openWords;
     this.#openWords = undefined;
     this.#atRest = true;
@@ -162,28 +162,35 @@ function apiError({ message, quotaLimits, error, apiError: detail }: Fields): Ag
 
 /** A session's lines, with those of its subagents among them. */
 export class ClaudeTranscript {
-  readonly main = new ClaudeThread();
+  readonly #main = new ClaudeThread();
   readonly #subagents = new RecentMap<ClaudeThread>();
   /** The subagent that each call has started. */
   readonly #started = new RecentMap<string>();
   #sidechain: string | undefined;
+  #headlessId: unknown;
 
   read(line: Fields): AgentEvent[] {
     const progress = fieldsOf(line.data);
     // Older versions copy a subagent's messages into its parent's file.
     if (progress.type === 'agent_progress') {
-      return this.readSubagent(idOf(progress.agentId) ?? 'subagent', fieldsOf(progress.message), line.parentToolUseID);
+      return this.#readSubagent(idOf(progress.agentId) ?? 'subagent', fieldsOf(progress.message), line.parentToolUseID);
     }
     // Request lines do not say whose they are.
     if ('isSidechain' in line) this.#sidechain = line.isSidechain ? (idOf(line.agentId) ?? 'subagent') : undefined;
-    if (this.#sidechain) return this.readSubagent(this.#sidechain, line);
-    return this.main.read(line).flatMap((event) => {
+    if (this.#sidechain) return this.#readSubagent(this.#sidechain, line);
+    return [...this.#startOfRun(line), ...this.#main.read(line)].flatMap((event) => {
       const subagent = event.kind === 'result' && this.#started.get(event.id);
       return subagent ? [{ ...turnEndEvent(), subagent }, event] : [event];
     });
   }
 
-  readSubagent(subagent: string, line: Fields, startedBy?: unknown): AgentEvent[] {
+  #startOfRun({ entrypoint, sessionId }: Fields): AgentEvent[] {
+    if (entrypoint !== 'sdk-cli' || sessionId === this.#headlessId) return [];
+    this.#headlessId = sessionId;
+    return [{ kind: 'session_start', sessionId: idOf(sessionId), headless: true }];
+  }
+
+  #readSubagent(subagent: string, line: Fields, startedBy?: unknown): AgentEvent[] {
     const thread = this.#subagents.get(subagent) ?? new ClaudeThread();
     this.#subagents.set(subagent, thread);
     if (startedBy) this.#started.set(startedBy, subagent);

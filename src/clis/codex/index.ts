@@ -2,6 +2,7 @@ import type { AgentCli } from '../cli.ts';
 import { hooks } from './hooks.ts';
 import { launch } from './launch.ts';
 import { screen } from './screen.ts';
+import { stream } from './stream.ts';
 import { tools } from './tools.ts';
 import { transcript } from './transcript.ts';
 
@@ -12,6 +13,7 @@ export const codex: AgentCli = {
   home: (userHome, env) => env.CODEX_HOME || `${userHome}/.codex`,
   tools,
   screen,
+  stream,
   hooks,
   transcript,
   launch,

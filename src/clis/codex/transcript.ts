@@ -50,7 +50,7 @@ class CodexTranscript {
   #latest: Pending | undefined;
   /** The first call since the last result. */
   #batch: unknown;
-  #begun = false;
+  #forked = false;
   #userApproves = false;
   /** Set once a turn has a prompt or a call. A compaction without one is the user's `/compact`. */
   #turn: { words?: string; plan?: string } | undefined;
@@ -60,9 +60,11 @@ class CodexTranscript {
     switch (line.type) {
       case 'session_meta':
         // A forked session's file repeats its parent's header after its own.
-        if (this.#begun) return [];
-        this.#begun = true;
-        return [{ kind: 'session_start', sessionId: idOf(payload.id) }];
+        if (this.#forked) return [];
+        this.#forked = Boolean(payload.forked_from_id);
+        return [
+          { kind: 'session_start', sessionId: idOf(payload.id), headless: payload.source === 'exec' || undefined },
+        ];
       case 'turn_context':
         this.#userApproves = payload.approval_policy !== 'never' && (payload.approvals_reviewer ?? 'user') === 'user';
         return [];

@@ -2,8 +2,9 @@ import type { AgentCli } from '../cli.ts';
 import { hooks } from './hooks.ts';
 import { launch } from './launch.ts';
 import { screen } from './screen.ts';
+import { stream } from './stream.ts';
 import { tools } from './tools.ts';
-import { transcript } from './transcript.ts';
+import { readChat, transcript } from './transcript.ts';
 
 export const gemini: AgentCli = {
   name: 'gemini',
@@ -12,6 +13,8 @@ export const gemini: AgentCli = {
   home: (userHome, env) => `${env.GEMINI_CLI_HOME || userHome}/.gemini`,
   tools,
   screen,
+  stream,
+  readDocument: readChat,
   hooks,
   transcript,
   launch,

@@ -68,6 +68,15 @@ class GeminiTranscript {
   }
 }
 
+/** Older versions keep a chat as one document: the header, with its messages inside. */
+export function readChat(chat: Fields): AgentEvent[] | undefined {
+  if (!('projectHash' in chat) || !Array.isArray(chat.messages)) return undefined;
+  const reader = new GeminiTranscript();
+  return [chat, ...itemsOf(chat.messages)].flatMap((line) =>
+    reader.read(line).map((event) => ({ ...event, at: event.at ?? timeOf(line.timestamp) })),
+  );
+}
+
 export const transcript: TranscriptFormat = {
   recognises: (line) => line.type === 'gemini' || ('projectHash' in line && 'sessionId' in line),
   reader: () => new GeminiTranscript(),

@@ -73,7 +73,7 @@ it('opens a question for request_user_input', () => {
 });
 
 it("keeps a fork's own id, and tells /compact from a full context", () => {
-  const header = (id) => ({ type: 'session_meta', payload: { id } });
+  const header = (id) => ({ type: 'session_meta', payload: { id, forked_from_id: id === 'fork' && 'parent' } });
   expect(read(header('fork'), header('parent'))).toMatchObject([{ sessionId: 'fork' }]);
   const events = read({ type: 'compacted' }, event('user_message', { message: 'Go' }), { type: 'compacted' });
   expect(only('compaction', events).map(({ manual }) => manual)).toEqual([true, false]);

@@ -150,3 +150,28 @@ describe('replay', () => {
     await expect(replay([])).rejects.toThrow('at least one FILE');
   });
 });
+
+describe('a transcript that is not as it was written', () => {
+  const lines = [
+    { parentUuid: null, type: 'user', message: { content: 'Add tax' } },
+    { parentUuid: 'a', type: 'assistant', message: { content: [{ text: 'Which rate?' }], stop_reason: 'end_turn' } },
+  ].map((line) => JSON.stringify(line));
+
+  it.each(['\r', '\r\n'])('is read with %j for a line end', async (end) => {
+    const { results, errors } = await replay(['--json', file(lines.join(end))]);
+    expect([results[0].condition, errors]).toEqual(['asking', []]);
+  });
+
+  it('is read without a damaged line, which is named', async () => {
+    const { code, results, errors } = await replay(['--json', file([lines[0].slice(9), ...lines].join('\n'))]);
+    expect([code, results[0].condition]).toEqual([0, 'asking']);
+    expect(errors).toEqual([expect.stringContaining('1 damaged line, the first at line 1')]);
+  });
+
+  it.each([
+    [lines.map((line) => line.slice(0, -1)).join('\n'), 'no message in it is whole'],
+    ['{\n  "sessionId": "s",\n  "messages": [\n    {', 'cut short'],
+  ])('is refused when nothing in it can be read (%#)', async (text, fault) => {
+    expect(await replay([file(text)])).toMatchObject({ code: 1, errors: [expect.stringContaining(fault)] });
+  });
+});
