@@ -106,8 +106,10 @@ class ClaudeThread {
     const blocks = itemsOf(content).filter(({ type }) => type === 'tool_use');
     const words = textOf(content);
     this.#openWords = blocks.length > 0 ? undefined : stringOf(words);
-    const marked =
-      this.#marks.has('api-request') || (this.#marks.has('end_turn') && this.#marks.has('stop_hook_summary'));
+    // A version that gives a reason even for the words before a call gives one for its last words too.
+    if (words && blocks.length === 0 && stop === 'tool_use') this.#marks.add('reasons');
+    const has = (mark: string): boolean => this.#marks.has(mark);
+    const marked = has('api-request') || has('reasons') || (has('end_turn') && has('stop_hook_summary'));
     const mayBeLast = blocks.length === 0 && (stop ? stop !== 'tool_use' && stop !== 'end_turn' : !marked);
     const events = [...this.#release(), ...this.#tokens(fieldsOf(usage)), ...sayEvents(words, mayBeLast)];
     for (const block of blocks) {

@@ -19,6 +19,7 @@ describe('the end of a turn', () => {
   it('may be any reply of a version that does not mark it', () => {
     expect(read(says('All set.'))).toMatchObject([{ kind: 'say', mayBeLast: true }]);
     expect(read(says('Looking.', 'tool_use'))[0].mayBeLast).toBeUndefined();
+    expect(read(says('Looking.', 'tool_use'), says('The stream stalls here'))[1].mayBeLast).toBeUndefined();
     expect(read({ type: 'api-request' }, says('Looking.'))[0].mayBeLast).toBeUndefined();
   });
 
