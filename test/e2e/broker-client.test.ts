@@ -70,12 +70,12 @@ describe.skipIf(!hasBroker).each([
     expect(await client().look('Echo-once')).toMatchObject({ process: 'running', runId });
   });
 
-  it('sees a crash, and starts the agent again under its name with a handoff', async () => {
+  it('sees a crash, and starts the agent again under its name, leaving its handoff to be typed with care', async () => {
     const before = await startEcho('Echo-crash');
     await client().type('Echo-crash', 'crash\r');
     expect(await pollUntil('Echo-crash', ended)).toMatchObject({ process: 'exited', can: { start: true } });
-    await client().start('Echo-crash', { message: 'the-handoff' });
-    const after = await pollUntil('Echo-crash', shows('the-handoff'));
+    expect(await client().start('Echo-crash', { message: 'the-handoff' })).toEqual({ messageCarried: false });
+    const after = await pollUntil('Echo-crash', (agent) => agent.process === 'running' && agent.screen);
     expect(after.runId).not.toBe(before.runId);
   });
 

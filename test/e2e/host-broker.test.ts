@@ -104,8 +104,10 @@ describe.skipIf(!hasBroker)('the host beside a real broker', () => {
       const first = await host.agent('Ann', (agent) => /heard:.*Fix the parser/s.test(agent.screen.lines.join('')));
       expect(first).toMatchObject({ task: 'Fix the parser', can: { type: true, start: true, resume: false } });
 
-      expect(await host.client.restart('Ann', { message: 'Try a lexer' })).toEqual({ messageCarried: true });
+      expect(await host.client.restart('Ann', { message: 'Try a lexer' })).toEqual({ messageCarried: false });
       expect((await host.client.look('Ann')).runId).not.toBe(first.runId);
+      await host.agent('Ann');
+      await host.order('Ann', 'Try a lexer');
       await host.agent('Ann', (agent) => /heard:.*Try a lexer/s.test(agent.screen.lines.join('')));
       await host.order('Ann', 'do:exit');
       await until(async () => (await host.client.look('Ann')).process === 'exited', 'the crash');
