@@ -58,7 +58,9 @@ async function launch(
       return started(await client.restart(agent, how));
     }
   } else if (isAnotherRun(job, seen) || (running && job.phase === 'starting')) {
-    return { outcome: 'done', detail: 'found running after an unanswered request' };
+    // Only a CLI that can resume has had its handoff as an argument.
+    const handoffPending = seen.can?.type === true && !seen.can.resume;
+    return { outcome: 'done', detail: 'found running after an unanswered request', handoffPending };
   } else if (job.phase === 'restarting' && running) {
     if (seen.runId === undefined) return { outcome: 'done', detail: 'the relay did not confirm it' };
     return {

@@ -67,6 +67,10 @@ function wholeTask(task: string, { earlierTask, followUps = [] }: Situation): st
   return `"${asWritten(task)}"${followUps.map((text) => `. Added later: "${asWritten(text)}"`).join('')}${earlier ?? ''}`;
 }
 
+export function writeFirstTask(task: string): string {
+  return `Task: "${asWritten(task)}".`;
+}
+
 /** With its line breaks and indents, but nothing that a terminal would take for a key. */
 function asWritten(task: string): string {
   return redact(task)

@@ -5,13 +5,13 @@ import { SECOND } from '../../domain/duration.ts';
 import type { ActionRecord } from '../../domain/history.ts';
 import { endEpisode } from '../incidents/episodes.ts';
 import { failRecovery } from '../ladder/recovery.ts';
-import { announceRestart, concludeRecovery } from '../ladder/restarts.ts';
+import { announceRestart, concludeRecovery, queueHandoff } from '../ladder/restarts.ts';
 import { beginRun, isBeingReplaced, isStopped } from '../life.ts';
 import { type Agent, newBudget } from '../state.ts';
 import type { Transaction } from '../transaction.ts';
 import { progressedSince } from '../trouble.ts';
 import type { Job, JobResult, LifecycleJob, MessageJob } from './job.ts';
-import { actionById, addAction, removeJob, settleAction } from './queue.ts';
+import { actionById, removeJob, settleAction } from './queue.ts';
 
 const RETRY_GAPS = [2 * SECOND, 5 * SECOND, 15 * SECOND, 45 * SECOND];
 /** A stop may already have happened, so a restart is tried for longer than a message. */
@@ -91,16 +91,7 @@ function finishLifecycle(tx: Transaction, agent: Agent, job: LifecycleJob, resul
   if (agent.budget.blocked && action?.by !== 'tracker') agent.budget = newBudget(agent.task);
   if (job.kind === 'restart' && action) announceRestart(tx, agent, action.by);
   if (agent.episode) agent.episode.troubleAt = tx.now;
-  if (!result.handoffPending || !action?.text) return;
-  const handoff = addAction(tx, agent, { type: 'notice', reason: 'the handoff for its new process' }, 'queued');
-  Object.assign(handoff, { text: action.text, ref: action.ref });
-  agent.jobs.push({
-    kind: 'message',
-    actionId: handoff.id,
-    wholeText: job.wholeText,
-    notBefore: tx.now + START_UP,
-    attempts: 0,
-  });
+  if (result.handoffPending) queueHandoff(tx, agent, { ...action, wholeText: job.wholeText }, tx.now + START_UP);
 }
 
 function refundRestart(

@@ -8,7 +8,7 @@ import type { Step } from '../../domain/observation.ts';
 import { redact } from '../../domain/redact.ts';
 import { plural } from '../../domain/text.ts';
 import { abridge, mark, refFor, STORED_HANDOFF_LENGTH } from '../../messages/envelope.ts';
-import { HANDOFF_STEPS, writeHandoff } from '../../messages/handoff.ts';
+import { HANDOFF_STEPS, writeFirstTask, writeHandoff } from '../../messages/handoff.ts';
 import { writeMoveOn } from '../../messages/reminder.ts';
 import { incidentById, noteTried, raiseSeverity, saveIncident, tellPerson } from '../incidents/incidents.ts';
 import type { Census } from '../incidents/shared-cause.ts';
@@ -23,6 +23,8 @@ import { adviceFor } from './lessons.ts';
 import { scheduleFor } from './schedule.ts';
 
 const KEPT_RECOVERIES = 5;
+
+type Launched = Pick<ActionRecord, 'text' | 'ref'> & { wholeText?: string };
 
 export type Strategy = 'resume' | 'fresh';
 
@@ -123,12 +125,10 @@ export function queueRestart(
   agent.budget.before = { generation: agent.generation, steps: stepsOnTask(tx, agent) };
   withdrawJobs(tx, agent, 'the agent was restarted first', (job) => job.kind === 'message');
   const action = addAction(tx, agent, { ...intent, type: 'restart' }, 'queued');
-  action.ref = refFor(action.id);
-  action.text = mark(handoff, action.ref);
   agent.jobs.push({
     kind: 'restart',
     actionId: action.id,
-    wholeText: whole === handoff ? undefined : mark(whole, action.ref),
+    wholeText: attach(action, whole),
     runId: agent.runId,
     resumeSessionId: strategy === 'resume' ? agent.sessionId : undefined,
     notBefore: tx.now,
@@ -147,7 +147,7 @@ export function queueRestart(
   if (open && agent.episode) {
     noteStep(agent.episode, 'restart', action.id);
     if (open.incident.agent !== null) open.handoff = handoff;
-    const how = strategy === 'resume' ? 'resuming its conversation' : 'afresh with a handoff';
+    const how = strategy === 'resume' ? 'resuming its conversation' : 'afresh';
     noteTried(tx, open, 'restart', `Restarted ${agent.name} ${how}${intent.by ? `, asked by ${intent.by}` : ''}`);
     saveIncident(tx, open, true);
   } else {
@@ -155,6 +155,41 @@ export function queueRestart(
     recordEvent(tx, { type: 'last_output', text: lastOutput, agent: agent.name, by: action.by });
   }
   return action;
+}
+
+/** An agent that has had a task is handed it again. Any other gets the one in its recipe. */
+export function queueStart(tx: Transaction, agent: Agent, intent: Omit<Intent, 'type'>): ActionRecord {
+  const action = addAction(tx, agent, { ...intent, type: 'start' }, 'queued');
+  const hasTask = agent.readAt > 0 && tx.situation(agent.name).task !== undefined && !whyNotFresh(tx, agent);
+  const wholeText = hasTask ? attach(action, wholeHandoff(tx, agent, 'fresh')) : undefined;
+  agent.jobs.push({
+    kind: 'start',
+    actionId: action.id,
+    wholeText,
+    runId: agent.runId,
+    notBefore: tx.now,
+    attempts: 0,
+  });
+  return action;
+}
+
+/** For a program whose arguments could not hold it: the handoff of this launch, or else its configured task. */
+export function queueHandoff(tx: Transaction, agent: Agent, launch: Launched, notBefore: number): void {
+  const { task: configured, spawn } = agentConfigFor(tx.relay, agent.name);
+  const task = spawn?.task ?? configured;
+  if (!launch.text && !task) return;
+  const action = addAction(tx, agent, { type: 'notice', reason: 'the handoff for its new process' }, 'queued');
+  Object.assign(action, { text: launch.text, ref: launch.ref });
+  const wholeText = launch.text ? launch.wholeText : attach(action, writeFirstTask(task ?? ''));
+  agent.jobs.push({ kind: 'message', actionId: action.id, wholeText, notBefore, attempts: 0 });
+}
+
+/** Makes a handoff the action's text. Gives the whole of it if the action keeps only part. */
+function attach(action: ActionRecord, whole: string): string | undefined {
+  const kept = abridge(whole, STORED_HANDOFF_LENGTH);
+  action.ref = refFor(action.id);
+  action.text = mark(kept, action.ref);
+  return whole === kept ? undefined : mark(whole, action.ref);
 }
 
 export function restartByPolicy(tx: Transaction, agent: Agent, preferred: Strategy): void {
