@@ -20,7 +20,7 @@ import {
   withdrawReminders,
 } from './jobs/queue.ts';
 import { whyNoTeammate } from './jobs/teammate.ts';
-import { concludeRecovery, handoffFor, queueRestart, strategyFor, whyNotFresh } from './ladder/restarts.ts';
+import { concludeRecovery, handoffFor, queueRestart, queueStart, strategyFor, whyNotFresh } from './ladder/restarts.ts';
 import { isLaunching, isRunning, isStopped } from './life.ts';
 import type { Agent, Fleet, OpenIncident } from './state.ts';
 import { recordEvent, type Transaction, thresholdsOf, type World } from './transaction.ts';
@@ -89,6 +89,9 @@ export function runCommand(
     const lossy = strategy === 'fresh' && whyNotFresh(tx, agent);
     if (lossy) return { refused: `${agent.name} was not restarted: ${lossy}.` };
     action = queueRestart(tx, agent, strategy, intent);
+  } else if (command.type === 'start') {
+    withdrawJobs(tx, agent, 'a start was asked for first', (job) => job.kind === 'message');
+    action = queueStart(tx, agent, intent);
   } else {
     withdrawJobs(tx, agent, `a ${command.type} was asked for first`, (job) => job.kind === 'message');
     action = addAction(tx, agent, { ...intent, type: command.type }, 'queued');

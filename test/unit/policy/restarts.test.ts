@@ -174,6 +174,9 @@ describe("a person's commands", () => {
     time.command('Alice', { type: 'start' });
     expect((await time.until('4h')).steps).toEqual(['stop Alice', 'start Alice']);
     expect([alice.process, time.detail('Alice').condition]).toEqual(['running', 'working']);
+    expect(alice.launches).toMatchObject([
+      { message: expect.stringContaining(`Task: "${time.detail('Alice').task}"`) },
+    ]);
   });
 
   it('a restart needs no autoRestart, and cannot be asked for twice at once', async () => {
