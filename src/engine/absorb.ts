@@ -11,6 +11,7 @@ import { type Agent, newBudget } from '../policy/state.ts';
 import { recordEvent, type Transaction, thresholdsOf } from '../policy/transaction.ts';
 import type { Pushed } from '../record/fold.ts';
 import type { AgentRecord } from '../record/record.ts';
+import { noteWork } from './books/index.ts';
 import { type Perception, perceive } from './perceive.ts';
 import type { RelayState } from './state.ts';
 
@@ -79,6 +80,7 @@ export function applyObservation(
   Object.assign(agent, { task, cli, lastActivity });
   followTask(agent);
   followAssessment(tx, agent);
+  noteWork(tx, agent, observation);
 }
 
 /** Reads a fresh look at an agent without remembering it, for the checks made between keystrokes. */

@@ -5,6 +5,7 @@ import { addAction, withdrawJobs } from '../policy/jobs/queue.ts';
 import type { Agent, Fleet } from '../policy/state.ts';
 import { type Transaction, thresholdsOf } from '../policy/transaction.ts';
 import { hookSilence, isPresent, troubleOf } from '../policy/trouble.ts';
+import { writeBooks } from './books/index.ts';
 import { endSpan } from './spans.ts';
 import type { RelayState } from './state.ts';
 
@@ -89,6 +90,7 @@ export function forget(tx: Transaction, state: RelayState, agent: Agent): void {
   if (agent.listed) state.fleet.forgotten = [...(state.fleet.forgotten ?? []), agent.name];
   withdrawJobs(tx, agent, 'the agent is no longer watched', () => true);
   endSpan(tx, agent, tx.now);
+  writeBooks(tx, agent, 'left');
   state.fleet.agents = state.fleet.agents.filter((other) => other !== agent);
   state.memories.delete(agent.name);
 }

@@ -9,6 +9,7 @@ import { type Agent, type Fleet, newFleet } from '../policy/state.ts';
 import type { Effects, Transaction, World } from '../policy/transaction.ts';
 import { troubleOf } from '../policy/trouble.ts';
 import { addAgent, applyObservation } from './absorb.ts';
+import { writeBooks } from './books/index.ts';
 import { forget, forgetEnded } from './forgetting.ts';
 import { takeHostNews } from './host-news.ts';
 import { recordSpans } from './spans.ts';
@@ -33,6 +34,7 @@ export function tick(state: RelayState, seen: Seen, world: World): Effects {
     decide(tx);
     forgetEnded(tx, state);
     recordSpans(tx);
+    for (const agent of state.fleet.agents) writeBooks(tx, agent);
   });
 }
 
@@ -80,6 +82,7 @@ function adopt(tx: Transaction, state: RelayState, agent: Agent, stray: Agent): 
   agent.pushes = stray.pushes;
   if (stray.pending) Object.assign(agent, { pending: stray.pending, dialogHook: stray.dialogHook });
   endEpisode(tx, stray, 'merged');
+  writeBooks(tx, stray, 'replaced');
   forget(tx, state, stray);
 }
 

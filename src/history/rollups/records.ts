@@ -59,7 +59,8 @@ class Sheet {
 
   addFigures(relay: string, at: number, sums: SumsTally, more: FiguresTally = {}): void {
     const { quarters, figures } = this.#tallyOf(relay, at);
-    addTo(quarters, { [startOf(QUARTER, at)]: sums });
+    const quarter = startOf(QUARTER, at);
+    quarters[quarter] = addTo(quarters[quarter] ?? {}, sums);
     addTo(addTo(figures, sums), more);
   }
 
@@ -67,8 +68,26 @@ class Sheet {
   addWork(relay: string, at: number, names: string[], work: WorkTally): void {
     if (!this.#withWork) return;
     const { agents, projects } = this.#tallyOf(relay, at);
-    for (const name of names) addTo(agents, { [name]: work });
-    addTo(projects, { [this.#projects.get(`${relay}/${names[0]}`) ?? '']: work });
+    for (const name of names) agents[name] = addTo(agents[name] ?? {}, work);
+    const project = this.#projects.get(`${relay}/${names[0]}`) ?? '';
+    projects[project] = addTo(projects[project] ?? {}, work);
+  }
+
+  /** Spans are most of the work, so their time is added directly. */
+  addSpan(span: SpanRow, since: number, until: number): void {
+    const kind = kindOf(span);
+    for (let at = since; at < until; at = startOf(HOUR, at) + HOUR) {
+      const end = Math.min(until, startOf(HOUR, at) + HOUR);
+      const { quarters, figures } = this.#tallyOf(span.relay, at);
+      figures[kind] = (figures[kind] ?? 0) + end - at;
+      for (let quarter = startOf(QUARTER, at); quarter < end; quarter += QUARTER) {
+        const sums = quarters[quarter] ?? {};
+        sums[kind] = (sums[kind] ?? 0) + Math.min(end, quarter + QUARTER) - Math.max(at, quarter);
+        quarters[quarter] = sums;
+      }
+      const limitedMs = span.condition === 'rate_limited' ? end - at : 0;
+      if (this.#withWork) this.addWork(span.relay, at, [span.agent], { [kind]: end - at, limitedMs });
+    }
   }
 
   #tallyOf(relay: string, at: number): Tally {
@@ -103,7 +122,7 @@ export async function tallyRecords(
   ];
   const sheet = new Sheet(agents, withWork);
   for (const span of [...ended, ...agents.flatMap((agent) => outlasting(agent, until))]) {
-    addSpan(sheet, span, Math.max(span.at, since), Math.min(span.endedAt ?? until, until));
+    sheet.addSpan(span, Math.max(span.at, since), Math.min(span.endedAt ?? until, until));
   }
   for (const incident of opened) addIncident(sheet, incident);
   for (const call of called) addCall(sheet, call);
@@ -121,15 +140,6 @@ function outlasting({ relay, agent, lastSpan }: AgentRow, until: number): SpanRo
 function kindOf({ condition, status }: SpanRow): TimeKind {
   if (condition === 'done' || condition === 'paused') return 'restingMs';
   return status === 'error_loop' ? 'stuckMs' : `${status}Ms`;
-}
-
-function addSpan(sheet: Sheet, span: SpanRow, since: number, until: number): void {
-  const kind = kindOf(span);
-  for (let at = since; at < until; at = startOf(QUARTER, at) + QUARTER) {
-    const ms = Math.min(until, startOf(QUARTER, at) + QUARTER) - at;
-    sheet.addFigures(span.relay, at, { [kind]: ms });
-    sheet.addWork(span.relay, at, [span.agent], { [kind]: ms, limitedMs: span.condition === 'rate_limited' ? ms : 0 });
-  }
 }
 
 function addIncident(sheet: Sheet, row: IncidentRow): void {

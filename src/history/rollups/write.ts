@@ -52,13 +52,17 @@ async function fillPiece(db: D1Database, state: { until: number; version: number
   const hours = await tallyRecords(db, piece, relay ?? undefined, true);
   const fleet = await fleetHours(db, piece, relay, hours);
   const day = { since: startOf(DAY, piece.since), until: startOf(DAY, piece.since) + DAY };
-  const days = day.until <= state.until ? await daySums(db, day, piece, relay, hours) : [];
-
   const remains = touched.flatMap((gap) => without(gap, [piece]).map((rest) => ({ ...rest, relay: gap.relay })));
+  // A day with a gap is not read, and is summed when that gap is filled.
+  const isDayDue =
+    day.until <= state.until &&
+    !remains.some((gap) => gap.relay === relay && gap.since < day.until && gap.until > day.since);
+  const days = isDayDue ? replace(db, DAY, day, relay, await daySums(db, day, piece, relay, hours)) : [];
+
   await db.batch([
     db.prepare('UPDATE rollup_state SET version = iif(version = ?, version + 1, NULL)').bind(state.version),
     ...replace(db, HOUR, piece, relay, [...hours, ...fleet]),
-    ...(day.until <= state.until ? replace(db, DAY, day, relay, days) : []),
+    ...days,
     db
       .prepare('DELETE FROM rollup_gaps WHERE id IN (SELECT value FROM json_each(?))')
       .bind(JSON.stringify(touched.map(({ id }) => id))),

@@ -47,6 +47,7 @@ export class Timeline {
   spans = new Map<string, Span>();
   alerts: Alert[] = [];
   consults: Consult[] = [];
+  history: Effects['records'] = [];
   actions = new Map<string, ActionRecord>();
   incidents = new Map<string, Incident>();
   contexts = new Map<string, IncidentContext>();
@@ -147,6 +148,7 @@ export class Timeline {
   }
 
   #keep({ actions, incidents, alerts, consults, records }: Effects) {
+    this.history.push(...records);
     for (const record of records) {
       if (record.kind === 'span') this.spans.set(`${record.span.agent} ${record.span.from}`, record.span);
     }
