@@ -22,7 +22,7 @@ const NOT_SHOWN = new Map([
   ['codex/api-retries.hooks.jsonl', 'no hook fires for a retry'],
   ['codex/api-retries.transcript.jsonl', 'retries are not written to the transcript'],
   ['codex/usage-limit.hooks.jsonl', 'no hook fires for a failed turn'],
-  ['claude/subagent-compact.hooks.jsonl', 'no hook fires for Escape'],
+  ['claude/subagent-compact.hooks.jsonl', 'it was recorded without the Interrupt hook'],
   ['claude/permission-command.transcript.jsonl', LOOKS_LIKE_A_CALL],
   ['gemini/permission-command.transcript.jsonl', LOOKS_LIKE_A_CALL],
   ['under-broker/claude.hung.json', NO_DURATION],
