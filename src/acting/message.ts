@@ -1,3 +1,4 @@
+import { cliWith } from '../clis/index.ts';
 import type { ActionRecord } from '../domain/history.ts';
 import { errorMessage, oneLine } from '../domain/text.ts';
 import { MESSAGE_LENGTH } from '../messages/envelope.ts';
@@ -33,8 +34,7 @@ export async function deliverMessage(
   }
   if (byKeys && job.interruptId && job.phase === undefined && !reading.hazard) {
     await context.checkpoint('interrupting');
-    await context.client.press(context.agent, 'escape');
-    reading = await settle(context);
+    reading = await interrupt(context, reading);
   }
   // The box was empty before our Escape, so a draft there now is the prompt that Escape put back.
   const justInterrupted = job.phase === 'interrupting' && job.attempts === 0;
@@ -52,6 +52,16 @@ export async function deliverMessage(
   }
   if (!byKeys) return { outcome: 'sent', detail: "through the relay's message route" };
   return submit(context, job, action, await settle(context), true);
+}
+
+async function interrupt(context: JobContext, before: Reading): Promise<Reading> {
+  const mode = cliWith('screen', familyOf(before.cli ?? ''))?.screen.insertMode;
+  await context.client.press(context.agent, 'escape');
+  const after = await settle(context);
+  const onlyLeftMode = mode !== undefined && before.shows(mode) && !after.shows(mode) && after.assessment.busy;
+  if (!onlyLeftMode || after.hazard) return after;
+  await context.client.press(context.agent, 'escape');
+  return settle(context);
 }
 
 /** A handoff may be long, and have line breaks, each of which is an Enter to a program that takes no paste. */

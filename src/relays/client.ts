@@ -30,7 +30,7 @@ export interface Poll {
   news?: HostNews;
 }
 
-/** `clear` is Ctrl-U, `ROWS_CLEARED` times. */
+/** `clear` is Ctrl-U, `ROWS_CLEARED` times, after a Ctrl-K: in vim mode Ctrl-U spares the character under the cursor. */
 export type Key = 'enter' | 'escape' | 'clear';
 
 /** In Claude Code one Ctrl-U wipes one row of the box, and a hundred at once are taken for a paste and ignored. */

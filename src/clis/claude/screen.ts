@@ -13,6 +13,7 @@ export const screen: CliProfile = {
   placeholder: /^(?:Try ".*"|Once fixed, send a message|Send a message to try again|Press up to edit queued messages)$/,
   spinner: /^[·✢✳✶✻✽*∗] (?!\S+ for \d+[hms]).*(?:…|\.\.\.| · |\(esc)/,
   busyHint: /esc to interrupt/,
+  insertMode: '-- INSERT --',
   retrying: /retrying(?: in \d|…).*attempt \d/i,
   chrome:
     /^ {20,}(?![\d+-]|at )\S|^\s*(?:⎿ +)?Tip: |^[●⏺]? +(?:Thought|Thinking) for [\dhms ]+…?(?: \(ctrl.*)?$|^⚠|How is Claude doing|^ +1: Bad/,

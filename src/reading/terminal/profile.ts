@@ -22,6 +22,8 @@ export interface CliProfile {
   prepare?: (rows: string[]) => string[];
   /** Tells this CLI's screen from another program's. */
   signature: RegExp;
+  /** Shown in a vim mode while Escape would only leave that mode, and interrupt nothing. */
+  insertMode?: string;
   /** In the welcome text, which ends at the first entry below it. */
   welcome: RegExp;
   /** The first row of the input box, up to where its text starts. */

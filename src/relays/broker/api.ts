@@ -15,7 +15,7 @@ const HOSTED_TIMEOUT_MS = 25 * SECOND;
 /** In connected mode a sender that names one of the broker's agents would post as that agent. */
 const SENDER = 'progress-tracker';
 
-const KEYS: Record<Key, string> = { enter: '\r', escape: '\x1b', clear: '\x15'.repeat(ROWS_CLEARED) };
+const KEYS: Record<Key, string> = { enter: '\r', escape: '\x1b', clear: `\x0b${'\x15'.repeat(ROWS_CLEARED)}` };
 
 const agentSchema = z.object({
   name: z.string().min(1),

@@ -4,7 +4,7 @@ import { diceFor } from './dice.ts';
 import type { Storm } from './storm.ts';
 import { type Actor, TASK, Team } from './team.ts';
 
-const KEYS = { '\r': 'enter', '\x1b': 'escape', '\x15': 'clear' };
+const KEYS = { '\r': 'enter', '\x1b': 'escape', '\x0b': 'clear' };
 /** More than could be a mere reply to a reminder, so that one read shows an agent to be back at work. */
 const LINES_PER_STEP = 3;
 
