@@ -20,6 +20,10 @@ token=$TRACKER_PUSH_TOKEN
 [ -z "$token" ] && [ -r "$files.token" ] && read -r token <"$files.token"
 token=${token:-$TRACKER_TOKEN}
 agent=${TRACKER_AGENT:-${AGENT_NAME:-$RELAY_AGENT_NAME}}
+# Codex's daemon runs every session's hooks with the variables of the one that started it, so that name is not ours.
+case $agent,$url in ?*,*/hooks/codex*)
+  case $(ps -ww -o args= -p "$PPID,$(($(ps -o ppid= -p $PPID) + 0))") in *codex\ app-server*--managed-daemon*) agent= ;; esac
+esac
 
 # The headers go through a pipe, which keeps the token out of the process list.
 request() {

@@ -33,7 +33,7 @@ const READ_MS = 500;
 const KEY_NAMES: Record<Key, string[]> = {
   enter: ['Enter'],
   escape: ['Escape'],
-  clear: Array(ROWS_CLEARED).fill('C-u'),
+  clear: ['C-k', ...Array<string>(ROWS_CLEARED).fill('C-u')],
 };
 const PANE_STATE = '#{pane_width} #{pane_height} #{cursor_x} #{cursor_y} #{||:#{pane_in_mode},#{pane_synchronized}}';
 
