@@ -24,6 +24,8 @@ export class SimAgent {
   statusLine: string | undefined;
   footerNote = '';
   person = false;
+  /** The relay lists it, but serves no screen. */
+  unread = false;
   /** Whether polls too show a person at its terminal, as tmux's do. A broker's show it only to a fresh look. */
   seenByPolls: boolean | undefined;
   can = { type: true, message: false, stop: true, start: true, resume: true };
@@ -164,6 +166,7 @@ export class SimAgent {
   observe(): Observation {
     const { name, process, can } = this;
     const seen = { name, process, can, cli: 'claude', runId: `run-${this.run}`, sessionId: `session-${name}` };
+    if (process === 'running' && this.unread) return { ...seen, unread: true };
     return process === 'running' ? { ...seen, screen: this.screen() } : seen;
   }
 
