@@ -6,13 +6,26 @@ import { AIMS, type Run, runStorm } from './support/run.ts';
 const SEED = Number(process.env.FAULTS_SEED ?? 1);
 const QUOTA =
   process.env.FAULTS === 'short'
-    ? { faults: 100, kindsEach: 1, clockJumps: 2, kills: 5, brokerRestarts: 1, reminders: 4, restarts: 3, alerts: 8 }
+    ? {
+        faults: 100,
+        kindsEach: 1,
+        clockJumps: 2,
+        kills: 5,
+        brokerRestarts: 1,
+        hostKills: 1,
+        sessions: 4,
+        reminders: 4,
+        restarts: 3,
+        alerts: 8,
+      }
     : {
         faults: 1000,
         kindsEach: 6,
         clockJumps: 20,
         kills: 25,
         brokerRestarts: 4,
+        hostKills: 4,
+        sessions: 12,
         reminders: 40,
         restarts: 30,
         alerts: 100,
@@ -70,7 +83,41 @@ it('doubled no message and no restart', () => {
       return agent === name && type !== 'escalate' && outcome !== 'skipped' && outcome !== 'failed';
     });
     const deaths = run.met['real broker']?.restart ?? 0;
-    expect(done.map(({ type }) => type)).toEqual(Array(deaths).fill('restart'));
+    // The broker is given no text to type, so each handoff follows its restart as a message of ours.
+    expect(done.map(({ type }) => type).join(' ')).toMatch(new RegExp(`^(restart( notice)? ?){${deaths}}$`));
+  }
+});
+
+it('restarted a crashed agent once through a host that was killed, and left its neighbour alone', ({ skip }) => {
+  skip(!run.hostStarts, 'it needs tmux and Linux namespaces');
+  expect(run.hostStarts).toEqual([1, 1 + run.met.host['agent crash']]);
+  expect(run.history.actions.filter(({ agent }) => agent === 'host-healthy')).toEqual([]);
+});
+
+it("spoke through hooks only to sessions in trouble, never twice, and not after a person's Escape", () => {
+  for (const { name, plot, heard } of run.sessions) {
+    const actions = run.history.actions.filter(({ agent }) => agent === name);
+    expect(repeated(heard), name).toEqual([]);
+    expect(
+      actions.map(({ text }) => text),
+      name,
+    ).toEqual(expect.arrayContaining(heard));
+    if (plot === 'healthy' || plot === 'escaped') expect(actions, name).toEqual([]);
+    if (plot === 'cutoff')
+      expect(
+        actions.filter(({ type }) => type === 'forget'),
+        name,
+      ).toHaveLength(1);
+  }
+});
+
+it('credited no recovery to a step that was not taken', () => {
+  for (const { id, endedBy } of run.history.incidents.filter(({ endedBy }) => endedBy)) {
+    const taken = run.history.actions.filter(({ incidentId, outcome }) => incidentId === id && outcome !== 'skipped');
+    expect(
+      taken.map(({ type }) => type),
+      id,
+    ).toContain(endedBy);
   }
 });
 

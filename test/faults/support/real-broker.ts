@@ -5,23 +5,21 @@ import { TASK } from './team.ts';
 
 export const REAL_AGENTS = ['Api', 'Billing'];
 
+/** For agents that work in real time, which a busy machine may not give them. */
+export const REAL_TIME = {
+  idleThreshold: '10m',
+  escalationThreshold: '20m',
+  responseTimeout: '20m',
+  restartGrace: '10m',
+};
+
 /** The real broker with healthy agents. They die when it is restarted, and only the tracker brings them back. */
 export async function startRealBroker() {
   const broker = await startBroker();
   const spawn = recipeOf({ role: 'healthy', task: TASK });
   for (const name of REAL_AGENTS) await broker.spawn({ name, ...spawn });
   const { url, apiKey } = broker;
-  // These agents work in real time, which a busy machine may not give them.
-  const agents = {
-    '*': {
-      task: TASK,
-      spawn,
-      idleThreshold: '10m',
-      escalationThreshold: '20m',
-      responseTimeout: '20m',
-      restartGrace: '10m',
-    },
-  };
+  const agents = { '*': { task: TASK, spawn, ...REAL_TIME } };
   return {
     broker,
     config: { id: 'real', url, apiKey, agents },

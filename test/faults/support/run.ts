@@ -3,12 +3,16 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasBroker } from '../../support/broker.ts';
+import { hasTmux } from '../../support/host.ts';
+import { hasSandbox } from '../../support/sandbox.ts';
 import { until } from '../../support/wait.ts';
 import { diceFor } from './dice.ts';
 import { startRealBroker } from './real-broker.ts';
+import { startRealHost } from './real-host.ts';
 import { startSimulatedBroker, startSimulatedMonitoring } from './relays.ts';
 import { Serve } from './serve.ts';
 import { startServices } from './services.ts';
+import { startSessions } from './sessions.ts';
 import { Storm } from './storm.ts';
 
 /** The storm lasts until it has brought all this about, so a slow machine takes longer but proves no less. */
@@ -19,6 +23,9 @@ export interface Quota {
   clockJumps: number;
   kills: number;
   brokerRestarts: number;
+  hostKills: number;
+  /** Hook sessions played to their end. */
+  sessions: number;
   reminders: number;
   restarts: number;
   alerts: number;
@@ -68,10 +75,14 @@ export async function runStorm(seed: number, quota: Quota) {
   ];
   const teams = relays.map(({ team }) => team);
   const actors = () => teams.flatMap((team) => team.actors);
+  const alerted = new Set<string>();
   const services = await startServices(storm, (names) => {
+    for (const name of names) alerted.add(name);
     for (const actor of actors()) if (names.includes(actor.name)) actor.alertedAt ??= Date.now();
   });
   const real = hasBroker ? await startRealBroker() : undefined;
+  const host = hasSandbox && hasTmux ? await startRealHost(storm) : undefined;
+  const hooks = startSessions(storm, serve, (name) => alerted.has(name));
   const people = setInterval(() => teams.map((team) => team.tend(storm.raging)), 250);
   const unpolled: string[] = [];
   const dice = diceFor(seed, 'kills');
@@ -86,6 +97,8 @@ export async function runStorm(seed: number, quota: Quota) {
     clockJumps: storm.met.clock?.jump ?? 0,
     kills,
     brokerRestarts: real ? brokerRestarts : quota.brokerRestarts,
+    hostKills: host ? (storm.met.host?.['kill -9'] ?? 0) : quota.hostKills,
+    sessions: hooks.sessions.filter(({ over }) => over).length,
     reminders: ordered('message').length,
     restarts: ordered('start').length,
     alerts: new Set(services.alerts.map(({ id }) => id)).size,
@@ -104,6 +117,11 @@ export async function runStorm(seed: number, quota: Quota) {
     await real.broker.restart({ keepAddress: true });
     storm.count('real broker', 'restart');
     brokerRestarts++;
+  }
+
+  async function strikeHost() {
+    if (!host || tally().hostKills >= quota.hostKills || !(await host.isSettled(() => serve.status()))) return;
+    await host.strike(sleep(dice.between(0, 3000)));
   }
 
   /** An aimed kill lands after the relay or channel has acted, and before it has replied. */
@@ -133,11 +151,13 @@ export async function runStorm(seed: number, quota: Quota) {
         ...incidents.map(({ agents, condition }) => `${id} has an open incident: ${agents} ${condition}`),
       ]),
       real && !(await real.isSettled(() => serve.status())) && "the real broker's agents are not at work",
+      host && !(await host.isSettled(() => serve.status())) && "the host's agents are not at work",
+      ...hooks.sessions.map(({ name, over }) => !over && `${name} has not played out`),
     ].filter(Boolean);
   }
 
   try {
-    const relayServers = [...relays, real].flatMap((relay) => relay?.config ?? []);
+    const relayServers = [...relays, real, host, hooks].flatMap((relay) => relay?.config ?? []);
     await serve.install({ ...SETTINGS, ...services.config, relayServers }, services.databaseUrl);
     await serve.start();
     const missedAim = () => AIMS.slice(0, quota.kills).find((aim) => !storm.met['kill -9']?.[aim]);
@@ -146,6 +166,7 @@ export async function runStorm(seed: number, quota: Quota) {
       await pollsResume();
       if (unpolled.length > 0) break;
       await restartBroker();
+      await strikeHost();
       await kill(missedAim() ?? AIMS[kills % AIMS.length]);
       await sleep(dice.between(0, 1000));
       console.log(`${Math.round((Date.now() - startedAt) / 1000)} s: ${JSON.stringify(tally())}`);
@@ -160,11 +181,22 @@ export async function runStorm(seed: number, quota: Quota) {
     await serve.kill();
     const { alerts, slackPosts } = services;
     const seen = { actors: actors(), alerts, slackPosts, logs: serve.logs, history: serve.history() };
-    return { ...seen, met: storm.met, tally: tally(), unpolled, unfinished: left };
+    return {
+      ...seen,
+      sessions: hooks.sessions,
+      hostStarts: host?.starts(),
+      met: storm.met,
+      tally: tally(),
+      unpolled,
+      unfinished: left,
+    };
   } finally {
     clearInterval(people);
     await serve.kill();
+    await hooks.stop();
     await real?.broker.stop();
+    await host?.server.close();
+    await host?.stop();
     for (const server of [...relays.map((relay) => relay.server), ...services.servers]) await server.close();
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   }

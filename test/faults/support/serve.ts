@@ -68,9 +68,13 @@ export class Serve {
     return this.#closed;
   }
 
+  api(path: string, method = 'GET', body?: object) {
+    const headers = { Authorization: `Bearer ${TOKEN}` };
+    return fetch(`${this.#url}${path}`, { method, headers, body: body && JSON.stringify(body) });
+  }
+
   async status(): Promise<RelayStatus[]> {
-    const response = await fetch(`${this.#url}/api/status`, { headers: { Authorization: `Bearer ${TOKEN}` } });
-    return (await response.json()).relays;
+    return (await (await this.api('/api/status')).json()).relays;
   }
 
   /** Every record in D1, read from its file once the tracker is down. */
