@@ -23,7 +23,7 @@ export interface MonitorDocument {
   relayType?: string;
   /** A host has dialled in, so a relay with no url is polled through its link. */
   dialledIn?: boolean;
-  /** The offers that the host was given at the last poll. Absent unless it gathers hooks. */
+  /** The offers that the host has held since the last poll. Absent unless it gathers hooks. */
   offered?: string[];
   pushRound?: number;
   channelFaults: ChannelFault[];

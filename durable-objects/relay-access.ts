@@ -58,7 +58,8 @@ export class RelayAccess {
       const request = { cursor: journal.document.cursor, priority, budget: requests, now: polledAt, hooks };
       const poll = await this.client(relay, allowance.fetch).poll(request);
       const { agents, news, judge } = poll;
-      return { seen: { agents, news, judge, polledAt }, poll, offered: news && offers.map(({ id }) => id) };
+      const offered = news && offers.map(({ id }) => id).filter((id) => !news.handed.some((each) => each.id === id));
+      return { seen: { agents, news, judge, polledAt }, poll, offered };
     } catch (error) {
       return { seen: { error: redact(errorMessage(error)), polledAt } };
     } finally {

@@ -111,8 +111,9 @@ export class Scheduler {
   #tickAt(configured: RelayConfig | undefined): number {
     const { fleet, offered } = this.#services.journal.document;
     const { lastTickAt } = fleet;
-    const hasOffer = offered && offersIn(fleet, Date.now()).some(({ id }) => !offered.includes(id));
-    const wakeAt = this.#hasNews || hasOffer ? 0 : fleet.wakeAt;
+    // A host learns of a new offer, or of one that was called off, only from a poll.
+    const offersChanged = offered && String(offered) !== String(offersIn(fleet, Date.now()).map(({ id }) => id));
+    const wakeAt = this.#hasNews || offersChanged ? 0 : fleet.wakeAt;
     if (configured) return Math.max(wakeAt, (lastTickAt ?? 0) + MIN_TICK_GAP_MS, this.#restUntil);
     return lastTickAt === undefined ? Infinity : this.#restUntil;
   }

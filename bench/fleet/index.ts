@@ -3,17 +3,19 @@ import { parseArgs } from 'node:util';
 import { MINUTE } from '../../src/domain/duration.ts';
 import { errorMessage } from '../../src/domain/text.ts';
 import { formatRows, type Row } from './report.ts';
+import { answers } from './scenarios/answers.ts';
 import { bill } from './scenarios/bill.ts';
 import { direct } from './scenarios/direct.ts';
 import { fleet } from './scenarios/fleet.ts';
 import { history } from './scenarios/history.ts';
+import { hooks } from './scenarios/hooks.ts';
 import { host } from './scenarios/host.ts';
 import { latency } from './scenarios/latency.ts';
 import { size } from './scenarios/size.ts';
 import { up } from './scenarios/up.ts';
 
 const SCENARIOS = new Map<string, (durationMs: number) => Promise<Row[]>>(
-  Object.entries({ fleet, latency, direct, size, history, host, up, bill }),
+  Object.entries({ fleet, latency, direct, size, history, host, up, hooks, answers, bill }),
 );
 /** Any less, and the first stalls would not have fallen due. */
 const MIN_MINUTES = 2;
@@ -29,6 +31,8 @@ Watches simulated agents with the real Worker, and prints what it cost. Exits wi
   history    pages, analytics and the report, over 200,000 incidents
   host       the host's CPU and disk beside 50 tmux panes, and a transcript backlog
   up         the CPU of "up" beside ten agents at rest
+  hooks      the rows and requests of hooks, direct and through a host
+  answers    dialog to "pending", and answer to agent, by the same two ways
   bill       Cloudflare's monthly bill, from measured counts`;
 
 function readArguments(): { names: string[]; minutes: number; help?: boolean } {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { dialogsOf } from '../../src/clis/dialogs-of.ts';
+import { cliWith } from '../../src/clis/index.ts';
 import { HOOK_CLIS } from '../../src/reading/hooks.ts';
 import { UsageError } from '../usage.ts';
 import { type Edit, editFile } from './files.ts';
@@ -64,7 +64,7 @@ async function install(target: Target, path: string, tokens: FoundTokens): Promi
   if (warning) console.error(warning);
   const offSwitch = switchedOffBy(text);
   if (offSwitch) console.error(`No hook will run until you take "${offSwitch}" out of that file.`);
-  if (target.allowAnswers && !dialogsOf(target.cli).dialogs.held) {
+  if (target.allowAnswers && !cliWith('dialogs', target.cli)?.dialogs.held) {
     console.error(
       `The hooks of ${target.cli} cannot carry an answer. A host with --allow-answers may reach its dialogs.`,
     );

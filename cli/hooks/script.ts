@@ -62,11 +62,11 @@ export function isOurCommand(command: unknown): boolean {
   return typeof command === 'string' && command.includes(`progress-tracker/${SCRIPT}`);
 }
 
-export function writeScript(): string {
-  const path = join(hookFolder(), SCRIPT);
-  mkdirSync(hookFolder(), { recursive: true, mode: 0o700 });
+export function writeScript(folder = hookFolder()): string {
+  const path = join(folder, SCRIPT);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (const name of [WAIT_SCRIPT, SCRIPT]) {
-    replaceFile(join(hookFolder(), name), readFileSync(join(import.meta.dirname, name), 'utf8'), 0o700);
+    replaceFile(join(folder, name), readFileSync(join(import.meta.dirname, name), 'utf8'), 0o700);
   }
   return path;
 }

@@ -1,7 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { HookInstall } from '../../src/clis/cli.ts';
-import { dialogsOf } from '../../src/clis/dialogs-of.ts';
 import { cliWith } from '../../src/clis/index.ts';
 import { cliHomesOf } from '../cli-homes.ts';
 import { hookCommand, type Target, waitingCommand } from './script.ts';
@@ -31,7 +30,7 @@ export function hookSettings(cli: string, command: string): HookSettings {
 /** With the hooks that wait, for a CLI whose hooks can. */
 export function settingsFor(target: Target): HookSettings {
   const settings = hookSettings(target.cli, hookCommand(target));
-  const held = dialogsOf(target.cli).dialogs.held;
+  const held = cliWith('dialogs', target.cli)?.dialogs.held;
   if (!held) return settings;
   const waiting = (event: string, waitsFor: 'dialog' | 'reminder'): Record<string, unknown> =>
     installOf(target.cli).handler(event, waitingCommand(target, waitsFor, held.statusFile), WAIT_SECONDS);

@@ -29,7 +29,13 @@ hold() {
 }
 
 is_at_dialog() { status_is waiting; }
-is_at_rest() { [ -r "$status_file" ] && ! status_is busy; }
+is_at_rest() { kill -0 "$owner" && ! status_is busy; }
+
+# A CLI that is killed leaves this hook behind, where it would swallow a reminder. A newer wait takes its place.
+leave_with_owner() {
+  while kill -0 "$owner"; do sleep 5; done
+  post --max-time 1 -H 'X-Hook-Wait: reminder' -H 'Prefer: return=minimal'
+}
 
 # An approval at the terminal fires no hook, and leaves this one running. The status is written just after it starts.
 report_when_closed() {
@@ -49,7 +55,10 @@ owner=${owner%.json}
 case $payload in *'"agent_id":'*) status_file= ;; esac
 
 if [ -r "$status_file" ] && [ "$wait_for" = reminder ]; then
+  leave_with_owner </dev/null >/dev/null 4>&- &
+  watcher=$!
   hold is_at_rest
+  kill $watcher
   case $body in 'reminder: '*)
     printf '%s\n' "${body#reminder: }" >&4
     exit 2

@@ -6,6 +6,7 @@ import type { Fields } from '../reading/events/json.ts';
 import type { StreamFormat } from '../reading/events/run.ts';
 import type { ToolCall, Tools } from '../reading/events/tools.ts';
 import type { CliProfile } from '../reading/terminal/profile.ts';
+import type { DialogProfile } from './dialogs.ts';
 
 /** All that is known of one agent CLI. It may have any of the optional parts. */
 export interface AgentCli {
@@ -23,6 +24,7 @@ export interface AgentCli {
   /** The events of a session saved as one JSON document, if it is this CLI's. */
   readDocument?(document: Fields): AgentEvent[] | undefined;
   hooks?: HookProfile;
+  dialogs?: DialogProfile;
   transcript?: TranscriptFormat;
   launch?: Launcher;
   judge?: Judge;

@@ -1,7 +1,7 @@
 import type { ActionRecord } from '../domain/history.ts';
 import type { HostNews, Offer } from '../domain/push.ts';
 import type { MessageJob } from '../policy/jobs/job.ts';
-import { finishJob } from '../policy/jobs/outcomes.ts';
+import { finishJob, isStale } from '../policy/jobs/outcomes.ts';
 import { actionById } from '../policy/jobs/queue.ts';
 import type { Agent, Fleet } from '../policy/state.ts';
 import type { Transaction } from '../policy/transaction.ts';
@@ -33,6 +33,18 @@ export function noteHanded(tx: Transaction, handed: HostNews['handed']): void {
     for (const job of agent.jobs) {
       const via = channels.get(job.actionId);
       if (via !== undefined) finishJob(tx, agent, job, { outcome: 'delivered', detail: `through ${via}` });
+    }
+  }
+}
+
+/** A host hands an offer over unasked, so whether it is still called for is judged at each poll. */
+export function dropStaleOffers(tx: Transaction): void {
+  const offered = new Set(offersIn(tx.fleet, tx.now).map(({ id }) => id));
+  for (const agent of tx.fleet.agents) {
+    const [job] = agent.jobs;
+    const action = job && offered.has(job.actionId) ? actionById(agent, job.actionId) : undefined;
+    if (job?.kind === 'message' && action && isStale(job, action, agent.assessment)) {
+      finishJob(tx, agent, job, { outcome: 'stale', detail: 'the agent moved on first' });
     }
   }
 }

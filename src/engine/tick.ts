@@ -12,6 +12,7 @@ import { addAgent, applyObservation } from './absorb.ts';
 import { writeBooks } from './books/index.ts';
 import { forget, forgetEnded } from './forgetting.ts';
 import { takeHostNews } from './host-news.ts';
+import { dropStaleOffers } from './offers.ts';
 import { recordSpans } from './spans.ts';
 import { type RelayState, transact } from './state.ts';
 
@@ -29,6 +30,7 @@ export function tick(state: RelayState, seen: Seen, world: World): Effects {
       state.fleet.judge = seen.judge;
       if (seen.news) takeHostNews(tx, state, seen.news, seen.agents);
       observeAll(tx, state, seen.agents, watchedBefore);
+      if (seen.news) dropStaleOffers(tx);
     }
     for (const agent of state.fleet.agents) reviewDialog(tx, agent);
     decide(tx);
@@ -62,12 +64,12 @@ function observeAll(tx: Transaction, state: RelayState, observations: Observatio
     const isOldNews = sessionId === agent.listedSessionId && observation.runId === agent.runId;
     const lacksSession = agent.sessionId === undefined || agent.process !== 'running';
     agent.listedSessionId = sessionId ?? agent.listedSessionId;
-    applyObservation(
-      tx,
-      state,
-      agent,
-      isOldNews && !lacksSession ? { ...observation, sessionId: undefined } : observation,
-    );
+    applyObservation(tx, state, agent, {
+      ...observation,
+      sessionId: isOldNews && !lacksSession ? undefined : sessionId,
+      // The relay's "none" is about the dialog that it reported, not about a hook's.
+      pending: observation.pending === null && agent.dialogHook ? undefined : observation.pending,
+    });
     followRelayDialog(agent, observation.pending);
   }
   for (const agent of state.fleet.agents) {

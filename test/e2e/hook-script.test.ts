@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { afterEach, beforeEach, expect, it, vi } from 'vitest';
-import { hookCommand, writeScript, writeToken } from '../../cli/hooks/script.ts';
+import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { hookCommand, waitingCommand, writeScript, writeToken } from '../../cli/hooks/script.ts';
 import { makePatient } from '../support/hook-script.ts';
 import { startServer } from '../support/loopback.ts';
 import { until } from '../support/wait.ts';
@@ -26,13 +26,13 @@ afterEach(async () => {
 });
 
 /** Runs the hook's command as a CLI does. It throws if the command fails. */
-async function hookAnsweredBy(handler) {
+async function hookAnsweredBy(handler, commandFor = hookCommand) {
   server = await startServer(handler);
   const target = { url: server.url, relay: 'main', cli: 'claude' };
   makePatient(writeScript());
   writeToken(target, 'stored');
   return async (env = {}, payload = '{"a":1}') => {
-    const running = promisify(execFile)('sh', ['-c', hookCommand(target)], { env: { PATH: process.env.PATH, ...env } });
+    const running = promisify(execFile)('sh', ['-c', commandFor(target)], { env: { PATH: process.env.PATH, ...env } });
     running.child.stdin.on('error', () => {}).end(payload);
     const { stdout, stderr } = await running;
     expect(stderr).toBe('');
@@ -81,12 +81,69 @@ it('gives up on a tracker that hangs, and does not wait for it again', async () 
 });
 
 it('stops waiting for a tracker that keeps answering slowly', async () => {
-  const fire = await hookAnsweredBy(() => sleep(1100, REPLY));
+  const fire = await hookAnsweredBy(() => sleep(900, REPLY));
   await fire();
   await fire();
   expect(await fire()).toEqual({});
   await received(3);
   expect(waitedFor(server.requests[2])).toBe(false);
+});
+
+it('waits once more for a slow tracker that says it has a message', async () => {
+  const fire = await hookAnsweredBy((request) => sleep(900, waitedFor(request) ? REPLY : { waiting: true }));
+  for (const _ of [1, 2, 3]) await fire();
+  await until(
+    () => fs.readdirSync(join(folder, 'progress-tracker')).some((name) => name.endsWith('.waiting')),
+    'the mark',
+  );
+  expect([await fire(), await fire()]).toEqual([REPLY, {}]);
+});
+
+describe('a hook that waits', () => {
+  const ALLOW = { hookSpecificOutput: { decision: { behavior: 'allow' } } };
+  const statusFile = () => join(folder, `${process.pid}.json`);
+  const setStatus = (status) => fs.writeFileSync(statusFile(), JSON.stringify({ status }));
+  const waiting = (waitsFor) => (target) => waitingCommand({ ...target, allowAnswers: true }, waitsFor, '"$STATUS"');
+  const waits = () => server.requests.map(({ headers }) => headers['x-hook-wait']);
+
+  it('asks again, as the same dialog, when the tracker restarts', async () => {
+    const replies = [new Response(' '), new Response('', { status: 503 }), new Response(`  ${JSON.stringify(ALLOW)}`)];
+    const fire = await hookAnsweredBy(() => replies.shift(), waiting('dialog'));
+    setStatus('waiting');
+    expect(await fire({ STATUS: statusFile() })).toEqual(ALLOW);
+    expect(waits()).toEqual(['answer', 'answer', 'answer']);
+    expect(new Set(server.requests.map(({ headers }) => headers['x-hook-id'])).size).toBe(1);
+  });
+
+  it('says when the terminal has answered', async () => {
+    const closed = Promise.withResolvers();
+    const fire = await hookAnsweredBy(({ headers }) => {
+      if (headers['x-hook-wait'] === 'closed') closed.resolve({});
+      else setStatus('busy');
+      return closed.promise;
+    }, waiting('dialog'));
+    setStatus('waiting');
+    expect(await fire({ STATUS: statusFile() })).toEqual({});
+    expect(waits()).toEqual(['answer', 'closed']);
+  });
+
+  it("does not wait in a headless run, or for a subagent's dialog", async () => {
+    const fire = await hookAnsweredBy(() => ({}), waiting('dialog'));
+    setStatus('waiting');
+    await fire({ STATUS: '' });
+    await fire({ STATUS: statusFile() }, '{"agent_id":"a1"}');
+    expect(waits()).toEqual([undefined, undefined]);
+  });
+
+  it('wakes the agent with a reminder, and with nothing else', async () => {
+    const replies = [new Response(' reminder: Carry on'), Response.json({ error: {} }, { status: 401 })];
+    const fire = await hookAnsweredBy(() => replies.shift(), waiting('reminder'));
+    setStatus('idle');
+    await expect(fire({ STATUS: statusFile() })).rejects.toMatchObject({ code: 2, stderr: 'Carry on\n' });
+    expect(await fire({ STATUS: statusFile() })).toBe('');
+    fs.rmSync(writeScript());
+    expect(await fire({ STATUS: statusFile() })).toBe('');
+  });
 });
 
 it.each([

@@ -24,7 +24,7 @@ export interface D1Call {
 export interface Readings {
   /** By relay. */
   rounds: Record<string, Round[]>;
-  /** Cron's calls to the objects, and the dashboard's. */
+  /** Cron's calls to the objects, the dashboard's, and hooks'. */
   wakes: { at: number; ms: number }[];
   d1: D1Call[];
 }

@@ -23,7 +23,9 @@ export interface MeteredTracker {
   status(): Promise<RelayStatus[]>;
   database: D1Database;
   migrationMs: number;
+  url: string;
   get(path: string): Promise<string>;
+  post(path: string, body: object): Promise<string>;
   stop(): Promise<void>;
 }
 
@@ -96,7 +98,9 @@ export async function startMeteredTracker(
     status: async () => JSON.parse(await ask('/api/status')).relays,
     database,
     migrationMs,
+    url: url.origin,
     get: ask,
+    post: (path, body) => ask(path, JSON.stringify(body)),
     async stop() {
       await miniflare.dispose();
       await rm(stateDir, { recursive: true, force: true });

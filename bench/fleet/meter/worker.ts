@@ -97,6 +97,13 @@ class MeteredMonitor extends RelayMonitor {
     return result;
   }
 
+  override async push(push: Parameters<RelayMonitor['push']>[0]): ReturnType<RelayMonitor['push']> {
+    const at = this.#begin();
+    const result = await super.push(push);
+    readings.wakes.push({ at, ms: Date.now() - at });
+    return result;
+  }
+
   seed(memories: string): void {
     this.#begin();
     writeList(new Database(this.ctx.storage), 'memories', JSON.parse(memories));

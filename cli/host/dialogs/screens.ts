@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { dialogsOf } from '../../../src/clis/dialogs-of.ts';
 import { cliOfProgram } from '../../../src/clis/index.ts';
 import { type Decision, pendingFor } from '../../../src/domain/dialog.ts';
 import type { Observation } from '../../../src/domain/observation.ts';
@@ -37,7 +36,7 @@ export class ScreenDialogs implements AnswerChannel {
 
   /** Takes in a fresh look. Any change to the dialog, or a look without it, makes the next one another dialog. */
   see(agent: Agent, { screen, atShell }: Look): void {
-    const keys = dialogsOf(cliOfProgram(agent.cli ?? '')?.name).dialogs.keys;
+    const keys = cliOfProgram(agent.cli ?? '')?.dialogs?.keys;
     const menu = screen && keys && !atShell ? readMenu(screen, keys) : undefined;
     const known = this.#shown.get(agent.name);
     if (!menu) this.#shown.delete(agent.name);

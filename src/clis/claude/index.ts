@@ -1,4 +1,5 @@
 import type { AgentCli } from '../cli.ts';
+import { dialogs } from './dialogs.ts';
 import { hooks } from './hooks.ts';
 import { judge } from './judge.ts';
 import { launch } from './launch.ts';
@@ -16,6 +17,7 @@ export const claude: AgentCli = {
   screen,
   stream,
   hooks,
+  dialogs,
   transcript,
   launch,
   judge,

@@ -1,4 +1,5 @@
 import type { AgentCli } from '../cli.ts';
+import { dialogs } from './dialogs.ts';
 import { hooks } from './hooks.ts';
 import { launch } from './launch.ts';
 import { screen } from './screen.ts';
@@ -15,6 +16,7 @@ export const codex: AgentCli = {
   screen,
   stream,
   hooks,
+  dialogs,
   transcript,
   launch,
 };

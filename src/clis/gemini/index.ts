@@ -1,4 +1,5 @@
 import type { AgentCli } from '../cli.ts';
+import { dialogs } from './dialogs.ts';
 import { hooks } from './hooks.ts';
 import { launch } from './launch.ts';
 import { screen } from './screen.ts';
@@ -16,6 +17,7 @@ export const gemini: AgentCli = {
   stream,
   readDocument: readChat,
   hooks,
+  dialogs,
   transcript,
   launch,
 };

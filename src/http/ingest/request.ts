@@ -1,5 +1,5 @@
 import type { Context } from 'hono';
-import { dialogsOf } from '../../clis/dialogs-of.ts';
+import { cliWith } from '../../clis/index.ts';
 import { type Decision, pendingFor } from '../../domain/dialog.ts';
 import { OperationError } from '../../domain/operation-error.ts';
 import type { HookPush } from '../../domain/push.ts';
@@ -70,7 +70,7 @@ export async function readHookRequest(c: Context, hostAllowsAnswers = false): Pr
   requireName(sender);
   if (request.waitsForReminder) return { ...request, push: sender };
   const payload = fieldsOf(body);
-  const { inHook, held } = dialogsOf(cli).dialogs;
+  const { inHook, held } = cliWith('dialogs', cli)?.dialogs ?? {};
   const dialog = inHook?.(payload);
   if (!dialog) return { ...request, push: { ...sender, events: hook.events } };
   const id = await dialogId(c);

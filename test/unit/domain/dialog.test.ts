@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import * as claude from '../../../src/clis/claude/dialogs.ts';
+import { claude } from '../../../src/clis/claude/index.ts';
 import { decisionFor, fitToShow, MAX_DIALOG_CHARS, pendingFor } from '../../../src/domain/dialog.ts';
 
 const payload = (tool_name, tool_input) => ({ hook_event_name: 'PermissionRequest', tool_name, tool_input });

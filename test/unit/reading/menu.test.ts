@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import * as claude from '../../../src/clis/claude/dialogs.ts';
-import * as codex from '../../../src/clis/codex/dialogs.ts';
+import { claude } from '../../../src/clis/claude/index.ts';
+import { codex } from '../../../src/clis/codex/index.ts';
 import { readMenu } from '../../../src/reading/terminal/menu.ts';
 import { CLAUDE_MENU, claudeApproval, claudeQuestion, codexApproval } from '../../support/dialog-screens.ts';
 
