@@ -104,6 +104,7 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
         channelFaults: document.channelFaults.filter(({ channel }) => channels.includes(channel)),
         outbox: alerts.size + history.size + fleet.agents.reduce((count, { jobs }) => count + jobs.length, 0),
         lastTick: document.lastTick,
+        spending: document.spending,
       });
     });
   }
@@ -227,6 +228,7 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
     work: (world: World, state: RelayState) => Result<Value> | Promise<Result<Value>>,
   ): Promise<Result<Value>> {
     const { settings, journal } = this.#services;
+    journal.meter.countRequest();
     // The first call may come before cron's, and a relay added through the API is known only once read from D1.
     if (journal.document.fleet.lastTickAt === undefined) await this.wake();
     const relay = await settings.relay();

@@ -6,6 +6,7 @@ import type { Abilities, Observation, Step } from '../domain/observation.ts';
 import type { Pending } from '../domain/pending.ts';
 import type { Place } from '../domain/place.ts';
 import type { Health, Lesson, Plan, Recovery } from '../domain/views.ts';
+import type { Books } from '../domain/work.ts';
 import type { Job } from './jobs/job.ts';
 
 /** All that the policy remembers of one relay. It is stored as JSON, so a change of shape needs a migration. */
@@ -85,6 +86,7 @@ export interface Agent {
   recoveries: Recovery[];
   opinion?: Opinion;
   modelCalls: number;
+  books?: Books;
   /** It has worked since it last finished, so its next finish is news. */
   seenWorking?: boolean;
 }

@@ -1,18 +1,11 @@
 import type { Observation } from '../../domain/observation.ts';
 import { hash } from '../../domain/text.ts';
-import type { Books } from '../../domain/work.ts';
 import type { Agent } from '../../policy/state.ts';
 import { nextId, type Transaction } from '../../policy/transaction.ts';
 import { hasEndedWell } from '../../policy/trouble.ts';
 import { noteCommits } from './commits.ts';
 import { endTask, noteRest, noteTaskStart } from './tasks.ts';
 import { writeUsage } from './usage.ts';
-
-declare module '../../policy/state.ts' {
-  interface Agent {
-    books?: Books;
-  }
-}
 
 /** Follows an agent's tasks and commits. It writes nothing, since a push has no effects of its own. */
 export function noteWork(tx: Transaction, agent: Agent, observation: Observation): void {

@@ -1,4 +1,5 @@
 import { Hono } from 'hono';
+import { checkPlan } from '../../check/plan.ts';
 import { loadConfig } from '../../config/load.ts';
 import type { Silence } from '../../domain/incident.ts';
 import type { RelayStatus } from '../../domain/views.ts';
@@ -35,10 +36,18 @@ async function silencesFor(env: Env, relays: RelayStatus[]): Promise<Silence[]> 
 export const pageRoutes = new Hono<AppEnv>()
   .get('/', requireSession, async (c) => {
     const status = await createOperations(c.env).status();
-    const silences = await silencesFor(c.env, status.relays);
+    const [silences, limits] = await Promise.all([
+      silencesFor(c.env, status.relays),
+      checkPlan(c.env, status.relays, Date.now()),
+    ]);
     return render(
       c,
-      <FleetPage {...status} silences={silences} alerting={enabledChannels(loadConfig(c.env)).length > 0} />,
+      <FleetPage
+        {...status}
+        limits={limits.map(({ detail }) => detail)}
+        silences={silences}
+        alerting={enabledChannels(loadConfig(c.env)).length > 0}
+      />,
     );
   })
 

@@ -8,13 +8,14 @@ import { AgentBadge, AgentTags } from '../parts/agent-table.tsx';
 import { Card, ConditionBadge, Name, Segments, Warnings } from '../parts/basics.tsx';
 import { Diagnosis } from '../parts/diagnosis.tsx';
 import { IncidentState } from '../parts/incident-table.tsx';
-import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
+import { Layout } from '../parts/layout.tsx';
 import { Dialogs } from '../parts/pending.tsx';
 import { isOverdue } from '../parts/relay-card.tsx';
 import { Output, Work } from '../parts/situation.tsx';
 import { Ago, Since } from '../parts/time.tsx';
 import { Timeline } from '../parts/timeline.tsx';
 import { RANGES, type Range, TIMELINE_RANGES } from '../ranges.ts';
+import { REFRESH_INTERVAL } from '../refresh.ts';
 import { useViewer } from '../viewer.ts';
 
 const INCIDENTS_SHOWN = 5;

@@ -4,18 +4,17 @@ import { plural } from '../../../domain/text.ts';
 import type { RelayStatus } from '../../../domain/views.ts';
 import { channelWarnings } from '../../channel-warnings.ts';
 import { Empty, Warnings } from '../parts/basics.tsx';
-import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
+import { Layout } from '../parts/layout.tsx';
 import { OpenIncidents } from '../parts/open-incidents.tsx';
 import { Dialogs, dialogsOn } from '../parts/pending.tsx';
 import { Census, isOverdue, RelayCard } from '../parts/relay-card.tsx';
+import { fleetRefreshInterval } from '../refresh.ts';
 import { agentOf, type Triage, triage } from '../triage.ts';
 import { useViewer } from '../viewer.ts';
 
 /** Rows on the page, shared among the relays, and the fewest that one relay gets. */
 const MOST_ROWS = 200;
 const FEWEST_ROWS = 3;
-/** A refresh asks every relay's object, so a large fleet is refreshed less often. */
-const REFRESH_MS_PER_RELAY = 300;
 
 const EXAMPLE = `{
   "relayServers": [{
@@ -40,12 +39,16 @@ function headline(relays: RelayStatus[], { waiting, handled }: Triage, warnings:
   return handled.length > 0 || troubled ? 'Nothing needs you right now' : 'All quiet';
 }
 
-export const FleetPage: FC<{ relays: RelayStatus[]; silences: Silence[]; warnings: string[]; alerting: boolean }> = ({
-  relays,
-  silences,
-  warnings,
-  alerting,
-}) => {
+interface FleetProps {
+  relays: RelayStatus[];
+  silences: Silence[];
+  warnings: string[];
+  /** Cloudflare's limits that are near. */
+  limits: string[];
+  alerting: boolean;
+}
+
+export const FleetPage: FC<FleetProps> = ({ relays, silences, warnings, limits, alerting }) => {
   const { now } = useViewer();
   const { waiting, handled } = triage(relays, silences, now);
   const dialogs = dialogsOn(relays);
@@ -57,13 +60,13 @@ export const FleetPage: FC<{ relays: RelayStatus[]; silences: Silence[]; warning
     <Layout
       title={calls > 0 ? `(${calls}) Fleet` : 'Fleet'}
       section="Fleet"
-      refreshMs={Math.max(REFRESH_INTERVAL, relays.length * REFRESH_MS_PER_RELAY)}
+      refreshMs={fleetRefreshInterval(relays.length)}
     >
       <div class="heading">
         <h1>{headline(relays, { waiting, handled }, warnings, now)}</h1>
         <Census relays={relays} />
       </div>
-      <Warnings warnings={[...warnings, ...channelWarnings(relays)]} />
+      <Warnings warnings={[...warnings, ...limits, ...channelWarnings(relays)]} />
       <Dialogs dialogs={dialogs} />
       <OpenIncidents id="waiting" title="Needs a person" incidents={waiting} />
       <OpenIncidents id="handled" title="In hand" incidents={handled} />

@@ -9,10 +9,11 @@ import { Badge, ConditionBadge, Evidence, Facts, Folded, Name, Warnings } from '
 import { Acknowledge, Close, FalseAlarm, SnoozeIncident } from '../parts/controls.tsx';
 import { AdminOnly } from '../parts/forms.tsx';
 import { IncidentState, Lasted } from '../parts/incident-table.tsx';
-import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
+import { Layout } from '../parts/layout.tsx';
 import { AgentLinks } from '../parts/open-incidents.tsx';
 import { Output, Work } from '../parts/situation.tsx';
 import { Clock, roughly } from '../parts/time.tsx';
+import { REFRESH_INTERVAL } from '../refresh.ts';
 
 function moment(at: number | undefined, note?: string): Child {
   return (

@@ -4,8 +4,9 @@ import { withQuery } from '../../../domain/paths.ts';
 import { CONDITION_LABELS, SEVERITY_LABELS, STATE_LABELS } from '../labels.ts';
 import { Empty, Select, Warnings } from '../parts/basics.tsx';
 import { IncidentTable } from '../parts/incident-table.tsx';
-import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
+import { Layout } from '../parts/layout.tsx';
 import { HISTORY_RANGES } from '../ranges.ts';
+import { REFRESH_INTERVAL } from '../refresh.ts';
 
 interface IncidentsProps {
   incidents: Incident[];

@@ -6,11 +6,12 @@ import type { Lesson, RelayStatus } from '../../../domain/views.ts';
 import { channelWarnings } from '../../channel-warnings.ts';
 import { ACTION_LABELS } from '../labels.ts';
 import { Card, ConditionBadge, Empty, Evidence, Folded, Name, Warnings } from '../parts/basics.tsx';
-import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
+import { Layout } from '../parts/layout.tsx';
 import { OpenIncidents } from '../parts/open-incidents.tsx';
 import { Dialogs, dialogsOn } from '../parts/pending.tsx';
 import { Census, RelayCard } from '../parts/relay-card.tsx';
 import { Ago } from '../parts/time.tsx';
+import { REFRESH_INTERVAL } from '../refresh.ts';
 import { triage } from '../triage.ts';
 import { useViewer } from '../viewer.ts';
 

@@ -4,8 +4,9 @@ import { CONDITION_LABELS } from '../labels.ts';
 import { Card, ConditionBadge, Empty, Name, Select } from '../parts/basics.tsx';
 import { Reason, SILENCE_LENGTHS } from '../parts/controls.tsx';
 import { ActionButton, ActionForm, AdminOnly } from '../parts/forms.tsx';
-import { Layout, REFRESH_INTERVAL } from '../parts/layout.tsx';
+import { Layout } from '../parts/layout.tsx';
 import { Ago, Ahead } from '../parts/time.tsx';
+import { REFRESH_INTERVAL } from '../refresh.ts';
 
 const SilenceRow: FC<{ silence: Silence }> = ({ silence }) => (
   <li id={`silence/${silence.id}`} class="call tone-idle">

@@ -1,10 +1,7 @@
 import type { FC, PropsWithChildren } from 'hono/jsx';
-import { SECOND } from '../../../domain/duration.ts';
 import { ASSETS } from '../assets/index.ts';
 import type { Session } from '../session.ts';
 import { useViewer } from '../viewer.ts';
-
-export const REFRESH_INTERVAL = 5 * SECOND;
 
 const SECTIONS = {
   Fleet: '/',
