@@ -21,7 +21,7 @@ export const OFFER =
 export const INVITATION =
   /\bplease \w+|^(?:send|give|tell|show|point) me\b|\b(?:let me know|tell me) \w|\b(?:your (?:call|choice|decision)|up to you)\b/i;
 export const REQUEST = anyOf(
-  /\b(?:let me know|tell me) which\b|^(?:please )?(?:pick|choose|clarify|advise|approve|decide|confirm|(?:reply|answer) with)\b/,
+  /\b(?:let me know|tell me) (?:which|when|once)\b|^(?:please )?(?:(?:pick|choose) (?:one|a|which)|clarify|advise|approve|decide|confirm|(?:reply|answer) with)\b/,
   // The agent's next step hangs on one of the reader's.
   /(?:\b(?:please|let me know|tell me|(?:once|until|if) you)|^(?:just )?(?:say|send|paste|provide|share|grant|set|add|run|log in|give))\b.*\bI(?:'ll| will| can)\b|\bI(?:'ll| will| can)\b.*\b(?:once|until|as soon as) (?:you|I hear)\b/,
   /\bI(?: still|'ll|'d)? need (?!to (?!know))|\b(?:wait(?:ing)? (?:for|on)|await(?:ing)?) (?:you\b|your|(?:user|human) |approval|confirmation|a decision)/,
@@ -32,7 +32,7 @@ export const BLOCKED =
 export const WAIT = anyOf(
   /(?:\bI(?:'ll| will|'m| am) (?:\w+ )?|^(?:\w+ )?|[;—] )(?:a?wait(?:ing)?|paus(?:ed|ing)|standing by|checking back)\b/,
   // A step that hangs on an event, not on the agent's own work.
-  /(?:\bI'll|(?:\bI |\band |^)will) .{1,80}\b(?:(?:once|when|as soon as|the moment) (?!I\b)|in \w+ (?:sec|min|hour))/,
+  /(?:\bI'll|(?:\bI |\band |^)will) .{1,80}\b(?:(?:once|when|as soon as|the moment) (?!I\b|you(?:'re| are| say))|in \w+ (?:sec|min|hour))/,
 );
 
 /** The agent names a next step of its own. */
@@ -48,7 +48,7 @@ export const LEAD_IN = anyOf(
   /(?:^|[;—] ?)(?:now |then )?(?!\w+thing)[\w-]+ing(?:\W*$| (?:(?:that|if|whether|why|what) |(?:the|an?|it|them|this|those|on|at|for|with|into|now|again)\b(?!.* (?:is|are|was|were|would|will|should|g[ia]ves?|show(?:s|ed)|confirm(?:s|ed)|passe[sd]|works)\b)))/,
 );
 export const SHORTFALL = anyOf(
-  /(?<!\b(?:was|were|which|0|none|nothing)(?: is| are)? )\bstill (?:fail\w*|broken|to do|needs?|left|missing)\b|\b(?:not(?: yet)?|almost|nearly|partly|partially|half) (?:done|finished|complete|implemented|fixed|there)\b/,
+  /(?<!\b(?:was|were|which|0|none|nothing)(?: is| are)? )\bstill (?:fail\w*|broken|to do|left|missing)\b|\b(?:not(?: yet)?|almost|nearly|partly|partially|half) (?:done|finished|complete|implemented|fixed|there)\b/,
   /^remaining\b|(?<!\b(?:no|nothing) [\w ]{0,20}|warnings? )\b(?:left to do\b|so far\b|(?:remains?|left|to go(?<!(?:good|ready) to go))\.?$)|n't (?!(?:been )?(?:commit|push|merge|deploy|open|publish|release))\w[\w ]{0,40} yet\b/,
 );
 /** What is left is said to be someone else's, or no part of the task. */

@@ -27,6 +27,16 @@ export function isBrief(words: string): boolean {
   return words.length <= BRIEF_CHARS;
 }
 
+/** A model that stalls is talking to itself. One whose last line speaks to "you" has stopped on purpose. */
+export function turnsToReader(words: string): boolean {
+  return /\byour?\b[^\n]{0,200}$/i.test(
+    words
+      .slice(-BRIEF_CHARS)
+      .trimEnd()
+      .replace(/^.*[.!] (?=\S)/s, ''),
+  );
+}
+
 /** "Plan:", then a numbered list, and nothing after it. */
 export function listsPlan(words: string): boolean {
   return (
@@ -60,14 +70,16 @@ export function readClosing(words: string, acted: boolean): Closing {
   const says = (pattern: RegExp): boolean => ending.some((sentence) => pattern.test(sentence));
 
   if (says(phrase.REQUEST) || (!claimsEnd && (says(phrase.INVITATION) || says(phrase.BLOCKED)))) return 'asking';
-  if (ENDS_IN_QUESTION.test(last) || (says(ENDS_IN_QUESTION) && !answersItself(last, claimsEnd || !brief)))
-    return 'asking';
+  const question = prose.slice(-3).findLast((sentence) => ENDS_IN_QUESTION.test(sentence));
+  if (question && (question === last || !isRhetorical(question, last, claimsEnd || !brief))) return 'asking';
   if (says(phrase.WAIT)) return 'paused';
-  if (/(?::|：|\.\.\.|…)$/.test(sentences.at(-1) ?? '') || leavesPromise(prose.slice(brief ? -PROMISE_SENTENCES : -1)))
-    return 'unfinished';
   const fallsShort = (says(phrase.SHORTFALL) || ending.some(isPart)) && !says(phrase.SET_ASIDE);
-  if (brief && (fallsShort || phrase.LEAD_IN.test(last))) return 'unfinished';
-  return claimsEnd && !fallsShort ? 'done' : 'unclear';
+  const trailsOff = /(?::|：|\.\.\.|…)$/.test(sentences.at(-1) ?? '');
+  const announces = brief
+    ? fallsShort || phrase.LEAD_IN.test(last) || leavesPromise(prose.slice(-PROMISE_SENTENCES))
+    : /^(?:next|now|let me)\b/i.test(last) && phrase.PROMISE.test(last);
+  if (trailsOff || (announces && !turnsToReader(words))) return 'unfinished';
+  return claimsEnd && !fallsShort && !announces ? 'done' : 'unclear';
 }
 
 /** Code, tables and quoted phrases are not the agent's own voice. Fences are counted from the end, since the start may be cut off. */
@@ -78,7 +90,8 @@ function withoutQuotations(words: string): string {
     .join('')
     .replace(/^ *[|>│].*$/gm, '(quoted).')
     .replace(/(?<=^|\s)["“`]\w+ [^"”`\n]{1,80}["”`]/g, '"…"')
-    .replaceAll('’', "'");
+    .replaceAll('’', "'")
+    .replaceAll('**', '');
 }
 
 function isClaim(sentence: string): boolean {
@@ -99,9 +112,10 @@ function leavesPromise(sentences: string[]): boolean {
   return promise >= 0 && !sentences.slice(promise + 1).some(isClaim);
 }
 
-/** A question is rhetorical if the agent goes on to look into it, or to a report that does not hang on the answer. */
-function answersItself(last: string, reports: boolean): boolean {
-  return /^let(?:'s| me(?! know))/i.test(last) || (reports && !/^(?:if (?:so|not|yes)|otherwise|or)\b/i.test(last));
+/** "Why did it crash? The file was empty." But not "Which do you prefer? I would pick the first." */
+function isRhetorical(question: string, last: string, reports: boolean): boolean {
+  if (/\b(?:you|we|I|which|or)\b/i.test(question) || /^(?:if (?:so|not|yes)|otherwise)\b/i.test(last)) return false;
+  return reports || /^let(?:'s| me(?! know))/i.test(last);
 }
 
 /** A line break ends a sentence only before a list item or a blank line; anywhere else it may be wrapping. */

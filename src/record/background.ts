@@ -22,6 +22,13 @@ export function setBackground(
   if (kind) remember(record.background, { id, kind, since: at, firesAt }, MAX_BACKGROUND);
 }
 
+export function takeBackground(record: AgentRecord, { id, running, inMs }: EventOf<'background'>, at: number): void {
+  const known = record.background.find((work) => work.id === id);
+  // A subagent's end wakes a parent that is at rest, so the wait is over only once it has.
+  if (!running && known?.kind === 'agent' && record.turn.state === 'over') known.firesAt = at;
+  else setBackground(record, id, running, at, inMs);
+}
+
 /** At a turn's end the CLI may say what is still running, which outranks what was seen to start and not to end. */
 export function takeBackgroundAtStop(
   record: AgentRecord,

@@ -1,7 +1,7 @@
 import { isMinimalReply } from '../conditions/repetition/minimal-replies.ts';
 import { MINUTE } from '../domain/duration.ts';
 import { contentKey, keepEnd, WORDS_CHARS } from '../reading/keep.ts';
-import { type Closing, isBrief, listsPlan, markedClosing, readClosing } from '../reading/last-words.ts';
+import { type Closing, isBrief, listsPlan, markedClosing, readClosing, turnsToReader } from '../reading/last-words.ts';
 import { learn, noteProgress, noteResponse } from './progress.ts';
 import type { AgentRecord } from './record.ts';
 import { withdrawRequest } from './task.ts';
@@ -19,13 +19,15 @@ export function closingOf({ turn, plan, task }: Readonly<AgentRecord>, words: st
   const items = plan && plan.at >= (turn.prompt?.at ?? 0) ? plan.items : [];
   if (said === 'asking' || said === 'paused') return said;
   // It has only said what it would do, which is the whole job where a plan or an answer was asked for.
-  const onlyPlanned = !turn.acted && (listsPlan(words) || items.some(({ done }) => !done));
+  const onlyPlanned = !turn.acted && !turnsToReader(words) && (listsPlan(words) || items.some(({ done }) => !done));
   if (onlyPlanned)
     return turn.prompt?.asks || /\bplan/i.test(task.text?.slice(0, 2000) ?? '') ? 'unclear' : 'unfinished';
   if (items.length === 0) return said;
   if (items.every(({ done }) => done)) return said === 'unclear' ? 'done' : said;
   // Agents often write a full report without ticking off their last item.
-  return said === 'unfinished' || (said === 'unclear' && isBrief(words)) ? 'unfinished' : 'unclear';
+  return said === 'unfinished' || (said === 'unclear' && isBrief(words) && !turnsToReader(words))
+    ? 'unfinished'
+    : 'unclear';
 }
 
 /** The words that end a turn. */

@@ -2,7 +2,7 @@ import type { AgentEvent } from '../domain/observation.ts';
 import { oneLine } from '../domain/text.ts';
 import { keep, LINE_CHARS, WORDS_CHARS } from '../reading/keep.ts';
 import type { OutputEvent } from '../reading/signs.ts';
-import { setBackground, spendWakeUps, takeBackgroundAtStop, takePlan } from './background.ts';
+import { spendWakeUps, takeBackground, takeBackgroundAtStop, takePlan } from './background.ts';
 import { countStepSinceCompaction, takeCompaction, takeTokens } from './context.ts';
 import { closingOf, takeEnding } from './ending.ts';
 import type { FoldContext } from './fold.ts';
@@ -148,7 +148,7 @@ function takeNews(record: AgentRecord, event: AgentEvent, arrival: Arrival): voi
       takeStop(record, event.refused ? 'refusal' : 'escape', at, arrival);
       break;
     case 'background':
-      setBackground(record, event.id, event.running, at, event.inMs);
+      takeBackground(record, event, at);
       break;
     case 'plan':
       takePlan(record, event, at);

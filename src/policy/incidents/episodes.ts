@@ -184,7 +184,7 @@ function join(tx: Transaction, open: OpenIncident, agent: Agent, trouble: Condit
 }
 
 function severityOf(condition: Condition, agents: number): Severity {
-  if (condition === 'rate_limited' || condition === 'paused') return 'info';
+  if (condition === 'rate_limited') return 'info';
   return condition === 'auth' || condition === 'quota' || agents > 1 ? 'critical' : 'warning';
 }
 

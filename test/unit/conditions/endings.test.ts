@@ -62,6 +62,15 @@ describe('background work', () => {
     });
   });
 
+  it('is a wait until its end has woken the agent', () => {
+    const agent = session();
+    agent.events(0, ...worked, running('agent'), turnEnd('It has started.'));
+    expect(agent.events(MINUTE, { kind: 'background', id: 'agent' }).condition).toBe('paused');
+    expect(agent.events(MINUTE, { ...prompt(''), by: 'background' }, turnEnd('It is finished.')).condition).toBe(
+      'done',
+    );
+  });
+
   it("does not add up a schedule's runs, which hooks report as plain prompts", () => {
     const agent = session();
     for (let run = 0; run < 12; run++) {

@@ -178,6 +178,12 @@ describe('closing words', () => {
 
   it.each([
     ['I updated the README. Want me to open a PR?', 'unclear'],
+    ['The index is built. **Which table should go first?** I would start with orders.', 'asking'],
+    ['The page is done. Let me know when you have tried it.', 'asking'],
+    ["The schema is in. I'll move to the second phase when you say so.", 'unclear'],
+    ['The draft is saved. Pick it up whenever it suits.', 'unclear'],
+    [`${'The module keeps its state in one file. '.repeat(12)}I'll drop the flag in a later change.`, 'unclear'],
+    [`${'The module keeps its state in one file. '.repeat(12)}Next I'll split it.`, 'unfinished'],
     ['Committed as 4f2a. Working tree clean.', 'done'],
     ['I could not finish: the credentials are missing.', 'asking'],
     ['Scraped pages 1-3 of 10.', 'unfinished'],

@@ -1,12 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { analysisSchema } from '../../../src/domain/analysis.ts';
 import { agentEventSchema } from '../../../src/domain/observation.ts';
 import { shorten } from '../../../src/reading/events/shorten.ts';
 import { readHeartbeat } from '../../../src/reading/heartbeat.ts';
 import { readHook, replyToHook } from '../../../src/reading/hooks.ts';
 import { readEventRecording } from '../../../src/reading/recording.ts';
 import { createTranscriptReader } from '../../../src/reading/transcripts.ts';
-import { fixture, watch } from '../../support/events.ts';
+import { fixture, session } from '../../support/events.ts';
 
 const SECRET = `ghp_${'a1B2'.repeat(9)}`;
 const hook = (cli, name, fields) => readHook(cli, { hook_event_name: name, session_id: 's', ...fields });
@@ -186,9 +187,7 @@ describe('recordings', () => {
         const text = lines.map((line) => JSON.stringify(damage(line, picks, junk))).join('\n');
         const events = readEventRecording(text)?.events ?? [];
         for (const event of events) agentEventSchema.parse(event);
-        const agent = watch();
-        agent.events(2e12, ...events);
-        expect(agent.view(2e12).findings).toBeInstanceOf(Array);
+        expect(analysisSchema.safeParse(session().events(2e12, ...events).analysis).error).toBeUndefined();
       }),
       { seed: 1, numRuns: 80 },
     );
