@@ -117,3 +117,14 @@ it('chooses channels by relay and by severity', async () => {
   const severities = (channel: string) => relay.sentTo(channel).map(({ body }) => body.severity);
   expect(['ours', 'theirs', 'pager'].map(severities)).toEqual([['warning', 'critical'], [], ['critical']]);
 });
+
+it('leaves a trace of a snooze, and of a wider silence, on the incidents that they cover', async () => {
+  const relay = await startRelay();
+  const [dev, docs] = [await relay.escalate('Dev'), await relay.escalate('Docs')];
+  await relay.post('/api/silences', { relay: relay.id, agent: 'Dev ', duration: '1h' });
+  await relay.post('/api/silences', { relay: relay.id, agent: 'D*', duration: '2h' });
+  const traces = async (id: string) =>
+    (await relay.api(`GET /api/incidents/${id}`)).events.map(({ text }) => text).sort();
+  expect(await traces(dev)).toEqual([`Silenced D* on ${relay.id} for 2h`, `Silenced Dev on ${relay.id} for 1h`]);
+  expect(await traces(docs)).toEqual([`Silenced D* on ${relay.id} for 2h`]);
+});

@@ -96,6 +96,18 @@ describe("a person's message", () => {
   });
 });
 
+it("does not cut or number the text of a person's reminder", async () => {
+  const { timeline, alice } = await atRest();
+  const text = 'Keep every requirement. '.repeat(40).trim();
+  for (const minute of ['2m', '3m']) {
+    timeline.command('Alice', { type: 'remind', text });
+    await timeline.until(minute);
+  }
+  expect(alice.received.map((said) => said.replace(/ \(ref \w+\)$/, ''))).toEqual(
+    Array(2).fill(`[Progress Tracker] ${text}`),
+  );
+});
+
 describe('forgetting an agent', () => {
   it('is refused while it runs', async () => {
     const { timeline } = await atRest();
