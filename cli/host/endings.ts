@@ -20,7 +20,7 @@ export function wasQuit(agent: Agent, { ending }: Sighting, journal: Journal, ho
     const lines = journal.last<string>(agent.name, 'newLogLines', FAREWELL_LINES, agent.runSeq);
     return lines.some((line) => farewell?.test(line.trim()));
   }
-  const home = homes[cli.name];
+  const home = agent.cliHome ?? homes[cli.name];
   const path = home && agent.pid !== undefined ? statusFile?.(home, agent.pid) : undefined;
   return path !== undefined && isFolder(path.replace(/[^/]+$/, '')) && !statFile(path);
 }

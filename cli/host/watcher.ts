@@ -1,3 +1,4 @@
+import { cliWith } from '../../src/clis/index.ts';
 import { within } from '../../src/deadline.ts';
 import { MINUTE, SECOND } from '../../src/domain/duration.ts';
 import type { Observation } from '../../src/domain/observation.ts';
@@ -175,7 +176,10 @@ export class Watcher {
     this.roster.see(seen, backend.kind, Date.now());
     // A shell sets its PATH only after it has started, so it is read again when the CLI takes the shell's place.
     if (seen.pid !== undefined && (seen.pid !== before?.pid || seen.cli !== before.cli)) {
-      this.roster.update(seen.name, { path: (await environmentOf(seen.pid))?.PATH });
+      const env = await environmentOf(seen.pid);
+      const { everyAgentOf: home } = this.#settings;
+      const cliHome = env && home && cliWith('home', seen.cli)?.home(home, env);
+      this.roster.update(seen.name, { path: env?.PATH, cliHome });
     }
   }
 

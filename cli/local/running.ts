@@ -19,6 +19,8 @@ const runningSchema = z.object({
   folder: z.string(),
   /** The tracker that it runs, or is connected to. The token is that tracker's `TRACKER_TOKEN`. */
   tracker: addressSchema.optional(),
+  /** A link to show its user. Only for a tracker of its own does it sign in. */
+  dashboard: z.string().optional(),
   /** Its host's own API, where that listens. */
   host: addressSchema.optional(),
   /** The relay that its host is, where that is known. */

@@ -1,5 +1,6 @@
 import { parseSource } from '../config-file.ts';
 import { linkOf } from '../host/dial.ts';
+import { judgeNamed } from '../host/judge.ts';
 import { configuredAgents } from '../host/settings.ts';
 import { upStateFolder } from '../local/folders.ts';
 import { listRunning } from '../local/running.ts';
@@ -27,6 +28,7 @@ export async function run(args: string[]): Promise<number> {
     source,
     relay,
     noDesktop,
+    judge: judgeNamed(flags.judge),
     port: flags.port === undefined ? undefined : parsePort(flags.port),
     agents: agents === 'ambiguous' ? {} : agents,
     tracker: link ? { link } : { configText: composeConfig(source, flags, !noDesktop) },
@@ -49,11 +51,10 @@ export async function run(args: string[]): Promise<number> {
 
 /** A second `up` gives the first one's link, which is how that of a service is found. */
 function reportRunning(hasOptions: boolean): number {
-  const { pid, tracker } = listRunning().find(({ command }) => command === 'up') ?? {};
+  const { pid, dashboard } = listRunning().find(({ command }) => command === 'up') ?? {};
   const running = pid === undefined ? '"up" is already starting.' : `"up" is already running, as process ${pid}.`;
   if (hasOptions) throw new UsageError(`${running} Stop it first, to start it with other options.`);
   console.log(running);
-  const isLocal = tracker?.token && new URL(tracker.url).hostname === '127.0.0.1';
-  if (tracker) console.log(`Dashboard  ${tracker.url}${isLocal ? `/login?token=${tracker.token}` : ''}`);
+  if (dashboard) console.log(`Dashboard  ${dashboard}`);
   return 0;
 }

@@ -12,8 +12,8 @@ import type { Flags } from './options.ts';
 import { LAUNCHD_LABEL, launchdAgent, type Service, systemdUnit } from './service-files.ts';
 
 const UNIT = 'progress-tracker.service';
-/** What `up` reads beside the tracker's secrets. A service starts with none of the shell's variables. */
-const KEPT_VARIABLES = /^(?:XDG_(?:STATE|CONFIG|CACHE|DATA)_HOME|TRACKER_CONFIG|HOST_TOKEN|CF_ACCESS_CLIENT_\w+|LANG)$/;
+/** What `up` reads beside the tracker's secrets, such as CODEX_HOME. A service starts with none of the shell's variables. */
+const KEPT_VARIABLES = /^(?:\w+_(?:HOME|CONFIG_DIR)|TRACKER_CONFIG|HOST_TOKEN|CF_ACCESS_CLIENT_\w+|LANG)$/;
 
 interface Manager {
   path: string;

@@ -6,7 +6,6 @@ import { oneLine } from '../../src/domain/text.ts';
 import type { ConfigSource } from '../config-file.ts';
 import { connectUrl, dial, type Link, trackerOf } from '../host/dial.ts';
 import type { Host } from '../host/host.ts';
-import { judgeNamed } from '../host/judge.ts';
 import type { HostSettings } from '../host/settings.ts';
 import type { FleetStatus } from '../local/agents.ts';
 import { TrackerClient } from '../local/client.ts';
@@ -32,6 +31,7 @@ export interface Plan {
   /** Why there are no desktop notices. */
   noDesktop?: string;
   agents: HostSettings['agents'];
+  judge: HostSettings['judge'];
   tracker: { link: Link } | { configText: string };
 }
 
@@ -49,8 +49,8 @@ export async function watch(plan: Plan): Promise<void> {
   try {
     const host = startOwnHost({
       agents: plan.agents,
+      judge: plan.judge,
       allowAnswers: plan.flags['allow-answers'],
-      judge: judgeNamed(plan.flags.judge),
       say,
     });
     endings.push(host.stop);
@@ -61,11 +61,19 @@ export async function watch(plan: Plan): Promise<void> {
     const tracker = { url: trackerOf(link.url), token: local?.token ?? tokenFromEnvironment('TRACKER_TOKEN') };
     host.fleet.secrets.add(tracker.token);
 
-    // The link to its own tracker is no news.
-    const dialled = dial(host.api, { ...link, signal, say: local ? () => {} : say });
-    if (local) await Promise.race([dialled, firstPoll(local, signal)]);
-    endings.push(announce({ command: 'up', tracker, relay }));
-    await Promise.all([dialled, present(plan, host, tracker, say).then((stop) => endings.push(stop))]);
+    const tried = Promise.withResolvers<void>();
+    const sayOfLink = (text: string): void => {
+      if (!local) say(text);
+      tried.resolve();
+    };
+    const dialled = dial(host.api, { ...link, signal, say: sayOfLink });
+    // A refusal is the first thing to hear of, before any file is changed.
+    await Promise.race([dialled, local ? firstPoll(local, signal) : tried.promise]);
+    signal.throwIfAborted();
+    const dashboard = local ? `${local.url}/login?token=${local.token}` : tracker.url;
+    endings.push(announce({ command: 'up', tracker, dashboard, relay }));
+    if (plan.flags.hooks) await installHooks(tracker.url, relay, plan.flags);
+    await Promise.all([dialled, present(plan, host, dashboard, say).then((stop) => endings.push(stop))]);
   } catch (error) {
     // Ctrl-C reaches the runtime too, and fails its start.
     if (!signal.aborted) throw error;
@@ -93,12 +101,11 @@ async function firstPoll(local: LocalTracker, signal: AbortSignal): Promise<void
 async function present(
   plan: Plan,
   { fleet }: Host,
-  tracker: { url: string; token?: string },
+  dashboard: string,
   say: (text: string) => void,
 ): Promise<() => void> {
-  if (plan.flags.hooks) await installHooks(tracker.url, plan.relay, plan.flags);
   await fleet.list().catch(() => {});
-  const setup = setupOf(plan, tracker);
+  const setup = setupOf(plan, dashboard);
   console.log(introduction(foundBy(fleet), setup));
   return followAgents(fleet, (come, gone) => {
     fleet.line.tell();
@@ -109,14 +116,14 @@ async function present(
   });
 }
 
-function setupOf({ flags, source, noDesktop, tracker }: Plan, { url, token }: { url: string; token?: string }): Setup {
+function setupOf({ flags, source, noDesktop, tracker }: Plan, dashboard: string): Setup {
   const configPath = shortPath(source?.name ?? userConfigPath());
   const always = { allowsAnswers: Boolean(flags['allow-answers']), hooked: hookedClis(), configPath };
   if ('link' in tracker)
     return {
       ...always,
       facts: [
-        ['Dashboard', url],
+        ['Dashboard', dashboard],
         ['Mode', 'as that tracker is configured'],
       ],
     };
@@ -131,7 +138,7 @@ function setupOf({ flags, source, noDesktop, tracker }: Plan, { url, token }: { 
     restarts: autoRestart,
     alertsAway: channels.some((channel) => channel !== 'desktop'),
     facts: [
-      ['Dashboard', `${url}/login?token=${token}`],
+      ['Dashboard', dashboard],
       ['Mode', mode === 'act' ? acting : 'observe: it alerts you, and never touches an agent'],
       ['Alerts', `${[...new Set(['this terminal', ...channels])].join(', ')}${noDesktop ? `. ${noDesktop}` : ''}`],
       ['Settings', source ? configPath : `none; they would go in ${configPath}`],

@@ -36,6 +36,8 @@ export interface Agent extends Sighting {
   isBlank?: boolean;
   /** The PATH that it was started with. */
   path?: string;
+  /** Its CLI's own folder, by its own environment, which need not be the host's. */
+  cliHome?: string;
   /** What the host last did to it, until a new run is seen. `launch` is kept while a start is under way. */
   intent?: { to: 'start' | 'stop'; at: number; launch?: Launch };
 }

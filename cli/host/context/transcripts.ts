@@ -40,7 +40,7 @@ export class Transcripts {
     if (!cli) return;
     const alone = this.#roster.runningIn(agent.cwd).filter((each) => transcriptCliOf(each) === cli).length === 1;
     const pids = ownProcesses(processes, agent.pid).map((each) => each.pid);
-    const session = findSession(cli, { agent, home: this.#homes[cli.name] ?? '', pids, alone });
+    const session = findSession(cli, { agent, home: agent.cliHome ?? this.#homes[cli.name] ?? '', pids, alone });
     if (session) this.#roster.update(agent.name, { sessionId: session.id });
 
     const readers = this.#readers.get(agent.name) ?? new Map<string, TranscriptReader>();
