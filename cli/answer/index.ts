@@ -40,6 +40,9 @@ export async function run(args: string[]): Promise<number> {
   const agents = await listAgents(tracker);
   const agent = name === undefined ? onlyAsker(agents) : pickAgent(agents, name);
   const { pending, label } = agent;
+  if (!pending && agent.condition === 'permission_prompt') {
+    throw new Failure(oneLine(`${label} is at a dialog whose text is not known here. ${whyNotHere(agent)}`));
+  }
   if (!pending) throw new Failure(oneLine(`${label} has no dialog open, so nothing was sent.`));
   if (values.pending !== undefined && values.pending !== pending.id) {
     throw new Failure(oneLine(`That dialog has closed, so nothing was sent. ${label} now has another open.`));
@@ -61,7 +64,7 @@ export async function run(args: string[]): Promise<number> {
 }
 
 function onlyAsker(agents: ListedAgent[]): ListedAgent {
-  const askers = agents.filter((agent) => agent.pending);
+  const askers = agents.filter((agent) => agent.pending ?? agent.condition === 'permission_prompt');
   const [only, other] = askers;
   if (!only) throw new Failure('No agent has a dialog open.');
   if (other)
@@ -71,7 +74,7 @@ function onlyAsker(agents: ListedAgent[]): ListedAgent {
 
 function whyNotHere({ place }: ListedAgent): string {
   const where = place ? ` (${shortPlace(place)})` : '';
-  return `Answer it at its terminal${where}. From here, that needs --allow-answers on its machine, and a way to reach it.`;
+  return `Answer it at its terminal${where}. To answer from here, start "up" with --hooks --allow-answers.`;
 }
 
 function commandFor(agent: string, pending: Pending, url: string | undefined): string {

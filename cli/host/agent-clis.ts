@@ -21,6 +21,8 @@ export function agentCliIn(processes: Process[]): FoundCli | undefined {
     const { argv } = process.command();
     const isScript = INTERPRETER.test(basename(argv[0] ?? ''));
     const at = isScript ? argv.findIndex((arg, index) => index > 0 && !arg.startsWith('-')) : 0;
+    // In `sh -c 'HOME=/x /bin/claude'` the CLI is the shell's child, and has that other home.
+    if (isScript && /^-\w*c$/.test(argv[at - 1] ?? '')) continue;
     const cli = agentCliOf(argv[at] ?? '');
     if (cli) return { cli, process, argv: argv.slice(at) };
   }

@@ -1,4 +1,6 @@
 import type { Assessment, TypingHazard } from '../domain/analysis.ts';
+import type { Screen } from '../domain/observation.ts';
+import { readPlain } from '../reading/logs/read-plain.ts';
 import { readCli } from '../reading/terminal/read-cli.ts';
 import { type JobContext, look } from './context.ts';
 
@@ -31,6 +33,11 @@ export interface Reading {
 
 export const squash = (text: string): string => text.replace(/[\s│┃]/g, '');
 
+function draftOn(screen: Screen, cli: string | undefined): string | undefined {
+  const lines = screen.lines.slice(0, screen.lines.findLastIndex(Boolean) + 1);
+  return (readCli(screen, cli, []) ?? readPlain(lines, true, [])).signs.draft?.text;
+}
+
 export async function read(context: JobContext): Promise<Reading> {
   const observation = await look(context);
   const assessment = context.assess(observation);
@@ -38,7 +45,7 @@ export async function read(context: JobContext): Promise<Reading> {
   let hazard = assessment.hazard ?? (assessment.analysis.safeToType ? undefined : 'unreadable');
   if (observation.unread) hazard = 'unreadable';
   if (observation.process !== 'running') hazard = 'gone';
-  const draft = observation.screen && readCli(observation.screen, observation.cli, [])?.signs.draft?.text;
+  const draft = observation.screen && draftOn(observation.screen, observation.cli);
   return { assessment, hazard, draft, cli: observation.cli, shows: (words) => text.includes(squash(words)) };
 }
 

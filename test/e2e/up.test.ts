@@ -42,7 +42,7 @@ describe.skipIf(!hasSandbox || !hasTmux)('up', () => {
     const [blog] = machine.repository('blog');
     machine.run(['mkdir', 'other']);
     tmux(['new-session', '-d', '-s', 'night', '-c', shop, 'claude']);
-    tmux(['new-window', '-d', '-c', shop, `HOME=${home}/other claude`]);
+    tmux(['new-window', '-d', '-c', shop, `HOME=${home}/other ${home}/bin/claude`]);
     tmux(['new-window', '-d', '-c', shop, 'claude mcp serve']);
     tmux(['new-session', '-d', '-s', 'night', '-c', cart, 'sh', '-i'], 'second');
     const typeInShell = (line) => tmux(['send-keys', line, 'Enter'], 'second');
@@ -57,6 +57,7 @@ describe.skipIf(!hasSandbox || !hasTmux)('up', () => {
     const first = await running('shop', 'shop-feature-cart', 'shop-tax');
     expect(first.shop.place).toEqual({ cwd: shop, branch: 'main', project: 'shop', terminal: 'tmux night:0.0' });
     expect(first['shop-tax'].place).toMatchObject({ cwd: tax, branch: 'tax', terminal: expect.stringMatching(/^pts/) });
+    expect(first['shop-tax']).toMatchObject({ condition: 'idle', reason: 'It has not been given a task' });
     expect((await command('status')).stdout).toContain('~/shop-tree1 · feature/cart · tmux night:0.0');
     expect(await command('say', 'shop', 'Hello')).toMatchObject({ code: 1, stderr: expect.stringContaining('--act') });
 
@@ -98,7 +99,8 @@ describe.skipIf(!hasSandbox || !hasTmux)('up', () => {
       RELAYCAST_BASE_URL: 'http://127.0.0.1:3890',
       RELAY_BROKER_API_KEY: 'the-key-of-the-broker',
     };
-    async function startTeam(project, port) {
+    async function startTeam(project, port, program) {
+      machine.install(program, readFileSync(AGENT_SCRIPT, 'utf8'));
       const [folder] = machine.repository(project);
       const broker = machine.start(
         [findBrokerBinary(), 'init', '--persist', '--local-only', '--api-port', port],
@@ -115,17 +117,17 @@ describe.skipIf(!hasSandbox || !hasTmux)('up', () => {
           ...args,
         ]);
       await until(() => call('spawned'), 'the broker');
-      call('spawn', '--json', JSON.stringify({ name: 'Lead', cli: join(machine.home, 'bin/claude'), cwd: folder }));
+      call('spawn', '--json', JSON.stringify({ name: 'Lead', cli: join(machine.home, 'bin', program), cwd: folder }));
       return { broker, screen: () => call('spawned/Lead/snapshot') };
     }
-    const shop = await startTeam('shop', '3001');
+    const shop = await startTeam('shop', '3001', 'claude');
     const up = machine.start(['env', 'PATH=/nowhere', ...machine.program, 'up', '--act']);
     await up.printed(/Lead +.*~\/shop · main · Agent Relay/);
-    const blog = await startTeam('blog', '3002');
+    const blog = await startTeam('blog', '3002', 'worker');
     await running('Lead', 'blog-Lead');
 
     expect(await command('say', 'blog-Lead', 'Only for the blog')).toMatchObject({ code: 0, stderr: '' });
-    await until(() => blog.screen().includes('heard: '), 'the message');
+    await until(() => blog.screen().includes('heard: Only for the blog'), 'the message');
     expect(shop.screen()).not.toContain('Only for');
     void shop.broker.stop('SIGKILL');
     await running('blog-Lead');

@@ -1,12 +1,15 @@
 import { execFile } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../cli/package.ts';
+import { AGENT_SCRIPT, hasTmux } from '../support/host.ts';
+import { openMachine } from '../support/machine.ts';
 import { isListening, scratchFolder, startProgram } from '../support/program.ts';
+import { hasSandbox } from '../support/sandbox.ts';
 import { until } from '../support/wait.ts';
 
 /** The Node that npm itself was started with comes first, so on Node 20 the executable has to find a newer one. */
@@ -76,3 +79,40 @@ test.each(Object.keys(SOURCES))('installed from %s, each command works', async (
   await demo.printed(/reminded/i, 120_000);
   expect((await demo.stop('SIGINT')).code).toBe(0);
 });
+
+test.skipIf(!hasSandbox || !hasTmux)(
+  'from the tarball, "up" alone finds two agents in different worktrees, one outside tmux',
+  async () => {
+    const machine = await openMachine();
+    onTestFinished(machine.close);
+    const { home } = machine;
+    const tarball = await SOURCES['a tarball'](scratchFolder());
+    await npm(
+      home,
+      'install',
+      '--global',
+      '--prefix',
+      join(home, 'npm'),
+      '--prefer-offline',
+      '--no-audit',
+      '--no-fund',
+      tarball,
+    );
+    const cli = (...args) => machine.start([join(home, 'npm/bin/progress-tracker'), ...args]);
+    machine.install('claude', readFileSync(AGENT_SCRIPT, 'utf8'));
+    const [shop, cart] = machine.repository('shop', 'cart');
+    machine.tmux(['new-session', '-d', '-s', 'night', '-c', shop, 'claude']);
+    machine.terminal('claude', cart);
+
+    const up = cli('up');
+    await up.printed(/shop +claude +~\/shop · main · tmux night:0\.0/, 120_000);
+    await up.printed(/shop-cart +claude +~\/shop-tree1 · cart · pts/);
+    const [, link] = await up.printed(/Dashboard +(\S+)/);
+    const page = () => machine.run(['curl', '--silent', '--location', '--cookie', '', link]);
+    await until(() => page().includes('shop-cart'), 'the dashboard to show the agents');
+    const { relays } = JSON.parse((await cli('status', '--json').finished).stdout);
+    expect(relays).toMatchObject([{ mode: 'observe', reachable: true }]);
+    expect(relays[0].agents.map(({ place }) => place.cwd).sort()).toEqual([shop, cart]);
+    expect(await up.stop('SIGINT')).toMatchObject({ code: 0, stderr: '' });
+  },
+);

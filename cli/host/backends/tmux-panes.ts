@@ -3,7 +3,7 @@ import type { SpawnRecipe } from '../../../src/config/schema.ts';
 import { SECOND } from '../../../src/domain/duration.ts';
 import { matchesPattern } from '../../../src/domain/text.ts';
 import { agentCliIn, agentCliOf, exactArgvOf, type FoundCli, isHeadless } from '../agent-clis.ts';
-import { isInteractiveShell, type Process, type ProcessTable } from '../system/processes.ts';
+import { isInteractiveShell, type Process, type ProcessTable, workingFolder } from '../system/processes.ts';
 import { readsKeys } from '../system/tty.ts';
 import type { Agent, Sighting } from './backend.ts';
 import type { Pane } from './tmux-client.ts';
@@ -65,13 +65,18 @@ export async function sightingOf(name: string, pane: Pane, processes: ProcessTab
     runId: runIdOf(program),
     cli: found?.cli ?? basename(program.command().argv[0] ?? ''),
     pid: program.pid,
-    cwd: pane.folder,
+    cwd: folderIn(pane, found?.process),
     terminal: `tmux ${pane.session}:${pane.windowIndex}.${pane.index}`,
     startedAt: program.startedAt,
     recipe: recipe && { ...recipe, cwd: pane.folder },
     isHeadless: headless,
     input: !headless && (!isUnderShell || found || (await readsKeys(pane.tty))) ? 'terminal' : 'none',
   };
+}
+
+/** Under `sh -c 'claude -w'` tmux names the shell's folder, which the CLI has left. */
+export function folderIn(pane: Pane, cli: Process | undefined): string {
+  return (cli && workingFolder(cli.pid)) ?? pane.folder;
 }
 
 export function runIdOf({ pid, birth }: Process): string {

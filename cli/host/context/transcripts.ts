@@ -37,7 +37,7 @@ export class Transcripts {
   /** One at a time for an agent. `close` cuts it short. */
   async read(agent: Agent, processes: ProcessTable): Promise<void> {
     const cli = transcriptCliOf(agent);
-    if (!cli) return;
+    if (!cli) return this.#noteNoWork(agent);
     const alone = this.#roster.runningIn(agent.cwd).filter((each) => transcriptCliOf(each) === cli).length === 1;
     const pids = ownProcesses(processes, agent.pid).map((each) => each.pid);
     const session = findSession(cli, { agent, home: agent.cliHome ?? this.#homes[cli.name] ?? '', pids, alone });
@@ -51,7 +51,14 @@ export class Transcripts {
       if (this.#readers.get(agent.name) !== readers) return;
       if (session?.paths.length && !session.paths.includes(path)) readers.delete(path);
     }
+    if (readers.size === 0 && session?.status !== 'busy') this.#noteNoWork(agent);
     if (session?.status) this.#noteStatus(agent, session.status);
+  }
+
+  /** With no screen to show its empty prompt, a CLI that has only been opened would pass for one that has stalled. */
+  #noteNoWork({ name, source, startedAt }: Agent): void {
+    if (source !== 'terminal' || this.#journal.last(name, 'events', 1).length > 0) return;
+    this.#journal.append(name, 'events', [{ kind: 'session_start', at: startedAt }]);
   }
 
   #noteStatus({ name, runId }: Agent, state: NonNullable<Session['status']>): void {

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { cliWith } from '../../../src/clis/index.ts';
-import { SECOND } from '../../../src/domain/duration.ts';
+import { MINUTE, SECOND } from '../../../src/domain/duration.ts';
 import { agentCliIn } from '../agent-clis.ts';
 import { readConnection, STATE_FOLDERS } from '../backends/broker-files.ts';
 import { type Environment, environmentOf, folderOf } from '../system/owners.ts';
@@ -9,6 +9,8 @@ import { openFiles, type Process, type ProcessTable } from '../system/processes.
 
 /** By then `claude --version` has gone, and `claude -w` has moved into its worktree. */
 const SETTLED_MS = 2 * SECOND;
+/** A process may have been caught in the middle of starting another program. */
+const TRUSTED_MS = MINUTE;
 
 /** An agent CLI of this user's. */
 export interface OwnAgent {
@@ -30,12 +32,13 @@ type Role =
   | { kind: 'broker'; folder: string; stateDirs: string[] }
   | { kind: 'other' };
 
-/** Finds the agents and brokers that run as this user with this home. Each process is examined once. */
+/** Finds the agents and brokers that run as this user with this home. What a process is found to be is remembered. */
 export class Census {
   agents: OwnAgent[] = [];
   brokers: OwnBroker[] = [];
   readonly #home: string;
   #roles = new Map<string, Role>();
+  #forgotAt = Date.now();
   #counted: ProcessTable | undefined;
 
   constructor(home: string) {
@@ -45,6 +48,7 @@ export class Census {
   async take(processes: ProcessTable): Promise<void> {
     if (processes === this.#counted) return;
     this.#counted = processes;
+    if (Date.now() - this.#forgotAt > TRUSTED_MS) [this.#roles, this.#forgotAt] = [new Map(), Date.now()];
     const settled = processes.all().filter((each) => Date.now() - each.startedAt >= SETTLED_MS);
     const roles = new Map<string, Role>();
     for (const each of settled) roles.set(keyOf(each), this.#roles.get(keyOf(each)) ?? (await this.#examine(each)));

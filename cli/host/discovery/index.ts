@@ -3,6 +3,7 @@ import type { Backend } from '../backends/backend.ts';
 import { BrokerBackend } from '../backends/broker.ts';
 import { TmuxBackend } from '../backends/tmux.ts';
 import type { Pane } from '../backends/tmux-client.ts';
+import { folderIn } from '../backends/tmux-panes.ts';
 import type { Journal } from '../journal.ts';
 import type { Roster } from '../roster.ts';
 import type { Secrets } from '../secrets.ts';
@@ -73,16 +74,17 @@ function tmuxServers({ settings, journal, roster, census, names, former }: Searc
     // Under an editor or a broker in the pane, an agent has a terminal of its own, and keys would go to the wrong program.
     const inPane = found && `/dev/${found.terminal}` === pane.tty ? found : undefined;
     const isCounted = census.agents.some(({ process }) => process.pid === inPane?.pid);
+    const cwd = folderIn(pane, inPane);
     const before = placed === undefined ? undefined : roster().get(placed);
     if (before) {
       const isSameRun = processes.tree(before.pid).some(({ pid }) => pid === found?.pid);
       if (!found || isSameRun) return names.hold(before.name);
       if (!inPane || !census.isAtHome(await environmentOf(inPane.pid))) return undefined;
-      if (before.intent?.to === 'start' || isSameCheckout(before.cwd, pane.folder)) return names.hold(before.name);
+      if (before.intent?.to === 'start' || isSameCheckout(before.cwd, cwd)) return names.hold(before.name);
     }
     if (!isCounted) return undefined;
     const given = pane.givenName || (before ? undefined : former.get(`${pane.server}${pane.id}`));
-    return names.give(given ?? nameOfFolder(pane.folder), { source: 'tmux', cwd: pane.folder });
+    return names.give(given ?? nameOfFolder(cwd), { source: 'tmux', cwd });
   }
   return {
     kind: 'tmux',

@@ -86,3 +86,9 @@ describe('hook sessions that were cut off in the middle of a turn', () => {
     expect([time.state.fleet.agents, time.state.fleet.incidents]).toEqual([[], []]);
   });
 });
+
+it('knows from its hooks alone which folder an agent is in', () => {
+  const time = new Timeline();
+  hook(time, 'one', [{ kind: 'prompt', text: 'Fix the cart' }], 'Worker');
+  expect(time.state.fleet.agents[0].place).toEqual({ cwd: '/shop' });
+});

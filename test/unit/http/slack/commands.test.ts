@@ -234,3 +234,9 @@ it('answers any text with a valid message, and restarts only an agent that was n
     { seed: 1, numRuns: 1000 },
   );
 });
+
+it('says where each agent is, as text', async () => {
+  const place = { cwd: '/code/shop', branch: HOSTILE, terminal: 'tmux work:1.0' };
+  const { words } = await run('status', { relays: [relay('main', 'main', [agent('shop', { place })], [])] });
+  expect(words).toContain(`/code/shop · ${HOSTILE} · tmux work:1.0`);
+});
