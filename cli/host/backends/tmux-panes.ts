@@ -26,11 +26,14 @@ export function isAgentPane(pane: Pane, processes: ProcessTable, { folder, patte
   const tree = processes.tree(Number(pane.pid));
   // The agents of a broker that runs in a pane have terminals of their own.
   if (tree.some((each) => basename(each.command().argv[0] ?? '').startsWith('agent-relay'))) return false;
-  const runsCli = agentCliIn(processes.tree(programOf(pane, processes)?.pid)) !== undefined;
+  // In the host's own pane, the CLI that it runs for `--judge` is no agent.
+  const ours = tree.some((each) => each.pid === process.pid) ? processes.tree(process.pid) : [];
+  const inFront = processes.tree(programOf(pane, processes)?.pid).filter((each) => !ours.includes(each));
+  const runsCli = agentCliIn(inFront) !== undefined;
   if (patterns.length === 0) return runsCli && isInside(pane.folder, folder);
   const job = programOf(pane, processes);
   const isJustAShell = isShellPane(pane, processes) && (!job || Date.now() - job.startedAt < MIN_JOB_MS);
-  return isNamed(pane, patterns) && (runsCli || !(isJustAShell || tree.some((each) => each.pid === process.pid)));
+  return isNamed(pane, patterns) && (runsCli || !(isJustAShell || ours.length > 0));
 }
 
 export function nameOf(pane: Pane): string {

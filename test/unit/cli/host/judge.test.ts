@@ -1,7 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, it, vi } from 'vitest';
+import { isAgentPane } from '../../../../cli/host/backends/tmux-panes.ts';
 import { askJudge, judgeNamed } from '../../../../cli/host/judge.ts';
+import { ProcessTable } from '../../../../cli/host/system/processes.ts';
 import { EMPTY_SITUATION } from '../../../../src/domain/situation.ts';
 import { consultJudge } from '../../../../src/llm/judge.ts';
 import { scratchFolder } from '../../../support/program.ts';
@@ -44,4 +46,21 @@ it.each([
 
 it('names the CLIs that can judge', () => {
   expect(() => judgeNamed('vim')).toThrow('--judge takes claude, not "vim".');
+});
+
+it("does not make an agent of the host's own pane while it runs", () => {
+  const isAgent = (pid: number) => {
+    const running = (argv: string[], ids: object) => ({
+      ...ids,
+      foreground: pid,
+      startedAt: 0,
+      command: () => ({ argv }),
+    });
+    const processes = new ProcessTable([
+      running(['node', 'progress-tracker.js'], { pid, parent: 1 }),
+      running(['claude', '-p'], { pid: pid + 1, parent: pid }),
+    ]);
+    return isAgentPane({ pid: String(pid), folder: '/shop' }, processes, { folder: '/shop', patterns: [] });
+  };
+  expect([isAgent(process.pid), isAgent(process.pid + 10)]).toEqual([false, true]);
 });
