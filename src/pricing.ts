@@ -1,10 +1,4 @@
-import type { Usage } from './domain/usage.ts';
-
-/** One request's tokens. `cacheWriteHourTokens` are those of its cache writes that are kept for an hour. */
-export type Tokens = Partial<Omit<Usage, 'costUsd'>> & { cacheWriteHourTokens?: number };
-
-/** US dollars at the API's list price on the day of `at`, or null where the model's price is not known. */
-export type PriceOf = (model: string, tokens: Tokens, at: number) => number | null;
+import type { PriceOf } from './domain/usage.ts';
 
 /** The price list is large, so it is not run until something is to be priced. */
 export async function loadPricing(): Promise<PriceOf> {

@@ -97,6 +97,7 @@ function onCallersClock(observation: Observation, toldUntil: number, { now, skew
   return {
     ...observation,
     events: news(observation.events),
+    spent: news(observation.spent),
     messages: news(observation.messages),
     heartbeats: observation.heartbeats?.map((beat) => ({ ...beat, receivedAt: moved(beat.receivedAt) })),
   };

@@ -4,7 +4,7 @@ import type { Observation } from '../../src/domain/observation.ts';
 import { PACKED_TABLES, Packs } from './packs.ts';
 
 /** How many of each are kept for one agent. A tracker that stays away for longer misses the oldest. */
-const KEPT = { newLogLines: 5000, events: 2000, messages: 200, heartbeats: 20, notes: 50 } as const;
+const KEPT = { newLogLines: 5000, events: 2000, spent: 5000, messages: 200, heartbeats: 20, notes: 50 } as const;
 
 /** Whole pages are written, and most changes are far smaller than SQLite's usual 4 kB. */
 const PAGE_BYTES = 1024;
@@ -119,7 +119,7 @@ export class Journal {
 
   /** Drops what describes one process only, so that its successor is not judged by it. */
   endRun(agent: string): void {
-    this.#delete(agent, "field NOT IN ('newLogLines', 'messages', 'notes')");
+    this.#delete(agent, "field NOT IN ('newLogLines', 'messages', 'notes', 'spent')");
   }
 
   forget(agent: string): void {

@@ -5,6 +5,7 @@ import type { EventOf } from '../reading/events/build.ts';
 import type { Fields } from '../reading/events/json.ts';
 import type { StreamFormat } from '../reading/events/run.ts';
 import type { ToolCall, Tools } from '../reading/events/tools.ts';
+import type { UsageFormat } from '../reading/usage/format.ts';
 import type { CliProfile } from '../reading/terminal/profile.ts';
 import type { DialogProfile } from './dialogs.ts';
 
@@ -26,6 +27,7 @@ export interface AgentCli {
   hooks?: HookProfile;
   dialogs?: DialogProfile;
   transcript?: TranscriptFormat;
+  usage?: UsageFormat;
   launch?: Launcher;
   judge?: Judge;
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { pendingSchema } from './pending.ts';
 import { placeSchema } from './place.ts';
+import { spentSchema } from './usage.ts';
 
 /** What a tool is for. `read` only looks, and answers at once; `plan` keeps the agent's own to-do list. */
 export const toolKindSchema = z.enum(['shell', 'edit', 'read', 'wait', 'ask', 'delegate', 'plan']);
@@ -203,6 +204,8 @@ export const observationSchema = z.object({
   newLogLines: z.array(z.string()).optional(),
   /** New since the last observation, oldest first. Hooks and a transcript may both report one call. */
   events: z.array(agentEventSchema).optional(),
+  /** Tokens used since the last observation. Each is given once. */
+  spent: z.array(spentSchema).optional(),
   /** New relay messages to or from this agent. */
   messages: z.array(relayMessageSchema).optional(),
   heartbeats: z.array(heartbeatSchema).optional(),

@@ -15,6 +15,9 @@ export interface Position {
   mark: string;
 }
 
+/** For a reader that wants all of a file, and not only its end. */
+export const FILE_START: Position = { inode: 0, offset: 0, mark: '' };
+
 export interface Tail {
   bytes: Buffer;
   position: Position;
@@ -40,6 +43,7 @@ export function readTail(
   const read = (file: string, offset: number): Tail | undefined => readPiece(file, offset, wholePart, pieceBytes);
   const stats = statFile(path);
   if (!from) return stats && read(path, Math.max(0, stats.size - FIRST_READ_BYTES));
+  if (from === FILE_START) return stats && read(path, 0);
   const continues = stats !== undefined && holds(path, from);
   const rotated = continues && stats.ino === from.inode ? undefined : findRotated(path, from);
   if (!rotated) return stats && read(path, continues ? from.offset : 0);

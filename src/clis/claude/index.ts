@@ -7,6 +7,7 @@ import { screen } from './screen.ts';
 import { stream } from './stream.ts';
 import { tools } from './tools.ts';
 import { transcript } from './transcript.ts';
+import { usage } from './usage.ts';
 
 export const claude: AgentCli = {
   name: 'claude',
@@ -19,6 +20,7 @@ export const claude: AgentCli = {
   hooks,
   dialogs,
   transcript,
+  usage,
   launch,
   judge,
 };

@@ -6,6 +6,7 @@ import { screen } from './screen.ts';
 import { stream } from './stream.ts';
 import { tools } from './tools.ts';
 import { transcript } from './transcript.ts';
+import { usage } from './usage.ts';
 
 export const codex: AgentCli = {
   name: 'codex',
@@ -18,5 +19,6 @@ export const codex: AgentCli = {
   hooks,
   dialogs,
   transcript,
+  usage,
   launch,
 };

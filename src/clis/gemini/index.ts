@@ -6,6 +6,7 @@ import { screen } from './screen.ts';
 import { stream } from './stream.ts';
 import { tools } from './tools.ts';
 import { readChat, transcript } from './transcript.ts';
+import { usage } from './usage.ts';
 
 export const gemini: AgentCli = {
   name: 'gemini',
@@ -19,5 +20,6 @@ export const gemini: AgentCli = {
   hooks,
   dialogs,
   transcript,
+  usage,
   launch,
 };
