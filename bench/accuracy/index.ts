@@ -7,9 +7,11 @@ import { report as runs } from './runs.ts';
 import { type Selection, report as sessions } from './sessions.ts';
 import { report as speed } from './speed.ts';
 import { report as terminals } from './terminals.ts';
+import { report as usage } from './usage.ts';
 
 const SETS: [folder: string, report: (dataDir: string, selection: Selection) => Promise<string>][] = [
   ['real-sessions', sessions],
+  ['real-sessions', usage],
   ['field-cases', fieldCases],
   ['terminals', terminals],
   ['agent-runs', runs],
@@ -18,7 +20,7 @@ const SETS: [folder: string, report: (dataDir: string, selection: Selection) => 
 
 const USAGE = `Usage: npm run bench:accuracy -- DATA_DIR [--set NAME]... [--repo OWNER/NAME]... [--without OWNER/NAME]...
 
-DATA_DIR must hold at least one of ${SETS.map(([folder]) => `${folder}/`).join(', ')}
+DATA_DIR must hold at least one of ${[...new Set(SETS.map(([folder]) => `${folder}/`))].join(', ')}
 
   --set      score only this set
   --repo     of real-sessions, score only this repository

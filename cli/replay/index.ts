@@ -1,4 +1,6 @@
 import { parseArgs } from 'node:util';
+import { loadPricing } from '../../src/pricing.ts';
+import { usageOf } from '../../src/reading/usage/ledger.ts';
 import { loadConfigFile } from '../config-file.ts';
 import { UsageError } from '../usage.ts';
 import { openRecordings } from './open.ts';
@@ -16,8 +18,8 @@ CLI's transcript, export, hook stream or headless JSON output, a broker's snapsh
 (JSON Lines of {id, task, steps}).
 
   --config FILE  the thresholds to try; it needs no relay
-  --json         one object a line: id, the last analysis, and actions as {type, at, reason},
-                 with "at" in milliseconds from the start of the recording`;
+  --json         one object a line: id, the last analysis, a transcript's usage, and actions as
+                 {type, at, reason}, with "at" in milliseconds from the start of the recording`;
 
 export async function run(args: string[]): Promise<number> {
   const { values, positionals: paths } = parseArgs({
@@ -45,7 +47,7 @@ export async function run(args: string[]): Promise<number> {
   const show = async (id: string, recording: Recording): Promise<void> => {
     if (recording.warning) console.error(`In ${id}: ${recording.warning}`);
     const moments = await replay(recording, config);
-    console.log(values.json ? summary(id, moments) : timeline(id, moments, recording.timed));
+    console.log(values.json ? await summary(id, moments, recording) : timeline(id, moments, recording.timed));
   };
   for (const path of paths) {
     await attempt(path, async () => {
@@ -55,7 +57,8 @@ export async function run(args: string[]): Promise<number> {
   return exitCode;
 }
 
-function summary(id: string, moments: readonly Moment[]): string {
+async function summary(id: string, moments: readonly Moment[], { requests }: Recording): Promise<string> {
+  const usage = requests?.length ? usageOf(requests, await loadPricing()) : undefined;
   const actions = moments.flatMap((moment) => moment.actions);
-  return JSON.stringify({ id, ...moments.at(-1)?.assessment.analysis, actions });
+  return JSON.stringify({ id, ...moments.at(-1)?.assessment.analysis, actions, usage });
 }

@@ -61,7 +61,7 @@ function decodeRecording(bytes: Uint8Array): string {
   return /[^\0-\x7f\ufffd]/.test(text) && !text.slice(0, 4).includes('\0') ? text : decodeText(bytes);
 }
 
-function fromEvents({ cli, events, damaged }: EventRecording): Recording {
+function fromEvents({ cli, events, damaged, requests }: EventRecording): Recording {
   const first = events[0]?.at ?? 0;
   const startedAt = first > UNDATED / 2 ? first : UNDATED;
   const timed = events.map((event) => ({
@@ -71,6 +71,7 @@ function fromEvents({ cli, events, damaged }: EventRecording): Recording {
   return {
     startedAt,
     timed: true,
+    requests,
     warning: damaged[0]
       ? `left out ${plural(damaged.length, 'damaged line')}, the first at line ${damaged[0]}`
       : undefined,

@@ -1,4 +1,5 @@
 import type { Observation } from '../../src/domain/observation.ts';
+import type { ModelRequest } from '../../src/reading/usage/format.ts';
 
 /** What a recording shows at one moment, `at` milliseconds from its start. */
 export interface Sample {
@@ -15,6 +16,8 @@ export interface Recording {
   timed: boolean;
   /** What could not be read of it. */
   warning?: string;
+  /** The model requests that it tells of. */
+  requests?: ModelRequest[];
   samples: (pollInterval: number) => Iterable<Sample> | AsyncIterable<Sample>;
 }
 

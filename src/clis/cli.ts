@@ -5,8 +5,8 @@ import type { EventOf } from '../reading/events/build.ts';
 import type { Fields } from '../reading/events/json.ts';
 import type { StreamFormat } from '../reading/events/run.ts';
 import type { ToolCall, Tools } from '../reading/events/tools.ts';
-import type { UsageFormat } from '../reading/usage/format.ts';
 import type { CliProfile } from '../reading/terminal/profile.ts';
+import type { UsageFormat } from '../reading/usage/format.ts';
 import type { DialogProfile } from './dialogs.ts';
 
 /** All that is known of one agent CLI. It may have any of the optional parts. */

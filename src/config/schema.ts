@@ -8,6 +8,8 @@ import { durationSchema } from './duration.ts';
 import { exactUrlSchema, urlSchema } from './url.ts';
 
 const count = (min: number, max: number): z.ZodNumber => z.number().int().min(min).max(max);
+/** 0 is no limit. */
+const dollars = z.number().min(0);
 const text = z.string().min(1);
 
 /** Unset here means inherited: agent, then relay, then the top level, then the default. */
@@ -33,6 +35,8 @@ const thresholdsSchema = z
     autoRestart: z.boolean(),
     restartMaxAttempts: count(0, 100),
     restartGrace: durationSchema,
+    agentBudgetUsd: dollars,
+    noProgressUsd: dollars,
   })
   .partial();
 
@@ -67,6 +71,7 @@ export const relaySchema = thresholdsSchema.extend({
   /** In place of the push token that is derived from `TRACKER_TOKEN`. */
   pushToken: text.optional(),
   pollInterval: pollIntervalSchema.optional(),
+  relayBudgetUsd: dollars.optional(),
   lead: text.optional(),
   backlog: z.array(text).default([]),
   advice: z.array(adviceSchema).default([]),
@@ -105,6 +110,8 @@ export const configSchema = thresholdsSchema.extend({
   requestBudget: count(20, 10_000).default(45),
   /** Automatic restarts on one relay. */
   restartsPerHour: count(0, 1000).default(6),
+  /** What one relay's agents may spend in a day before a person is told. */
+  relayBudgetUsd: dollars.optional(),
   /** How long teammates are out of work before their lead first hears. */
   leadDigestDelay: durationSchema.default(MINUTE),
   advice: z.array(adviceSchema).default([]),
@@ -117,6 +124,8 @@ export const configSchema = thresholdsSchema.extend({
       errors: z.boolean().default(true),
       restarts: z.boolean().default(true),
       finished: z.boolean().default(false),
+      limits: z.boolean().default(true),
+      context: z.boolean().default(false),
     })
     .prefault({}),
   /** Slack user ids that may touch agents. */

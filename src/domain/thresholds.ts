@@ -23,6 +23,9 @@ export interface Thresholds {
   autoRestart: boolean;
   restartMaxAttempts: number;
   restartGrace: number;
+  /** What one agent may spend in a day, in API-equivalent US dollars, before a person is told. */
+  agentBudgetUsd?: number;
+  noProgressUsd: number;
 }
 
 export const DEFAULT_THRESHOLDS: Thresholds = {
@@ -46,6 +49,8 @@ export const DEFAULT_THRESHOLDS: Thresholds = {
   autoRestart: false,
   restartMaxAttempts: 3,
   restartGrace: 2 * MINUTE,
+  agentBudgetUsd: undefined,
+  noProgressUsd: 10,
 };
 
 /** A heartbeat may be this share of its limit late before it counts as stale. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { spendingSchema } from './allowance.ts';
 import { analysisSchema, conditionSchema, statusSchema } from './analysis.ts';
+import { forecastSchema } from './forecast.ts';
 import { incidentConditionSchema, incidentSchema, ladderStepSchema } from './incident.ts';
 import { abilitiesSchema } from './observation.ts';
 import { pendingSchema } from './pending.ts';
@@ -24,7 +25,10 @@ const agentSummarySchema = z
     cli: z.string().optional(),
     place: placeSchema.optional(),
     pending: pendingSchema.optional(),
+    /** Since the tracker first saw it, counting from the start of its process. */
     usage: usageSchema.optional(),
+    /** Its context or usage limits that will run out soon at the present rate. */
+    forecasts: z.array(forecastSchema).optional(),
     lastProgressAt: z.number().optional(),
     lastActivity: z.string().optional(),
     incidentId: z.string().optional(),

@@ -12,6 +12,7 @@ import { recordEvent, type Transaction, thresholdsOf } from '../policy/transacti
 import type { Pushed } from '../record/fold.ts';
 import type { AgentRecord } from '../record/record.ts';
 import { noteWork } from './books/index.ts';
+import { noteSpent } from './books/spend.ts';
 import { type Perception, perceive } from './perceive.ts';
 import type { RelayState } from './state.ts';
 
@@ -70,6 +71,7 @@ export function applyObservation(
   const { record, assessment, current } = perceiveAs(tx, agent, state.memories.get(agent.name), observation, push);
   state.memories.set(agent.name, record);
   for (const note of observation.notes ?? []) recordEvent(tx, { type: 'host', text: redact(note), agent: agent.name });
+  noteSpent(tx, agent, observation.spent, record.lastProgressAt);
   if (!current) return;
 
   agent.assessedAt = tx.now;

@@ -3,6 +3,7 @@ import type { AgentDetail, AgentSummary, Lesson } from '../domain/views.ts';
 import { lessonsAsMarkdown } from '../messages/lessons.ts';
 import { type AgentCommand, whyNot } from '../policy/commands.ts';
 import { silenceOver } from '../policy/incidents/silences.ts';
+import { forecastsFor } from '../policy/incidents/spending.ts';
 import { strategyFor } from '../policy/ladder/restarts.ts';
 import { isLaunching, whyHeld } from '../policy/life.ts';
 import type { Agent } from '../policy/state.ts';
@@ -45,6 +46,7 @@ function abilitiesOf(state: RelayState, world: World, agent: Agent): AgentDetail
 export function summaryOf(world: World, agent: Agent): AgentSummary {
   const { name, task, cli, lastActivity, next, assessment } = agent;
   const { condition, confidence } = assessment.analysis;
+  const forecasts = forecastsFor(agent, world.now);
   return {
     name,
     ...standingOf(agent),
@@ -53,6 +55,8 @@ export function summaryOf(world: World, agent: Agent): AgentSummary {
     cli,
     place: agent.place,
     pending: agent.pending,
+    usage: agent.spend?.total,
+    forecasts: forecasts.length > 0 ? forecasts : undefined,
     lastProgressAt: assessment.lastProgressAt,
     lastActivity,
     incidentId: agent.episode?.incidentId,

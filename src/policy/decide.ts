@@ -2,6 +2,7 @@ import { reviewManualIncidents } from './commands.ts';
 import { announceFinishes } from './incidents/finishes.ts';
 import { watchReachability, watchUnread } from './incidents/reachability.ts';
 import { takeCensus } from './incidents/shared-cause.ts';
+import { announceSpending } from './incidents/spending.ts';
 import { noteReceipts } from './jobs/outcomes.ts';
 import { decideForAgent } from './ladder/decide-agent.ts';
 import { decideForLead } from './lead/notices.ts';
@@ -22,4 +23,5 @@ export function decide(tx: Transaction): void {
   decideForLead(tx);
   reviewManualIncidents(tx);
   announceFinishes(tx);
+  announceSpending(tx);
 }

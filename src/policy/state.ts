@@ -5,6 +5,7 @@ import type { Incident, LadderStep } from '../domain/incident.ts';
 import type { Abilities, Observation, Step } from '../domain/observation.ts';
 import type { Pending } from '../domain/pending.ts';
 import type { Place } from '../domain/place.ts';
+import type { AgentSpend, RelaySpend } from '../domain/spend.ts';
 import type { Health, Lesson, Plan, Recovery } from '../domain/views.ts';
 import type { Books } from '../domain/work.ts';
 import type { Job } from './jobs/job.ts';
@@ -17,6 +18,7 @@ export interface Fleet {
   incidents: OpenIncident[];
   lead: LeadWatch;
   lessons: Lesson[];
+  spend?: RelaySpend;
   /** Ended agents that have been forgotten, while the relay goes on listing them. */
   forgotten?: string[];
   /** The automatic restarts of the last hour. */
@@ -87,6 +89,7 @@ export interface Agent {
   opinion?: Opinion;
   modelCalls: number;
   books?: Books;
+  spend?: AgentSpend;
   /** It has worked since it last finished, so its next finish is news. */
   seenWorking?: boolean;
 }

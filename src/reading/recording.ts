@@ -6,6 +6,8 @@ import { type Fields, fieldsOf, isFields, numberOf, timeOf } from './events/json
 import { readHook } from './hooks.ts';
 import { readStream } from './streams.ts';
 import { createTranscriptReader } from './transcripts.ts';
+import type { ModelRequest } from './usage/format.ts';
+import { requestsIn } from './usage/requests.ts';
 
 export interface EventRecording {
   cli: string;
@@ -13,6 +15,7 @@ export interface EventRecording {
   events: (AgentEvent & { at: number })[];
   /** The numbers of the lines that should be JSON and are not. */
   damaged: number[];
+  requests: ModelRequest[];
 }
 
 /** A hook stream has a payload on each line, bare or as `{received_at, payload}`. */
@@ -84,7 +87,8 @@ function readTranscript(lines: Fields[], rows: string[]): Read | undefined {
 /** The events of a transcript, an export, a hook stream or a headless run's output. Undefined for any other text. */
 export function readEventRecording(text: string): EventRecording | undefined {
   const whole = readDocument(text);
-  if (whole) return { cli: whole.cli, events: inOrder(whole.events), damaged: [] };
+  if (whole)
+    return { cli: whole.cli, events: inOrder(whole.events), damaged: [], requests: requestsIn(whole.cli, [text]) };
   const rows = text.split(/\r\n?|\n/).map((row) => row.trim());
   const parsed = rows.map((row) => (row.startsWith('{') ? parseJson(row) : undefined));
   const lines = parsed.filter(isFields);
@@ -94,5 +98,5 @@ export function readEventRecording(text: string): EventRecording | undefined {
   // A stream may have the CLI's own warnings among its lines.
   const isExpected = (row: string): boolean => (read === stream ? row.startsWith('{') : row !== '');
   const damaged = rows.flatMap((row, index) => (isExpected(row) && !parsed[index] ? index + 1 : []));
-  return { cli: read.cli, events: inOrder(read.events), damaged };
+  return { cli: read.cli, events: inOrder(read.events), damaged, requests: requestsIn(read.cli, rows) };
 }

@@ -1,4 +1,5 @@
 import { setImmediate as breathe } from 'node:timers/promises';
+import type { Session } from '../../../src/clis/cli.ts';
 import { MINUTE, startOf } from '../../../src/domain/duration.ts';
 import { plusUsage, type Spent } from '../../../src/domain/usage.ts';
 import { loadPricing } from '../../../src/pricing.ts';
@@ -8,6 +9,7 @@ import { Ledger, type LedgerState } from '../../../src/reading/usage/ledger.ts';
 import { requestsIn } from '../../../src/reading/usage/requests.ts';
 import type { Agent } from '../backends/backend.ts';
 import type { Journal } from '../journal.ts';
+import { statFile } from '../system/files.ts';
 import { FILE_START, type Position, readTail, wholeLines } from '../system/tail.ts';
 import { START_SLACK_MS } from './sessions.ts';
 
@@ -24,7 +26,9 @@ interface Bookmark {
 
 /** The session that an agent is in, and since when its tokens are this agent's. */
 interface Stay {
-  session: string;
+  runId?: string;
+  sessionId?: string;
+  paths: string[];
   floor: number;
   /** The time of the last request counted. */
   latest: number;
@@ -43,16 +47,26 @@ export class Spending {
     this.#journal = journal;
   }
 
-  /** Says which session the agent is in, once the one before has been read to its end. */
-  enter(agent: Agent, sessionId: string, lookedAt: number): void {
+  /** Reads what is new in the agent's transcripts. A session that it has just left is read to its end first. */
+  async read(agent: Agent, cli: string, session: Session | undefined, isWanted: () => boolean): Promise<void> {
+    const before = this.#stay(agent);
+    const left = before.runId === agent.runId && before.sessionId !== session?.id ? before.paths : [];
+    for (const path of left) await this.#readFile(agent, cli, path, isWanted);
+    if (!session || !isWanted()) return;
+    this.#enter(agent, session);
+    for (const path of session.paths) await this.#readFile(agent, cli, path, isWanted);
+  }
+
+  #enter(agent: Agent, { id: sessionId, paths }: Session): void {
+    const { name, runId, startedAt } = agent;
     const stay = this.#stay(agent);
-    const session = `${agent.runId} ${sessionId}`;
-    const stillInLastAt = stay.session.startsWith(`${agent.runId} `) ? this.#lookedAt.get(agent.name) : undefined;
-    this.#lookedAt.set(agent.name, lookedAt);
-    if (stay.session === session) return;
+    const isSameRun = stay.runId === runId;
     // A CLI may write to its new session a while before it says that it has moved.
-    const floor = Math.max(agent.startedAt - START_SLACK_MS, stay.latest, (stillInLastAt ?? 0) - MINUTE);
-    this.#journal.bookmark('usage', { ...stay, session, floor }, agent.name);
+    const movedAfter = isSameRun ? (this.#lookedAt.get(name) ?? 0) - MINUTE : 0;
+    const hasMoved = !isSameRun || stay.sessionId !== sessionId;
+    const floor = hasMoved ? Math.max(startedAt - START_SLACK_MS, stay.latest, movedAfter) : stay.floor;
+    this.#lookedAt.set(name, Date.now());
+    this.#journal.bookmark('usage', { ...stay, runId, sessionId, paths, floor }, name);
   }
 
   close(agent: string): void {
@@ -60,10 +74,11 @@ export class Spending {
   }
 
   /** Unlike its events, a file's tokens are read from its very start. */
-  async read(agent: Agent, cli: string, path: string, isWanted: () => boolean): Promise<void> {
+  async #readFile(agent: Agent, cli: string, path: string, isWanted: () => boolean): Promise<void> {
     while (isWanted()) {
       const { position = FILE_START, memo = {} } = this.#bookmark(agent, path);
-      const tail = readTail(path, position, wholeLines, PIECE_BYTES);
+      const tail =
+        statFile(path)?.size === position.offset ? undefined : readTail(path, position, wholeLines, PIECE_BYTES);
       if (!tail) return;
       const requests = requestsIn(cli, tail.bytes.toString().split('\n'), memo);
       await this.take(agent, path, requests, { position: tail.position, memo });
@@ -91,7 +106,7 @@ export class Spending {
   }
 
   #stay({ name }: Agent): Stay {
-    return this.#journal.recall<Stay>('usage', name) ?? { session: '', floor: 0, latest: 0 };
+    return this.#journal.recall<Stay>('usage', name) ?? { paths: [], floor: 0, latest: 0 };
   }
 
   #bookmark({ name }: Agent, source: string): Bookmark {

@@ -49,6 +49,14 @@ export class Ledger {
   }
 }
 
+/** The sum of requests, with each counted once. */
+export function usageOf(requests: ModelRequest[], priceOf: PriceOf): Usage {
+  const ledger = new Ledger(priceOf);
+  return requests
+    .flatMap((request) => ledger.count(request))
+    .reduce((sum, { usage }) => plusUsage(sum, usage), NO_USAGE);
+}
+
 function gaugesOf({ context, limits = [] }: ModelRequest): Gauge[] | undefined {
   const usedPercent = context?.window && Math.round((1000 * context.used) / context.window) / 10;
   const gauges = usedPercent ? [{ name: CONTEXT_GAUGE, usedPercent }, ...limits] : limits;

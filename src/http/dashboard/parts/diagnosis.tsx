@@ -4,7 +4,9 @@ import { incidentPath } from '../../../domain/paths.ts';
 import { describePlace } from '../../../domain/place.ts';
 import type { Usage } from '../../../domain/usage.ts';
 import type { AgentDetail, RelayStatus } from '../../../domain/views.ts';
+import { forecastWords } from '../../../messages/spending.ts';
 import { CONDITION_LABELS, STATE_LABELS, urgencyOf } from '../labels.ts';
+import { useViewer } from '../viewer.ts';
 import { isUnconfirmed } from './agent-table.tsx';
 import { Evidence, Facts } from './basics.tsx';
 import { Acknowledge, Escalate, Forget, Message, Remind, Restart, Snooze, Start, Stop } from './controls.tsx';
@@ -54,6 +56,7 @@ function modelView({ analysis, outcome }: NonNullable<AgentDetail['model']>): st
 /** What is wrong, how the tracker knows, what it will do, and what a person can do: all that an alert's reader needs. */
 export const Diagnosis: FC<Props> = ({ agent, relay }) => {
   const { analysis, incident, model, usage } = agent;
+  const { now } = useViewer();
   // Just after a start or a stop, the analysis is still of the process before.
   const current = agent.reason === analysis.reason;
   return (
@@ -73,6 +76,7 @@ export const Diagnosis: FC<Props> = ({ agent, relay }) => {
             Task: agent.task,
             Place: agent.place && <bdi>{describePlace(agent.place)}</bdi>,
             Usage: usage && usageText(usage),
+            Forecast: agent.forecasts?.map((forecast) => forecastWords(forecast, now)).join(' '),
             Next: agent.next && (
               <b class="name">
                 <NextStep plan={agent.next} />
