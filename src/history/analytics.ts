@@ -2,7 +2,8 @@ import { DAY, HOUR } from '../domain/duration.ts';
 import { type IncidentCondition, ladderStepSchema } from '../domain/incident.ts';
 import { OperationError } from '../domain/operation-error.ts';
 import { startOfLocal } from '../domain/zone.ts';
-import type { Analytics, Durations, Figures, Sums } from './analytics-schema.ts';
+import type { Analytics, Figures, Sums } from './analytics-schema.ts';
+import { durationsOf } from './durations.ts';
 import { WindowSums } from './rollups/read.ts';
 import { addTo, blank, type FiguresTally, type SumsTally } from './rollups/tally.ts';
 import { windowOf } from './window.ts';
@@ -71,20 +72,6 @@ function sumsOf(tally: SumsTally): Sums {
     undelivered,
     falseAlarms,
     model: { calls, inputTokens, outputTokens, costUsd, unpricedCalls },
-  };
-}
-
-/** The 90th percentile is by nearest rank: the least value that nine in ten are within. */
-function durationsOf(samples: number[] = []): Durations {
-  const count = samples.length;
-  if (count === 0) return { count, meanMs: null, medianMs: null, p90Ms: null };
-  const sorted = new Float64Array(samples).sort();
-  const ranked = (place: number): number => sorted[Math.ceil(place) - 1] ?? 0;
-  return {
-    count,
-    meanMs: Math.round(samples.reduce((sum, ms) => sum + ms, 0) / count),
-    medianMs: Math.round((ranked(count / 2) + ranked((count + 1) / 2)) / 2),
-    p90Ms: ranked((count * 9) / 10),
   };
 }
 

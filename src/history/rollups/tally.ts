@@ -57,8 +57,9 @@ export function addTo<Sums extends object>(sum: Sums, more: Partial<Sums>): Sums
     if (typeof value === 'number') {
       if (value !== 0) into[key] = ((into[key] as number | undefined) ?? 0) + value;
     } else if (Array.isArray(value)) {
-      into[key] ??= [];
-      for (const item of value) (into[key] as unknown[]).push(item);
+      const list = (into[key] as unknown[] | undefined) ?? [];
+      for (const item of value) list.push(item);
+      into[key] = list;
     } else if (value) {
       into[key] = addTo((into[key] as object | undefined) ?? blank(), value);
     }
