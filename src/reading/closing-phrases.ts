@@ -42,7 +42,7 @@ export const PROMISE = anyOf(
 );
 /** These announce a step only as the last thing said in a brief message. */
 export const LEAD_IN = anyOf(
-  /\bI(?:'m| am) (?:now |still |currently )?(?!\w+thing|leaving|keeping|stopping|assuming|using)\w+ing\b|^(?:next\b(?! steps| time)|on it|on ?to|will do|time to|one (?:moment|sec))/,
+  /^(?:now )?I(?:'m| am) (?:now |still |currently )?(?!\w+thing|leaving|keeping|stopping|assuming|using)\w+ing\b|^(?:next\b(?! steps| time)|on it|on ?to|will do|time to|one (?:moment|sec))/,
   // A fragment with no verb of its own: "Docs next", "Now the parser", "Running the tests". Not "Working tree clean".
   /^(?:\S+ ){1,4}next\.?$|^(?:now|then),? (?:the \S+(?: \S*[^s\s.])?\.?$|for |on ?to |to |I )/,
   /(?:^|[;—] ?)(?:now |then )?(?!\w+thing)[\w-]+ing(?:\W*$| (?:(?:that|if|whether|why|what) |(?:the|an?|it|them|this|those|on|at|for|with|into|now|again)\b(?!.* (?:is|are|was|were|would|will|should|g[ia]ves?|show(?:s|ed)|confirm(?:s|ed)|passe[sd]|works)\b)))/,

@@ -9,6 +9,8 @@ export const WAKE_UP = 'wake-up';
 
 /** Where a background task writes, so to read it is to poll the task. */
 const TASK_OUTPUT = /\/tasks\/[\w-]+\.output\b/;
+const TEAMMATE_AT_REST =
+  /<teammate-message teammate_id="([\w-]+)"[^>]{0,300}>\s{0,9}\{"type":"(?:idle_notification|shutdown_approved)"/g;
 const NEVER_RAN =
   /^(?:The user doesn't want to (?:proceed|take)|\[Request interrupted|<tool_use_error>(?:Sibling tool call|Cancelled: parallel))/;
 
@@ -18,7 +20,12 @@ function starts(running: 'agent' | 'shell', id: RegExp, kind?: Tool['kind']): To
 }
 
 const shell = { ...starts('shell', /^Command .{0,80}background.{0,30}ID: ([\w-]+)/, 'shell'), waits: TASK_OUTPUT };
-const agent = starts('agent', /^Async agent launched.{0,400}?agentId: ([\w-]+)/s, 'delegate');
+/** A subagent goes by its id, and a teammate by its name. */
+const agent = starts(
+  'agent',
+  /^(?:Async agent launched|Spawned successfully).{0,400}?agent(?:Id|_id): ([\w-]+)/s,
+  'delegate',
+);
 const stop: Tool = { effects: (input) => backgroundEvents(input.task_id ?? input.shell_id) };
 const poll: Tool = {
   kind: 'wait',
@@ -85,9 +92,9 @@ export function endedBy(text: string): AgentEvent[] {
 
 /** The CLI's own notices come as prompts. They start a turn, but have no words of the user's. */
 export function claudePrompt(text: string): AgentEvent[] {
-  return text.startsWith('<task-notification>')
-    ? [...endedBy(text), promptEvent('', 'background')]
-    : [promptEvent(text)];
+  const resting = [...text.matchAll(TEAMMATE_AT_REST)].flatMap(([, name]) => backgroundEvents(name));
+  const isNotice = /^<(?:task-notification>|teammate-message )/.test(text);
+  return isNotice ? [...endedBy(text), ...resting, promptEvent('', 'background')] : [promptEvent(text)];
 }
 
 /** The text that Claude Code gives its model. Without a flag, its opening words tell a failure. */

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { claudePrompt, tools } from '../../../src/clis/claude/tools.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../src/domain/duration.ts';
 import { call, prompt, result, session, turnEnd } from '../../support/events.ts';
 
@@ -69,6 +70,16 @@ describe('background work', () => {
     expect(agent.events(MINUTE, { ...prompt(''), by: 'background' }, turnEnd('It is finished.')).condition).toBe(
       'done',
     );
+  });
+
+  it("includes a lead's teammates, whose messages are no person's prompts", () => {
+    const agent = session();
+    const from = (body) =>
+      claudePrompt(`<teammate-message teammate_id="docs" color="red">\n${body}\n</teammate-message>`);
+    agent.events(0, ...worked, ...tools.Agent.effects({}, 'Spawned successfully.\nagent_id: docs@shop'));
+    expect(agent.events(1, ...from('Half of it is written.'), turnEnd('One agent remains.')).condition).toBe('paused');
+    expect(agent.events(2, ...from('{"type":"idle_notification"}'), turnEnd('All done.')).condition).toBe('done');
+    expect(agent.situation().task).toBe('Fix the cart');
   });
 
   it("does not add up a schedule's runs, which hooks report as plain prompts", () => {
