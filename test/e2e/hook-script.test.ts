@@ -50,6 +50,20 @@ it('posts the payload with the token and the name, and prints the answer', async
   expect(headers).not.toHaveProperty('x-other');
 });
 
+it.each([
+  ['--managed-daemon', undefined],
+  ['--own-process', 'Api'],
+])('run by codex app-server %s, sends the name %s', async (flag, name) => {
+  server = await startServer();
+  const target = { url: server.url, relay: 'main', cli: 'codex' };
+  makePatient(writeScript());
+  const args = ['-c', `sh -c "$HOOK" </dev/null; true`, 'codex', 'app-server', flag];
+  await promisify(execFile)('sh', args, {
+    env: { PATH: process.env.PATH, HOOK: hookCommand(target), TRACKER_AGENT: 'Api' },
+  });
+  expect(server.requests.map(({ headers }) => headers['x-agent-name'])).toEqual([name]);
+});
+
 const waitedFor = ({ headers }) => headers.prefer === undefined;
 const received = (count) => until(() => server.requests.length === count, `${count} requests`);
 

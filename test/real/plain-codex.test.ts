@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { until } from '../support/wait.ts';
+import { startWatcher } from '../support/watcher.ts';
 import { GUARDED_COMMAND } from './support/clis.ts';
 import { setDesk } from './support/desk.ts';
 import type { Conversation, Move } from './support/model.ts';
@@ -117,4 +118,23 @@ describe('plain codex, with its shared daemon', () => {
     expect((await desk.heard('See @src')).heard).toContain(text);
     expect(desk.screen('Ann')).toContain('› half a thought');
   });
+});
+
+it("keeps two named agents apart by their hooks alone, though both run under the first one's daemon", async () => {
+  const desk = await setDesk(['codex'], () => ({ say: 'All done.' }));
+  const watcher = await startWatcher({ type: 'push' });
+  onTestFinished(() => watcher.stop());
+  const { url, token } = watcher.tracker;
+  await desk.sandbox.admit(url);
+  await desk.program(['hooks', 'codex', '--install', '--url', url], { TRACKER_TOKEN: token }).finished;
+  await desk.open('Ann', 'TRACKER_AGENT=Ann codex', { ready: /Hooks need review/ });
+  await sleep(1500);
+  desk.press('Ann', '2', 'Enter');
+  await desk.shows('Ann', /Ask Codex/);
+  await desk.open('Bob', 'TRACKER_AGENT=Bob codex');
+  for (const name of ['Ann', 'Bob']) await desk.prompt(name, `Round the totals, ${name}`);
+
+  const tasks = async () =>
+    (await (await watcher.tracker.api('/api/status')).json()).relays[0].agents.map(({ task }) => task).sort();
+  await expect.poll(tasks, { timeout: 30_000 }).toEqual(['Round the totals, Ann', 'Round the totals, Bob']);
 });
