@@ -9,7 +9,7 @@ import { quote } from './tmux-commands.ts';
 /** Each host on a server has a hook of its own. The one that closes the pane runs after them all. */
 const LAST_HOOK = 99_999;
 
-/** How a pane's process ended. Neither field is a number when the other is. */
+/** How a pane's process ended. Both fields are empty while it runs. */
 export interface Exit {
   status: string;
   signal: string;
@@ -39,6 +39,8 @@ export class Exits {
     const target = ['-p', '-t', pane.id];
     const close = `if-shell -F -t ${pane.id} '#{pane_dead}' 'kill-pane -t ${pane.id}'`;
     await this.#tmux.run([
+      // Written once now, with no status, to show that the server can write there.
+      ['run-shell', '-t', pane.id, write],
       ['set-hook', ...target, `pane-died[${Math.abs(hash(this.#stateDir)) % LAST_HOOK}]`, `run-shell ${quote(write)}`],
       ['set-hook', ...target, `pane-died[${LAST_HOOK}]`, close],
       ['set-option', ...target, WATCHED_OPTION, '1'],

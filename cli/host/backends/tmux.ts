@@ -275,10 +275,10 @@ function endingOf({ status, signal }: Exit, agent: Agent | undefined): Sighting[
 function sightingWithoutPane(agent: Agent, place: Place, server: string | undefined): Sighting {
   const { name } = agent;
   const exit = readExit(place.exit?.path);
-  if (exit) return { name, process: 'exited', ending: endingOf(exit, agent) };
+  if (exit?.status || exit?.signal) return { name, process: 'exited', ending: endingOf(exit, agent) };
   const isSameServer = place.pane.startsWith(`${server}%`);
   if (!isSameServer) return { name, process: 'exited', ending: 'failed' };
-  return { name, process: place.isShell || (place.exit?.path && agent.process === 'running') ? 'released' : 'exited' };
+  return { name, process: place.isShell || (exit && agent.process === 'running') ? 'released' : 'exited' };
 }
 
 /** A new server gives out the old ids again. */
