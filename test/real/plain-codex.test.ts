@@ -50,20 +50,22 @@ describe('plain codex, with its shared daemon', () => {
     await host.client.restart('Ann', { message: 'Carry on, Ann', resumeSessionId: sessionId });
     expect((await desk.heard('Carry on, Ann')).heard).toContain('Work as Ann');
     await until(() => sleepers().join() === 'Bob,Cat', "Ann's command alone to end");
-    await host.client.stop('Bob');
-    await until(() => sleepers().join() === 'Cat', "Bob's command alone to end");
-    expect(desk.screen('Cat')).toMatch(/esc to interrupt/);
     expect(await host.agent('Ann', (agent) => agent.can.inbox)).toMatchObject({ sessionId });
-    expect(NAMES.flatMap((name) => host.seen.get(name).events).filter(({ kind }) => kind === 'interrupted')).toEqual(
-      [],
-    );
 
     // Nothing ties a session that was picked up again in this way to its new terminal.
     desk.run('kill', '-9', desk.tmux('display-message', '-p', '-t', 'work:Ann', '#{pane_pid}').trim());
-    await desk.open('Dan', 'codex resume --last', { ready: /Carry on, Ann/ });
+    await desk.open('Dan', 'codex resume --last', { ready: /Work as/ });
     await host.agent('Dan', (agent) => agent.process === 'running');
     await expect(host.client.stop('Dan')).rejects.toThrow('cannot be told');
     expect(desk.screen('Dan')).toMatch(/esc to interrupt/);
+
+    await host.client.stop('Bob');
+    await until(() => sleepers().join() === 'Cat', "Bob's command alone to end");
+    expect(desk.screen('Cat')).toMatch(/esc to interrupt/);
+    await host.agent('Bob', (agent) => agent.process === 'released');
+    expect(NAMES.flatMap((name) => host.seen.get(name).events).filter(({ kind }) => kind === 'interrupted')).toEqual(
+      [],
+    );
   });
 
   it('has its dialogs answered, and takes messages, with nothing typed', async () => {
