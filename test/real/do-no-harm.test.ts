@@ -112,6 +112,18 @@ describe('real Claude Code in tmux', () => {
     expect(desk.run('git', 'worktree', 'list').trim().split('\n')).toHaveLength(3);
   });
 
+  it('is reminded past its feedback survey, which takes a digit for a rating', async () => {
+    const desk = await setDesk(['claude'], () => ({ say: 'All done.' }));
+    const survey = 'CLAUDE_FORCE_DISPLAY_SURVEY=1 CLAUDE_CODE_ENABLE_FEEDBACK_SURVEY_FOR_OTEL=1';
+    await desk.open('Ann', `${survey} ${CLAUDE}`, { ready: /How is Claude doing/ });
+    const watcher = await desk.watch(await desk.startHost());
+    await until(
+      async () => (await post(watcher, 'Ann', 'remind', { text: '1 more thing' })).ok,
+      'the reminder to be taken',
+    );
+    expect(fromTracker(await desk.heard('1 more thing'))).toHaveLength(1);
+  });
+
   it('is reminded in vim mode, at rest and in a hang', async () => {
     const desk = await setDesk(['claude'], (conversation) => {
       if (fromTracker(conversation).length > 0) return freshWork(conversation);

@@ -42,6 +42,7 @@ export class Transcripts {
     const pids = ownProcesses(processes, agent.pid).map((each) => each.pid);
     const session = findSession(cli, { agent, home: agent.cliHome ?? this.#homes[cli.name] ?? '', pids, alone });
     if (session) this.#roster.update(agent.name, { sessionId: session.id });
+    if (session?.status) this.#roster.update(agent.name, { isBlank: session.paths.length === 0 });
 
     const readers = this.#readers.get(agent.name) ?? new Map<string, TranscriptReader>();
     this.#readers.set(agent.name, readers);
