@@ -1,10 +1,18 @@
 import type { ActionRecord } from '../src/domain/history.ts';
 import type { Answer } from '../src/domain/pending.ts';
+import type { HookPush } from '../src/domain/push.ts';
 import { errorMessage } from '../src/domain/text.ts';
 import { collectMessage, nameFor, wakesForReminder } from '../src/engine/pushes.ts';
 import { agentNamed } from '../src/engine/state.ts';
 import type { HoldRequest } from '../src/operations/monitor.ts';
-import { type AnswerResult, type AnswerUnderWay, beginAnswer, dialogsOf, finishAnswer } from '../src/policy/dialogs.ts';
+import {
+  type AnswerResult,
+  type AnswerUnderWay,
+  beginAnswer,
+  dialogsOf,
+  finishAnswer,
+  followHookDialog,
+} from '../src/policy/dialogs.ts';
 import type { World } from '../src/policy/transaction.ts';
 import { RelayError } from '../src/relays/client.ts';
 import type { Services } from './dispatch/dispatcher.ts';
@@ -45,6 +53,14 @@ export class Answers {
       journal.push(later, name, { closes: answer.pending, canReply: false });
     }
     return { action: begun.action };
+  }
+
+  /** Shows a dialog that a host holds, ahead of the poll that brings its hook in order. */
+  showEarly(world: World, opened: HookPush): void {
+    this.#services.journal.change(world, (_, state) => {
+      const agent = agentNamed(state, nameFor(state, { ...opened, canReply: false }));
+      if (agent) followHookDialog(agent, opened, 'host');
+    });
   }
 
   hold(world: World, request: HoldRequest): Response {

@@ -26,7 +26,7 @@ import { acknowledgeIncident, incidentById } from '../src/policy/incidents/incid
 import { actionById } from '../src/policy/jobs/queue.ts';
 import type { OpenIncident } from '../src/policy/state.ts';
 import { type Transaction, thresholdsOf, type World } from '../src/policy/transaction.ts';
-import { NEWS } from '../src/relays/monitoring/frames.ts';
+import { newsFrameSchema, readFrame } from '../src/relays/monitoring/frames.ts';
 import { Answers } from './answers.ts';
 import type { Services } from './dispatch/dispatcher.ts';
 import { HeldHooks } from './held-hooks.ts';
@@ -190,8 +190,11 @@ export class RelayMonitor extends DurableObject<Env> implements Monitor {
   }
 
   override async webSocketMessage(socket: WebSocket, data: string | ArrayBuffer): Promise<void> {
-    if (data === NEWS) await this.pollNow();
-    else this.#link.onMessage(socket, data);
+    const frame = typeof data === 'string' && data.startsWith('{"news"') ? readFrame(newsFrameSchema, data) : undefined;
+    if (!frame) return this.#link.onMessage(socket, data);
+    const { opened } = frame.news;
+    if (opened) await this.#withRelay((world) => ok(this.#answers.showEarly(world, opened)));
+    await this.pollNow();
   }
 
   override async webSocketClose(socket: WebSocket): Promise<void> {

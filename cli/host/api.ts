@@ -30,7 +30,7 @@ const IDLE_AFTER_MS = 30_000;
 const FOLLOW_INTERVAL_MS = 500;
 
 /** `linked`: the request came over the host's own connection to the tracker, and needs no token. `tell` asks over it for a poll. */
-type Env = { Bindings: { linked: boolean; tell?: () => void } };
+type Env = { Bindings: { linked: boolean; tell?: (frame: string) => void } };
 export type HostApi = Hono<Env>;
 
 export function createApi(fleet: Fleet, token: string): HostApi {
@@ -91,7 +91,8 @@ export function createApi(fleet: Fleet, token: string): HostApi {
 
   app.post('/api/monitoring/poll', async (c) => {
     const request = await bodyOf(c, pollRequestSchema);
-    const reply = await pollWithNews(fleet, request, c.env.tell);
+    const { tell } = c.env;
+    const reply = await pollWithNews(fleet, request, tell && ((frame) => tell(JSON.stringify(frame, hidden))));
     return json(c, { ...reply, judge: fleet.settings.judge?.name });
   });
   app.post('/api/monitoring/judge', async (c) => {

@@ -6,7 +6,6 @@ import * as z from 'zod';
 import { SECOND } from '../../src/domain/duration.ts';
 import { clip, oneLine } from '../../src/domain/text.ts';
 import {
-  NEWS,
   PING,
   PING_INTERVAL_MS,
   REPLACED,
@@ -150,7 +149,7 @@ async function answer(api: HostApi, socket: WebSocket, data: string): Promise<vo
   if (!request) return;
   const { id, method, path } = request;
   const body = method === 'POST' ? request.body : undefined;
-  const tell = (): void => socket.send(NEWS);
+  const tell = (frame: string): void => socket.send(frame);
   const response = await api.request(`http://host${path}`, { method, body }, { linked: true, tell });
   const head = { id, status: response.status, contentType: response.headers.get('Content-Type') ?? 'text/plain' };
   for (const frame of replyFrames(head, await response.text())) socket.send(frame);

@@ -51,8 +51,8 @@ export class Fleet {
     this.dialogs = new Dialogs(this.line, settings.allowAnswers === true);
     this.dialogs.add(this.screens);
     this.inbox = new Inbox(journal);
-    this.hooks = new HookGatherer(new HookQueue(join(settings.stateDir, 'hooks.jsonl')), this.inbox, () =>
-      this.line.tell(),
+    this.hooks = new HookGatherer(new HookQueue(join(settings.stateDir, 'hooks.jsonl')), this.inbox, (opened) =>
+      this.line.tell(opened),
     );
     if (settings.broker) this.#backends.push(new BrokerBackend(settings.broker, journal, this.secrets));
     if (settings.tmux) this.#backends.push(new TmuxBackend(settings.tmux, journal, settings));

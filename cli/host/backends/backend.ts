@@ -57,7 +57,8 @@ export interface Backend {
   readLog(agent: Agent, ending: boolean): Promise<void>;
   /** The relay's own delivery for an agent with no terminal, else the keyboard. */
   write(agent: Agent, text: string): Promise<void>;
-  press(agent: Agent, key: Key): Promise<void>;
+  /** A number is that digit, as a key: pasted, it would pick nothing from a menu. */
+  press(agent: Agent, key: Key | number): Promise<void>;
   /** Asked before a stop: what would keep it from being started again here, if anything. */
   whyNotStart?(agent: Agent): Promise<string | undefined>;
   stop(agent: Agent): Promise<void>;

@@ -3,6 +3,7 @@ import type { Observation } from '../../../src/domain/observation.ts';
 import { type HostPollReply, type HostPollRequest, MAX_POLL_BYTES } from '../../../src/relays/monitoring/protocol.ts';
 import type { Fleet } from '../fleet.ts';
 import { poll } from '../poll.ts';
+import type { TellOverLink } from '../tracker-line.ts';
 
 /** What this file adds to a poll's cursor. */
 const cursorSchema = z.object({
@@ -19,7 +20,7 @@ const MAX_REPLY_BYTES = 1.04 * MAX_POLL_BYTES;
 export async function pollWithNews(
   fleet: Fleet,
   request: HostPollRequest,
-  tellOverLink?: () => void,
+  tellOverLink?: TellOverLink,
 ): Promise<HostPollReply> {
   const { roster } = fleet.watcher;
   const skew = (request.now ?? Date.now()) - Date.now();

@@ -9,7 +9,7 @@ export function terminalsOf(fleet: Fleet): Terminals {
     async press(agent, key) {
       const backend = fleet.watcher.backendOf(agent.source);
       if (!backend) throw new Refusal('unsafe', 'it has no terminal');
-      await backend.press(agent, key as 'escape');
+      await backend.press(agent, key);
     },
     isHeld: ({ name }) => fleet.hooks.covers(fleet.watcher.roster.get(name)?.sessionId),
   };

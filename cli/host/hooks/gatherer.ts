@@ -35,13 +35,13 @@ function isSame(a: Sender, b: Sender): boolean {
 export class HookGatherer {
   readonly queue: HookQueue;
   readonly #inbox: Inbox;
-  readonly #tell: () => void;
+  readonly #tell: (opened?: HookPush) => void;
   #dialogs: OpenDialog[] = [];
   #sleepers: Sleeper[] = [];
   #lastAnswered?: { sender: Sender; at: number };
 
   /** `tell` asks the tracker for a poll. */
-  constructor(queue: HookQueue, inbox: Inbox, tell: () => void) {
+  constructor(queue: HookQueue, inbox: Inbox, tell: (opened?: HookPush) => void) {
     this.queue = queue;
     this.#inbox = inbox;
     this.#tell = tell;
@@ -64,7 +64,7 @@ export class HookGatherer {
       this.#dialogs.push({ sender: { agent, sessionId, cli, cwd }, pending: dialog, subagent });
       if (!dialog.answerable) this.#showUnheld();
     }
-    if (dialog || ended.length > 0) this.#tell();
+    if (dialog || ended.length > 0) this.#tell(dialog && push);
     this.#followTurn(push);
   }
 

@@ -1,13 +1,15 @@
 import * as z from 'zod';
 import { parseJson } from '../../domain/json.ts';
+import { hookPushSchema } from '../../domain/push.ts';
 
 /** The runtime answers a ping by itself, so the Durable Object sleeps through it. */
 export const PING = 'ping';
 export const PONG = 'pong';
 export const PING_INTERVAL_MS = 20_000;
 
-/** From a host: poll now. A tracker that does not know it ignores it. */
-export const NEWS = 'news';
+/** From a host: poll now. A hook that has opened a dialog comes along, since a poll of many agents takes seconds. */
+export const newsFrameSchema = z.object({ news: z.object({ opened: hookPushSchema.optional() }) });
+export type NewsFrame = z.infer<typeof newsFrameSchema>;
 
 /** The close code for a host whose place another has taken. */
 export const REPLACED = 4000;

@@ -223,7 +223,7 @@ it('lets no answer reach a dialog that its author did not see, whatever races it
         for (const { saw } of dialog.answers) expect(saw).toBe(dialog);
       }
     }),
-    { seed: 13, numRuns: 150 },
+    { seed: 13, numRuns: 300 },
   );
   for (const count of Object.values(counts)) expect(count).toBeGreaterThan(10);
 });
