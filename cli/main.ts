@@ -13,6 +13,7 @@ const COMMANDS = new Map<string, Command>([
   ['report', { summary: 'Say what the agents did, and what it cost', load: () => import('./report/index.ts') }],
   ['say', { summary: 'Send an agent your own words', load: () => import('./say/index.ts') }],
   ['answer', { summary: 'See what an agent is asking, and answer it', load: () => import('./answer/index.ts') }],
+  ['audit', { summary: 'Find what your past sessions lost and cost', load: () => import('./audit/index.ts') }],
   ['demo', { summary: 'Watch scripted agents on a real broker', load: () => import('./demo/index.ts') }],
   ['serve', { summary: 'Run the tracker on this machine', load: () => import('./serve/index.ts') }],
   ['check', { summary: 'Try a configuration, or a deployment', load: () => import('./check/index.ts') }],

@@ -13,6 +13,8 @@ const ANYTHING = { type: true, message: true, stop: true, start: true, resume: t
 export interface DryRunResult {
   assessment: Assessment;
   decision: Decision;
+  /** When its next step falls due, if nothing changes. */
+  nextStepAt?: number;
   actions: { type: LadderStep; at: number; reason: string }[];
 }
 
@@ -55,6 +57,6 @@ export class DryRun {
         type === 'escalate' && effects.incidents.get(incidentId ?? '')?.incident.severity === 'info';
       return step && outcome !== 'skipped' && !forInformation ? [{ type: step, at, reason }] : [];
     });
-    return { assessment: agent.assessment, decision: agent.decision, actions };
+    return { assessment: agent.assessment, decision: agent.decision, nextStepAt: agent.next?.at, actions };
   }
 }

@@ -41,6 +41,10 @@ export class Ledger {
     return [{ at, usage: plusUsage(usage, before ?? NO_USAGE, -1), gauges: gaugesOf(request) }];
   }
 
+  has(id: string): boolean {
+    return this.#counted.has(id);
+  }
+
   /** With only the last `kept` requests by name. The floor rises to cover the others. */
   state(kept: number): LedgerState {
     const recent = [...this.#counted];
