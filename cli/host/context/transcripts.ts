@@ -10,6 +10,7 @@ import { readRange, statFile } from '../system/files.ts';
 import type { ProcessTable } from '../system/processes.ts';
 import { FIRST_READ_BYTES, type Position, readTail, wholeLines } from '../system/tail.ts';
 import { findSession, START_SLACK_MS, transcriptCliOf } from './sessions.ts';
+import { Spending } from './spending.ts';
 
 /** A backlog is read in pieces of this size, between which the host does its other work. */
 const PIECE_BYTES = 256 * 1024;
@@ -25,6 +26,7 @@ export class Transcripts {
   readonly #journal: Journal;
   readonly #roster: Roster;
   readonly #homes: CliHomes;
+  readonly #spending: Spending;
   /** By agent, then by path. A reader joins calls with their results, so it lasts as long as its file is followed. */
   readonly #readers = new Map<string, Map<string, TranscriptReader>>();
 
@@ -32,6 +34,7 @@ export class Transcripts {
     this.#journal = journal;
     this.#roster = roster;
     this.#homes = homes;
+    this.#spending = new Spending(journal);
   }
 
   /** One at a time for an agent. `close` cuts it short. */
@@ -54,6 +57,7 @@ export class Transcripts {
     }
     if (readers.size === 0 && session?.status !== 'busy') this.#noteNoWork(agent);
     if (session?.status) this.#noteStatus(agent, session.status);
+    await this.#spending.read(agent, cli.name, session, () => this.#readers.get(agent.name) === readers);
   }
 
   /** With no screen to show its empty prompt, a CLI that has only been opened would pass for one that has stalled. */
@@ -73,6 +77,7 @@ export class Transcripts {
 
   close(agent: string): void {
     this.#readers.delete(agent);
+    this.#spending.close(agent);
   }
 
   async #readFile(agent: Agent, cli: string, path: string, readers: Map<string, TranscriptReader>): Promise<void> {
