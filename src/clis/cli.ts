@@ -142,6 +142,8 @@ export interface Launcher {
   statusFile?(home: string, pid: number): string;
   /** The arguments that carry on this session, or without one begin a new one. */
   withSession(args: string[], sessionId: string | undefined): string[];
+  /** Whether, with these arguments, it would lose a prompt among them, which must then be typed. */
+  losesPrompt?(args: string[]): boolean;
   /** Where the prompt does not go last, after `--`. */
   withPrompt?(args: string[], prompt: string): string[];
 }

@@ -29,6 +29,7 @@ export class CodexSessions implements AnswerChannel, MessageChannel {
   readonly #queue = new KeyedQueue();
   readonly #say: HostSettings['say'];
   #complaint: string | undefined;
+  #matched: string[] = [];
   #runs = '';
   #dueAt = 0;
 
@@ -106,7 +107,8 @@ export class CodexSessions implements AnswerChannel, MessageChannel {
       [this.#runs, this.#dueAt] = [runs, Date.now() + RECHECK_MS[isStarting ? 'starting' : 'settled']];
       if (agents.length === 0 && !this.#roster.all().some(({ inDaemon }) => inDaemon)) return this.#daemon.close();
       await this.#daemon.read(haveRunsChanged);
-      await this.#daemon.follow(await this.#match(agents, await ProcessTable.read()));
+      this.#matched = await this.#match(agents, await ProcessTable.read());
+      await this.#daemon.follow(this.#matched);
     });
   }
 
@@ -136,8 +138,11 @@ export class CodexSessions implements AnswerChannel, MessageChannel {
       clients.set(agent, { ports: held.flatMap(({ ports }) => ports), resumed });
     }
     if (openPorts.size === 0) for (const port of (await holdingsOf(process.pid)).allPorts) openPorts.add(port);
-    for (const thread of threads)
-      thread.strayAt = openPorts.has(thread.port) ? undefined : (thread.strayAt ?? Date.now());
+    for (const thread of threads) {
+      // One that was resumed by its id has a client all the same, so its time as a stray has not begun.
+      const since = this.#matched.includes(thread.id) ? undefined : thread.strayAt;
+      thread.strayAt = openPorts.has(thread.port) ? undefined : (since ?? Date.now());
+    }
 
     return agents.flatMap((agent) => {
       const client = clients.get(agent);

@@ -15,7 +15,7 @@ export interface Thread {
   activeAt: number;
   /** Each `codex` serves tools to its own sessions on a port of its own, which is all that ties the two together. */
   port?: number;
-  /** When its port was first found closed. */
+  /** Set once its port has closed: when it last had a client. */
   strayAt?: number;
 }
 

@@ -12,8 +12,10 @@ export const launch: Launcher = {
   worktree: { takesValue: /^(?:--worktree|-w)$/ },
   headless: HEADLESS,
   addsFolder: '--include-directories',
-  farewell: /Agent powering down\. Goodbye!/,
+  farewell: /Agent powering down|To resume this session/,
   withSession: (args, id) => (id ? [...args, '--resume', id] : args),
+  // It sends the prompt before it has loaded the conversation, which then takes that turn's place.
+  losesPrompt: (args) => args.includes('--resume') && !args.some((arg) => HEADLESS.test(arg)),
   // It ignores what follows `--`.
   withPrompt: (args, prompt) => [
     ...args.filter((arg) => !HEADLESS.test(arg) && !INTERACTIVE.test(arg)),

@@ -45,7 +45,9 @@ export function commandLineFor(recipe: SpawnRecipe, launch: Launch): { args: str
 
   const { options } = splitPrompt(launcher, recipe.args);
   const args = launcher.withSession(withoutOptions(options, launcher.session), session);
-  if (!prompt) return { args: args.filter((arg) => !launcher.takesPrompt?.test(arg)) };
+  if (!prompt || launcher.losesPrompt?.(args)) {
+    return { args: args.filter((arg) => !launcher.takesPrompt?.test(arg)), ...(prompt && { task: prompt }) };
+  }
   // `--` keeps the prompt from being read as a flag, a subcommand or one more value of the option before it.
   return { args: launcher.withPrompt?.(args, prompt) ?? [...args, '--', prompt] };
 }

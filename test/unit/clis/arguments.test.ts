@@ -24,12 +24,20 @@ it.each([
 });
 
 it.each([
-  ['gemini', ['-y', '-i', 'Old task'], ['-y', '--resume', 's-1', '--prompt-interactive=Go on']],
   ['gemini', ['--prompt=Old task', '-r', 'latest'], ['--resume', 's-1', '--prompt=Go on']],
   ['codex', ['exec', '--json'], ['exec', '--json', 'resume', 's-1', '--', 'Go on']],
   ['claude', ['hello', '--effort', 'high'], ['--effort', 'high', '--resume', 's-1', '--', 'Go on']],
 ])('resumes %s %j with the handoff in place of its old prompt', (cli, args, expected) => {
   expect(commandLineFor({ cli, args }, { message: 'Go on', resumeSessionId: 's-1' })).toEqual({ args: expected });
+});
+
+it('gives Gemini CLI a handoff as an argument only when it starts afresh', () => {
+  const recipe = { cli: 'gemini', args: ['-y', '-i', 'Old task'] };
+  expect(commandLineFor(recipe, { message: 'Go on' })).toEqual({ args: ['-y', '--prompt-interactive=Go on'] });
+  expect(commandLineFor(recipe, { message: 'Go on', resumeSessionId: 's-1' })).toEqual({
+    args: ['-y', '--resume', 's-1'],
+    task: 'Go on',
+  });
 });
 
 describe('a launch that would lose something', () => {
