@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import * as z from 'zod';
+import { reportSchema } from '../../src/domain/report.ts';
 import { relayStatusSchema } from '../../src/domain/views.ts';
 import { agentReportSchema, incidentReportSchema } from '../../src/operations/reports.ts';
 import { startServer } from '../support/loopback.ts';
@@ -119,7 +120,9 @@ describe('incidents', () => {
     const report = incidentReportSchema.parse(await get(path));
     expect(report.incident).toMatchObject({ state: 'resolved', falseAlarm: true });
     expect(report.events.map(({ type }) => type)).toContain('false_alarm');
-    expect((await get('/api/analytics')).totals.falseAlarms).toBe(1);
+    await until(async () => (await get('/api/analytics')).totals.falseAlarms === 1, 'its alert to be delivered');
+    expect(reportSchema.parse(await get('/api/report')).agents.map(({ name }) => name)).toContain(ODD_NAME);
+    expect((await call('GET /api/analytics?timeZone=Mars/Olympus')).status).toBe(400);
   });
 });
 

@@ -78,6 +78,7 @@ describe.skipIf(skip)('the dashboard in Chromium', () => {
       agentPath,
       '/incidents',
       `/incidents/${incidents[0].id}`,
+      '/report',
       '/analytics',
       '/silences',
     ];
