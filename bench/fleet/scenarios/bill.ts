@@ -54,7 +54,7 @@ function usageBetween(readings: Readings, from: number, to: number): Usage {
 }
 
 /** Quiet ticks, a refresh, stalls from first sight to the incident's end, one cron run, and at last pruning. */
-async function measureCosts(agents: number): Promise<Costs> {
+async function measureCosts(agents: number, untilBothTimed: () => Promise<void>): Promise<Costs> {
   const relay = new SimulatedHost('billed', agents, { hooks: true });
   const setup = { relays: [relay], settings: SETTINGS, relayDelayMs: RELAY_DELAY_MS, withoutCron: true };
   return watch(setup, async (tracker) => {
@@ -79,6 +79,7 @@ async function measureCosts(agents: number): Promise<Costs> {
     await tracker.runCron();
     const readings = await tracker.readings();
     const tick = weighted([1 / QUIET_TICKS, usageBetween(readings, quietFrom, viewFrom)]);
+    await untilBothTimed();
     const [keptStall, keptHour] = [await keptOfStall(tracker.database), await keptOfHour(tracker.database, agents)];
     // At worst a task's start, commit and end each pass through the object's outbox alone, as do the hour's tokens.
     const batches = (3 * agents * TASKS_A_DAY) / 24 + 60 / agents;
@@ -140,6 +141,15 @@ function billRows(relays: number, agents: number, costs: Costs, limit: number): 
 }
 
 export async function bill(): Promise<Row[]> {
-  const [small, large] = await Promise.all([measureCosts(10), measureCosts(50)]);
+  // Measuring storage is heavy, and would lengthen the other fleet's time awake.
+  const timed = Promise.withResolvers<void>();
+  let waiting = 0;
+  const untilBothTimed = (): Promise<void> => {
+    if (++waiting === 2) timed.resolve();
+    return timed.promise;
+  };
+  const [small, large] = (await Promise.all(
+    [10, 50].map((agents) => measureCosts(agents, untilBothTimed).finally(timed.resolve)),
+  )) as [Costs, Costs];
   return [...billRows(1, 10, small, 0), ...billRows(100, 50, large, 40)];
 }

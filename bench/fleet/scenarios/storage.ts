@@ -91,8 +91,8 @@ export function keptOfHour(db: D1Database, agents: number): Promise<Kept> {
         { kind: 'span', span: { ...resting, to } },
       );
     }
-    // A small relay writes tokens more often than hourly, and any does at each task's end.
-    const rows = Math.max(24, DAY / MINUTE / agents) + TASKS_A_DAY;
+    // A relay of up to 30 writes tokens more often than hourly, and at each task's end.
+    const rows = agents > 30 ? 24 : DAY / MINUTE / agents + TASKS_A_DAY;
     const tokens = {
       inputTokens: 900,
       outputTokens: 4000,

@@ -26,14 +26,14 @@ export function addUsage(agent: Agent, usage: Usage, at: number): void {
   if (sum.costUsd !== null) sum.costUsd += usage.costUsd ?? 0;
 }
 
-/** Rows are billed, so the working agents of a relay share about one a minute. An hour that is over goes at once. */
+/** Rows are billed, so a relay's agents share about one a minute. On a small relay, coming to rest earns one more. */
 export function writeUsage(tx: Transaction, agent: Agent, leaving: boolean): void {
   const { books } = agent;
   if (!books?.unwrittenUsage) return;
   const period = PERIODS.find((ms) => ms >= tx.fleet.agents.length * MINUTE) ?? HOUR;
   const due =
     leaving ||
-    agent.assessment.analysis.status !== 'working' ||
+    (period < HOUR && agent.assessment.analysis.status !== 'working') ||
     (books.usageWrittenAt ?? 0) < startOf(period, tx.now) ||
     books.unwrittenUsage.some(({ at }) => at < startOf(HOUR, tx.now));
   if (!due) return;
