@@ -12,7 +12,7 @@ const TASK_OUTPUT = /\/tasks\/[\w-]+\.output\b/;
 const TEAMMATE_AT_REST =
   /<teammate-message teammate_id="([\w-]+)"[^>]{0,300}>\s{0,9}\{"type":"(?:idle_notification|shutdown_approved)"/g;
 const NEVER_RAN =
-  /^(?:The user doesn't want to (?:proceed|take)|\[Request interrupted|<tool_use_error>(?:Sibling tool call|Cancelled: parallel))/;
+  /^(?:The user (?:doesn't want to (?:proceed|take)|refused this\.)|\[Request interrupted|<tool_use_error>(?:Sibling tool call|Cancelled: parallel))/;
 
 /** A tool whose result gives an id when it has left work running. */
 function starts(running: 'agent' | 'shell', id: RegExp, kind?: Tool['kind']): Tool {

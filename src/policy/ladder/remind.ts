@@ -12,6 +12,7 @@ import { type StepContext, type Transaction, thresholdsOf } from '../transaction
 import { troubleSince, wasRemindedOf } from '../trouble.ts';
 import { adviceFor } from './lessons.ts';
 import { askModel, modelTimeout, takeWording } from './opinion.ts';
+import { withoutRefusals } from './refusals.ts';
 
 /** The template's words, for a reminder that is sent in `wait` milliseconds. */
 export function reminderFor({ tx, agent, trouble }: Pick<StepContext, 'tx' | 'agent' | 'trouble'>, wait = 0): string {
@@ -20,7 +21,7 @@ export function reminderFor({ tx, agent, trouble }: Pick<StepContext, 'tx' | 'ag
     again: wasRemindedOf(agent, trouble),
     duration: elapsed(tx.clock, troubleSince(agent)) + wait,
     particulars: agent.assessment.particulars,
-    situation: tx.situation(agent.name),
+    situation: withoutRefusals(tx.situation(agent.name), agent),
     advice: adviceFor(tx, agent, trouble),
   });
 }

@@ -20,6 +20,7 @@ import type { Agent, OpenIncident } from '../state.ts';
 import { recordEvent, type Transaction, thresholdsOf } from '../transaction.ts';
 import { progressedSince, troubleOf } from '../trouble.ts';
 import { adviceFor } from './lessons.ts';
+import { withoutRefusals } from './refusals.ts';
 import { scheduleFor } from './schedule.ts';
 
 const KEPT_RECOVERIES = 5;
@@ -108,7 +109,11 @@ function wholeHandoff(tx: Transaction, agent: Agent, strategy: Strategy, request
     fault: troubleOf(agent) && analysis.reason,
     request,
     particulars,
-    situation: { ...tx.situation(agent.name), task: wholeTask(tx, agent).task, steps: stepsOnTask(tx, agent) },
+    situation: {
+      ...withoutRefusals(tx.situation(agent.name), agent),
+      task: wholeTask(tx, agent).task,
+      steps: stepsOnTask(tx, agent),
+    },
     advice: adviceFor(tx, agent, analysis.condition),
   });
 }

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { addAction } from '../../../src/policy/jobs/queue.ts';
 import { readHook } from '../../../src/reading/hooks.ts';
 import { Timeline } from '../../support/timeline/timeline.ts';
 
@@ -114,6 +115,20 @@ it('never quotes a refusal as a blocker', async () => {
   const said = [...alice.received, ...alice.launches.map(({ message }) => message)];
   expect(said.length).toBeGreaterThan(1);
   expect(said.join()).not.toMatch(/blocker|want to proceed/i);
+});
+
+it.each([
+  ['Refused: Do not delete it, that would fail the audit', false],
+  ['Allowed once', true],
+])('after the remote answer "%s", quotes the error as a blocker: %s', async (text, quoted) => {
+  const { time, alice } = await atWork();
+  time.change((tx) => {
+    addAction(tx, tx.fleet.agents[0], { type: 'answer', reason: 'rm -rf build', by: 'operator' }, 'sent').text = text;
+  });
+  alice.call('rm -rf build', 'Error: Do not delete it, that would fail the audit');
+  alice.reply('Next I will update the remaining callers.');
+  await time.until('9m');
+  expect(alice.received[0].includes('blocker')).toBe(quoted);
 });
 
 describe('a person at the terminal', () => {
