@@ -1,6 +1,6 @@
-import { causeBehind } from '../../src/conditions/index.ts';
 import type { Config } from '../../src/config/schema.ts';
 import { thresholdsFor } from '../../src/config/thresholds.ts';
+import type { Condition } from '../../src/domain/analysis.ts';
 import { DAY, startOf } from '../../src/domain/duration.ts';
 import type { LadderStep } from '../../src/domain/incident.ts';
 import { errorMessage } from '../../src/domain/text.ts';
@@ -10,11 +10,9 @@ import { Ledger } from '../../src/reading/usage/ledger.ts';
 import { type Entry, entriesOf, merged } from './entries.ts';
 import type { SessionFiles, TranscriptFile } from './find.ts';
 import { Pace, type Suggestion, suggestBudget } from './suggest.ts';
-import { type Loss, Watch } from './watch.ts';
+import { type Cause, type Loss, Watch } from './watch.ts';
 
 const LONGEST_KEPT = 10;
-
-export type Cause = ReturnType<typeof causeBehind>;
 
 /** What `--json` prints. Times are in milliseconds. */
 export interface AuditResult {
@@ -23,8 +21,8 @@ export interface AuditResult {
   to: number | null;
   workingMs: number;
   lostMs: number;
-  /** The largest first. */
-  lost: { cause: Cause; ms: number; count: number }[];
+  /** The largest first. `conditions` divides its time. */
+  lost: { cause: Cause; ms: number; count: number; conditions: Partial<Record<Condition, number>> }[];
   longest: (Loss & { path: string })[];
   /** API-equivalent. */
   usage: Usage;
@@ -137,10 +135,10 @@ export class Audit {
       },
       acted: (step) => this.#tracker[step]++,
       lost: (loss) => {
-        // Trouble with no cause of its own is a wait that should have ended.
-        const cause = causeBehind(loss.condition) === 'none' ? 'stall' : causeBehind(loss.condition);
-        const { ms = 0, count = 0 } = this.#lost.get(cause) ?? {};
-        this.#lost.set(cause, { cause, ms: ms + loss.ms, count: count + 1 });
+        const { cause } = loss;
+        const { ms = 0, count = 0, conditions = {} } = this.#lost.get(cause) ?? {};
+        conditions[loss.condition] = (conditions[loss.condition] ?? 0) + loss.ms;
+        this.#lost.set(cause, { cause, ms: ms + loss.ms, count: count + 1, conditions });
         this.#tracker.afterActingMs += loss.afterActingMs;
         this.#longest = [...this.#longest, { ...loss, path }].sort((a, b) => b.ms - a.ms).slice(0, LONGEST_KEPT);
       },

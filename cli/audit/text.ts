@@ -1,8 +1,10 @@
+import type { Condition } from '../../src/domain/analysis.ts';
 import { clip, oneLine, plural } from '../../src/domain/text.ts';
 import { tokensIn } from '../../src/domain/usage.ts';
 import { wordsFor } from '../../src/messages/conditions.ts';
 import { dollars, timeSpent } from '../../src/messages/report.ts';
-import type { AuditResult, Cause } from './audit.ts';
+import type { AuditResult } from './audit.ts';
+import { type Cause, LONGEST_WAIT_MS } from './watch.ts';
 
 const SHOWN = 3;
 
@@ -12,7 +14,7 @@ const CAUSES: Record<Cause, string> = {
   stall: 'Stalls and hangs',
   error: 'Errors',
   loop: 'Loops',
-  none: 'Other',
+  open_call: 'A call hung, or awaiting approval',
 };
 
 const dayOf = (at: number | null): string => new Date(at ?? 0).toLocaleDateString('en-GB', { dateStyle: 'medium' });
@@ -22,6 +24,12 @@ function table(title: string, rows: string[][]): string[] {
   const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   const lines = rows.map((row) => `  ${row.map((cell, column) => cell.padEnd(width(column))).join('  ')}`.trimEnd());
   return rows.length > 0 ? ['', title, ...lines] : [];
+}
+
+function partsOf(conditions: AuditResult['lost'][number]['conditions']): string {
+  const parts = (Object.entries(conditions) as [Condition, number][]).sort(([, a], [, b]) => b - a).slice(0, 2);
+  if (parts.length < 2) return '';
+  return parts.map(([condition, ms]) => `${wordsFor(condition).label.toLowerCase()} ${timeSpent(ms)}`).join(', ');
 }
 
 function costLines({ usage, knownCostUsd, models }: AuditResult): string[] {
@@ -42,7 +50,7 @@ function trackerLines({ tracker }: AuditResult): string[] {
   if (deeds.length === 0) return ['', 'The tracker would have done nothing.'];
   return [
     '',
-    `The tracker would have made ${deeds.map(([noun, count]) => plural(count, noun)).join(', ')}.`,
+    `What the tracker would have done: ${deeds.map(([noun, count]) => plural(count, noun)).join(', ')}.`,
     ...(afterActingMs > 0 ? [`${timeSpent(afterActingMs)} of the lost time came after it would have stepped in.`] : []),
   ];
 }
@@ -68,8 +76,13 @@ export function auditText(result: AuditResult, home: string): string {
   return [
     `${plural(sessions, 'session')}, ${days}. Agents worked ${timeSpent(workingMs)} and lost ${lostMs ? timeSpent(lostMs) : 'no time'}.`,
     ...table(
-      'Time lost, with each wait counted up to 8h',
-      lost.map(({ cause, ms, count }) => [CAUSES[cause], timeSpent(ms), plural(count, 'time')]),
+      `Time lost, with each wait counted up to ${timeSpent(LONGEST_WAIT_MS)}`,
+      lost.map(({ cause, ms, count, conditions }) => [
+        CAUSES[cause],
+        timeSpent(ms),
+        plural(count, 'time'),
+        partsOf(conditions),
+      ]),
     ),
     ...table(
       'The longest',

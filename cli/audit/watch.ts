@@ -1,8 +1,9 @@
+import { causeBehind } from '../../src/conditions/index.ts';
 import { UNSURE } from '../../src/conditions/ladder.ts';
 import { troubleIn } from '../../src/conditions/response.ts';
 import type { Config } from '../../src/config/schema.ts';
-import type { Condition } from '../../src/domain/analysis.ts';
-import { HOUR } from '../../src/domain/duration.ts';
+import type { Assessment, Condition } from '../../src/domain/analysis.ts';
+import { HOUR, SECOND } from '../../src/domain/duration.ts';
 import type { LadderStep } from '../../src/domain/incident.ts';
 import type { AgentEvent } from '../../src/domain/observation.ts';
 import { DryRun, type DryRunResult } from '../../src/engine/dry-run.ts';
@@ -12,8 +13,12 @@ export const LONGEST_WAIT_MS = 8 * HOUR;
 /** In a silence, polls thin out to this share of its length. Every deadline still gets its own. */
 const QUIET_SHARE = 1 / 4;
 
+/** `open_call`: in a transcript, a command that hangs and one that waits for approval look the same. */
+export type Cause = Exclude<ReturnType<typeof causeBehind>, 'none'> | 'open_call';
+
 /** A stretch in which an agent was held up. */
 export interface Loss {
+  cause: Cause;
   condition: Condition;
   from: number;
   ms: number;
@@ -43,7 +48,7 @@ export class Watch {
   #lastAt = 0;
   #heardAt = 0;
   #wasBusy = false;
-  #trouble: { condition: Condition; from: number; actedAt?: number } | undefined;
+  #trouble: (Pick<Loss, 'cause' | 'condition' | 'from'> & { actedAt?: number }) | undefined;
   #lostUntil = 0;
 
   constructor(config: Config, cli: string, findings: Findings) {
@@ -99,7 +104,11 @@ export class Watch {
     }
     // A mere suspicion, such as a reply that may only be long, is not counted as time lost.
     if (condition && (assessment.analysis.confidence > UNSURE || actions.length > 0)) {
-      this.#trouble ??= { condition, from: Math.max(assessment.since, this.#lostUntil) };
+      this.#trouble ??= {
+        cause: causeOf(condition, assessment),
+        condition,
+        from: Math.max(assessment.since, this.#lostUntil),
+      };
     }
     if (this.#trouble && actions.length > 0) this.#trouble.actedAt ??= now;
     if (this.counts) for (const { type } of actions) this.#findings.acted(type);
@@ -109,12 +118,19 @@ export class Watch {
 
   #endTrouble(at: number): void {
     if (!this.#trouble) return;
-    const { condition, from, actedAt = Infinity } = this.#trouble;
+    const { cause, condition, from, actedAt = Infinity } = this.#trouble;
     const to = Math.min(at, from + LONGEST_WAIT_MS);
     this.#trouble = undefined;
     this.#lostUntil = Math.max(at, from);
-    if (this.counts && to > from) {
-      this.#findings.lost({ condition, from, ms: to - from, afterActingMs: Math.max(0, to - actedAt) });
+    if (this.counts && to - from >= SECOND) {
+      this.#findings.lost({ cause, condition, from, ms: to - from, afterActingMs: Math.max(0, to - actedAt) });
     }
   }
+}
+
+function causeOf(condition: Condition, { particulars }: Assessment): Cause {
+  if (condition === 'hung' && particulars.subject) return 'open_call';
+  const cause = causeBehind(condition);
+  // Trouble with no cause of its own is a wait that should have ended.
+  return cause === 'none' ? 'stall' : cause;
 }

@@ -46,11 +46,26 @@ function argumentOf(programs: string, flag: string): Rule {
   return [new RegExp(pattern, 'g'), (value) => isLiteral(value) && !isProse(value)];
 }
 
+const IS_BASE64 = Uint8Array.from({ length: 128 }, (_, code) =>
+  Number(/[A-Za-z0-9+/]/.test(String.fromCharCode(code))),
+);
+
+/** It looks at about one character in ten, where a pattern would start again at each. */
+function hasBase64Run(text: string, length: number): boolean {
+  for (let start = 0; start + length <= text.length; ) {
+    let at = start + length - 1;
+    while (at >= start && IS_BASE64[text.charCodeAt(at)]) at--;
+    if (at < start) return true;
+    start = at + 1;
+  }
+  return false;
+}
+
 /** Each list is tried only on text that holds its hint. */
-const RULES: [hint: RegExp, rules: Rule[]][] = [
+const RULES: [hint: Pick<RegExp, 'test'>, rules: Rule[]][] = [
   [new RegExp(KEY_SHAPES), [[new RegExp(`${START}(?:${KEY_SHAPES})`, 'g')]]],
   [
-    /(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{60}/,
+    { test: (text) => hasBase64Run(text, 60) },
     // One line of a key's body, seen without its markers, perhaps behind a line number or in a box.
     [[/(?<=^|[\s→│|:>])[A-Za-z0-9+/]{60,76}={0,2}(?=[ \t│]{0,200}\r?$)/gm, looksRandom]],
   ],
