@@ -129,7 +129,10 @@ it("counts a resumed session's copy once, and a subagent's file as its parent's 
 });
 
 it('does not call a command left open a stall, since it may have waited for approval', async () => {
-  const session = new Session().call('Bash', { command: 'npm publish' }, 3 * HOUR).finish();
+  const session = new Session()
+    .call('Bash', { command: 'npm test' }, MINUTE)
+    .call('Bash', { command: 'npm publish' }, 3 * HOUR)
+    .finish();
   const { lost } = await setUp({ [`${PROJECT}/a.jsonl`]: session }).json();
   expect(lost).toMatchObject([{ cause: 'open_call', ms: 3 * HOUR }]);
 });
