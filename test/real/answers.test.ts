@@ -53,7 +53,9 @@ async function claudeAt(way: 'direct' | 'host' | 'keys', settings = {}) {
     pending: (words: string) =>
       until(async () => {
         const { pending } = await agent();
-        return pending?.answerable && pending.text.includes(words) && pending;
+        // A host may read the screen a moment before the hook arrives, whose dialog then takes the place of the screen's.
+        const isByKeys = pending?.textless === true;
+        return isByKeys === (way === 'keys') && pending?.answerable && pending.text.includes(words) && pending;
       }, `a dialog about ${words}`),
     async answer({ id }: { id: string }, body: object) {
       const path = `/api/relays/main/agents/${(await agent()).name}/answer`;
