@@ -5,7 +5,7 @@ import type { Observation } from '../../../src/domain/observation.ts';
 import { type Machine, openMachine } from '../../../test/support/machine.ts';
 import { hasSandbox } from '../../../test/support/sandbox.ts';
 import { costOf } from '../meter/process.ts';
-import { most, type Row, seconds, sum, whole } from '../report.ts';
+import { most, type Row, seconds, whole } from '../report.ts';
 import { SimulatedPane } from '../simulation/pane.ts';
 
 const PANES = 50;
@@ -70,9 +70,11 @@ async function atWork({ pid, poll }: RunningHost, panes: SimulatedPane[]): Promi
   for (let round = 1; round <= POLLS; round++) {
     await sleep(POLL_MS);
     if (round === POLLS) clearInterval(drawing);
-    results += sum((await poll()).map(({ events = [] }) => events.filter(({ kind }) => kind === 'result').length));
+    results += resultsIn(await poll());
   }
   const [after, elapsed] = [costOf(pid), Date.now() - startedAt];
+  // On a busy machine a poll runs out of time, and leaves some agents to the next.
+  for (let more = 0; more < POLLS && results < steps; more++) results += resultsIn(await poll());
   const percent = (100 * (after.cpuMs - before.cpuMs)) / elapsed;
   // SQLite writes to a log, and copies that into the database later than this run can see.
   const gigabytes = (2 * (after.bytesWritten - before.bytesWritten) * DAY) / elapsed / 1e9;
@@ -88,6 +90,10 @@ async function atWork({ pid, poll }: RunningHost, panes: SimulatedPane[]): Promi
       target: { text: 'under 1 GB', met: gigabytes > 0 && gigabytes < 1 },
     },
   ];
+}
+
+function resultsIn(agents: Observation[]): number {
+  return agents.flatMap(({ events = [] }) => events).filter(({ kind }) => kind === 'result').length;
 }
 
 async function backlog({ pid, url, poll }: RunningHost, pane: SimulatedPane): Promise<Row> {

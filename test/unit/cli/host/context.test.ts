@@ -184,27 +184,27 @@ describe('transcripts', () => {
       ...scene,
       text: fixture(cli, folder),
       /** By a host that has just started. */
-      read(text) {
+      async read(text) {
         write(PATHS[cli](folder), text);
-        reader().read(roster.get(names[0]), new ProcessTable([]));
+        await reader().read(roster.get(names[0]), new ProcessTable([]));
         return scene.told(names[0], 'events').map(({ at, ...event }) => JSON.stringify(event).replaceAll(folder, ''));
       },
     };
   }
 
-  it.each(Object.keys(PATHS))('of %s give the same events when written in pieces between restarts', (cli) => {
+  it.each(Object.keys(PATHS))('of %s give the same events when written in pieces between restarts', async (cli) => {
     const whole = follow(cli, ['Ann']);
-    const expected = whole.read(whole.text);
+    const expected = await whole.read(whole.text);
     expect(expected.filter((event) => event.includes('"result"')).length).toBeGreaterThan(1);
     expect(whole.roster.get('Ann').sessionId).toBeDefined();
     const pieces = follow(cli, ['Ann']);
-    for (let end = 700; end < pieces.text.length; end += 700) pieces.read(pieces.text.slice(0, end));
-    expect(pieces.read(pieces.text)).toEqual(expected);
+    for (let end = 700; end < pieces.text.length; end += 700) await pieces.read(pieces.text.slice(0, end));
+    expect(await pieces.read(pieces.text)).toEqual(expected);
   });
 
-  it.each(Object.keys(PATHS))('of %s are not guessed at when two agents could have written them', (cli) => {
+  it.each(Object.keys(PATHS))('of %s are not guessed at when two agents could have written them', async (cli) => {
     const { read, text } = follow(cli, ['Ann', 'Bob']);
-    expect(read(text)).toEqual([]);
+    expect(await read(text)).toEqual([]);
   });
 
   it("tell each change of Claude Code's status once", async () => {
