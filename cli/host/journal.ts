@@ -47,7 +47,8 @@ export class Journal {
       this.#db.exec(`PRAGMA journal_mode = DELETE; PRAGMA page_size = ${PAGE_BYTES}; VACUUM`);
     }
     this.#db.exec(`
-      PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY;
+      PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 100;
+      PRAGMA temp_store = MEMORY;
       CREATE TABLE IF NOT EXISTS facts (agent TEXT, key TEXT, json TEXT, PRIMARY KEY (key, agent)) WITHOUT ROWID;
       ${PACKED_TABLES}`);
     this.atomically(() => this.#packs.load());
@@ -79,8 +80,11 @@ export class Journal {
   }
 
   keep(key: string, value: NonNullable<unknown>, agent = ''): void {
+    const sql = 'SELECT 1 FROM facts WHERE key = ? AND agent = ? AND json = ?';
+    if (this.#rows(sql, key, agent, JSON.stringify(value)).length > 0) return;
     this.atomically(() => {
-      if (this.#putFact(agent, key, value)) this.#touched.add(agent);
+      this.#putFact(agent, key, value);
+      this.#touched.add(agent);
     });
   }
 
@@ -136,7 +140,7 @@ export class Journal {
 
   atomically(work: () => void): void {
     const isOutermost = !this.#db.isTransaction;
-    this.#db.exec('SAVEPOINT work');
+    this.#rows('SAVEPOINT work');
     try {
       work();
       if (isOutermost) this.#saveTouched();
@@ -144,7 +148,7 @@ export class Journal {
       if (this.#db.isTransaction) this.#db.exec('ROLLBACK TO work; RELEASE work');
       throw error;
     }
-    this.#db.exec('RELEASE work');
+    this.#rows('RELEASE work');
   }
 
   close(): void {
@@ -161,11 +165,10 @@ export class Journal {
     this.#touched.clear();
   }
 
-  /** Says whether that changed it. */
-  #putFact(agent: string, key: string, value: unknown): boolean {
+  #putFact(agent: string, key: string, value: unknown): void {
     const sql = `INSERT INTO facts VALUES (?, ?, ?)
-      ON CONFLICT DO UPDATE SET json = excluded.json WHERE json != excluded.json RETURNING 1`;
-    return this.#rows(sql, agent, key, JSON.stringify(value)).length > 0;
+      ON CONFLICT DO UPDATE SET json = excluded.json WHERE json != excluded.json`;
+    this.#rows(sql, agent, key, JSON.stringify(value));
   }
 
   #add(agent: string, field: Entry['field'], values: unknown[]): void {

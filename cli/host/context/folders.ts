@@ -11,6 +11,8 @@ import { readWorkspace } from './workspace.ts';
 const GIT_PATIENCE_MS = SECOND;
 /** Beside an agent at rest, a folder waits half as long as it has been unchanged, up to this. */
 const LONGEST_REST_MS = MINUTE;
+/** Git is costly to start, so every folder waits a second for each folder beyond this many. */
+const FEW_FOLDERS = 10;
 
 interface Folder {
   round: number;
@@ -56,7 +58,8 @@ export class Folders {
   #reread(path: string, folder: Folder, isActive: boolean): void {
     folder.round = this.#round;
     folder.trails = readTrails(path);
-    const rest = isActive ? 0 : Math.min(LONGEST_REST_MS, (folder.readAt - folder.changedAt) / 2);
+    const forQuiet = isActive ? 0 : (folder.readAt - folder.changedAt) / 2;
+    const rest = Math.min(LONGEST_REST_MS, Math.max(forQuiet, (this.#folders.size - FEW_FOLDERS) * SECOND));
     if (folder.isReading || Date.now() < folder.readAt + rest) return;
     folder.isReading = true;
     const reading = readWorkspace(path, [...this.#ignored, lockSettings(path).path]).then((workspace) => {
