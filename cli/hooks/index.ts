@@ -6,18 +6,19 @@ import { UsageError } from '../usage.ts';
 import { type Edit, editFile } from './files.ts';
 import { DEFAULT_URL, type FoundTokens, findDestination } from './find.ts';
 import { switchedOffBy, withHooks, withoutHooks } from './merge.ts';
+import { pluginFor, setPlugin } from './plugin.ts';
 import { hookUrl, type Target, tokenPath, writeScript, writeToken } from './script.ts';
-import { installOf, settingsFor, settingsPath } from './settings.ts';
+import { hasPlugin, installOf, settingsFor, settingsPath } from './settings.ts';
 import { findPushToken } from './token.ts';
 
 const HELP = `Usage: progress-tracker hooks <${HOOK_CLIS.join('|')}> [options]
 
-Prints the settings that make an agent CLI report to the tracker, and writes the
-script that they run to ~/.config/progress-tracker/.
+Prints the settings or the plugin that make an agent CLI report to the tracker, and
+writes the script that they run to ~/.config/progress-tracker/.
 
   --install        Merge the settings into the CLI's own file, keeping a backup
   --uninstall      Take them out again
-  --allow-answers  Let a person answer Claude Code's dialogs through the tracker
+  --allow-answers  Let a person answer the dialogs of Claude Code or opencode from afar
   --file FILE      That file, if it is not the CLI's usual one
   --url URL        The tracker (default: $TRACKER_URL, the one running here, or ${DEFAULT_URL})
   --relay ID       The relay that the agents belong to (default: the host running here, or main)
@@ -39,8 +40,10 @@ function edit(path: string, change: (text: string) => string): Edit {
 }
 
 function print(target: Target): void {
-  console.log(withHooks('', settingsFor(target)).trimEnd());
-  console.error(`These settings run ${writeScript()}. Add --install to merge them into ${settingsPath(target.cli)}.`);
+  const [script, path, isPlugin] = [writeScript(), settingsPath(target.cli), hasPlugin(target.cli)];
+  console.log((isPlugin ? pluginFor(target) : withHooks('', settingsFor(target))).trimEnd());
+  if (isPlugin) console.error(`This plugin runs ${script}. Add --install to save it as ${path}.`);
+  else console.error(`These settings run ${script}. Add --install to merge them into ${path}.`);
   if (!existsSync(tokenPath(target))) console.error(NO_TOKEN);
 }
 
@@ -53,8 +56,10 @@ async function install(target: Target, path: string, tokens: FoundTokens): Promi
     throw new UsageError(`${cause}\nNothing was changed.`);
   }
   writeScript();
-  const settings = settingsFor(target);
-  const { text, changed, backup } = edit(path, (old) => withHooks(old, settings));
+  const isPlugin = hasPlugin(target.cli);
+  const { text, changed, backup } = isPlugin
+    ? setPlugin(path, pluginFor(target))
+    : edit(path, (old) => withHooks(old, settingsFor(target)));
   if (token) writeToken(target, token);
   console.log(`${changed ? 'Installed the hooks in' : 'The hooks are already in'} ${path}`);
   if (backup) console.log(`The old file is kept as ${backup}`);
@@ -62,17 +67,18 @@ async function install(target: Target, path: string, tokens: FoundTokens): Promi
   if (token) console.log(`The push token is in ${tokenPath(target)}`);
   if (changed) console.log(installOf(target.cli).afterwards);
   if (warning) console.error(warning);
-  const offSwitch = switchedOffBy(text);
+  const offSwitch = isPlugin ? undefined : switchedOffBy(text);
   if (offSwitch) console.error(`No hook will run until you take "${offSwitch}" out of that file.`);
   if (target.allowAnswers && !cliWith('dialogs', target.cli)?.dialogs.held) {
-    console.error(
-      `The hooks of ${target.cli} cannot carry an answer. A host with --allow-answers may reach its dialogs.`,
-    );
+    const other = cliWith('dialogs', target.cli)?.dialogs.keys
+      ? ' A host with --allow-answers may reach its dialogs.'
+      : '';
+    console.error(`The hooks of ${target.cli} cannot carry an answer.${other}`);
   }
 }
 
-function uninstall(path: string): void {
-  const { changed, backup } = edit(path, withoutHooks);
+function uninstall(cli: string, path: string): void {
+  const { changed, backup } = hasPlugin(cli) ? setPlugin(path, '') : edit(path, withoutHooks);
   console.log(changed ? `Removed the hooks from ${path}` : `${path} has no hooks of Progress Tracker's`);
   if (backup) console.log(`The old file is kept as ${backup}`);
 }
@@ -109,7 +115,7 @@ export async function run(args: string[]): Promise<number> {
   const { url, relay, tokens } = await findDestination(values);
   const target: Target = { cli, url, relay, agent: values.agent, allowAnswers: values['allow-answers'] };
   const path = values.file ?? settingsPath(cli);
-  if (values.uninstall) uninstall(path);
+  if (values.uninstall) uninstall(cli, path);
   else if (values.install) await install(target, path, tokens);
   else print(target);
   return 0;

@@ -50,6 +50,11 @@ export function hookCommand(target: Target): string {
   return `sh ${quote(join(hookFolder(), SCRIPT))} ${quote(hookUrl(target))} ${keyOf(target)} 2>/dev/null || true`;
 }
 
+/** What a plugin gives to `sh`. */
+export function hookArguments(target: Target): string[] {
+  return [join(hookFolder(), SCRIPT), hookUrl(target), keyOf(target)];
+}
+
 /** For a hook that waits. One that waits for a reminder says it on stderr and exits 2, so it must not be silenced. */
 export function waitingCommand(target: Target, waitsFor: 'dialog' | 'reminder', statusFile: string): string {
   const script = quote(join(hookFolder(), SCRIPT));

@@ -3,6 +3,7 @@
 #   dialog    for a person's answer, if a host allows answers
 #   answer    the same, wherever the hook goes
 #   reminder  for a reminder, which wakes the agent
+# A plugin gives `plugin` as STATUS_FILE, and is printed the reply as it came.
 
 wait_for=$3
 status_file=$4
@@ -48,6 +49,16 @@ report_when_closed() {
   done
   post --max-time 10 -H "X-Hook-Id: $hook_id" -H 'X-Hook-Wait: closed'
 }
+
+# A plugin starts this as a process group, and ends the group when the wait is over. One that is killed cannot.
+if [ "$status_file" = plugin ]; then
+  trap '[ "$wait_for" = reminder ] || post --max-time 2 -H "X-Hook-Id: $hook_id" -H "X-Hook-Wait: closed"; exit' TERM
+  { while kill -0 $PPID; do sleep 5; done; kill -TERM -$$; } </dev/null >/dev/null 4>&- &
+  hold true
+  kill $!
+  printf %s "$body"
+  exit 0
+fi
 
 owner=${status_file##*/}
 owner=${owner%.json}

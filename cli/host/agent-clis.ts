@@ -47,8 +47,14 @@ export function isHeadless({ cli, argv }: FoundCli): boolean {
   return options.some((arg) => launcher?.headless?.test(arg));
 }
 
+export function hidesArguments({ cli }: FoundCli): boolean {
+  return cliWith('launch', cli)?.launch.hidesArguments === true;
+}
+
 /** Its command line as it was given, if that can be told. */
-export function exactArgvOf({ cli, process, argv }: FoundCli): string[] | undefined {
+export function exactArgvOf(found: FoundCli): string[] | undefined {
+  const { cli, process, argv } = found;
+  if (hidesArguments(found) && process.command().argv.length === 1) return undefined;
   if (process.command().exact) return argv;
   const launcher = process.command().spaced ? cliWith('launch', cli)?.launch : undefined;
   const args = launcher && argumentsOfWords(launcher, argv.slice(1));

@@ -20,8 +20,7 @@ const DEFAULT_PORT = '8790';
 const HELP = `Usage: progress-tracker host [options]
 
 Serves the monitoring API for the agents of the project in this folder: those of its Agent Relay broker, or else the
-tmux panes here that run Claude Code, Codex, Gemini CLI or opencode. Callers send HOST_TOKEN; without one set, the
-host makes one and prints it.
+tmux panes here that run an agent CLI. Callers send HOST_TOKEN; without one set, the host makes one and prints it.
 
   --port N               Listen on 127.0.0.1:N (default ${DEFAULT_PORT}; with --connect, not at all)
   --connect URL          Dial out to the tracker, with HOST_TOKEN (the relay's apiKey) or TRACKER_TOKEN

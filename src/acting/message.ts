@@ -7,7 +7,7 @@ import { isStale } from '../policy/jobs/outcomes.ts';
 import { familyOf } from '../relays/broker/launch.ts';
 import { MAX_TYPED_CHARS } from '../relays/monitoring/protocol.ts';
 import { isRefusal, type JobContext } from './context.ts';
-import { clearDraft, HAZARDS, type Reading, read, settle } from './screen.ts';
+import { CHIP, clearDraft, HAZARDS, type Reading, read, settle } from './screen.ts';
 
 const MAX_ENTERS = 2;
 
@@ -55,11 +55,12 @@ export async function deliverMessage(
 }
 
 async function interrupt(context: JobContext, before: Reading): Promise<Reading> {
-  const mode = cliWith('screen', familyOf(before.cli ?? ''))?.screen.insertMode;
+  const { insertMode: mode, escapeAgain } = cliWith('screen', familyOf(before.cli ?? ''))?.screen ?? {};
   await context.client.press(context.agent, 'escape');
   const after = await settle(context);
   const onlyLeftMode = mode !== undefined && before.shows(mode) && !after.shows(mode) && after.assessment.busy;
-  if (!onlyLeftMode || after.hazard) return after;
+  const asksAgain = escapeAgain !== undefined && after.shows(escapeAgain);
+  if (!(onlyLeftMode || asksAgain) || after.hazard) return after;
   await context.client.press(context.agent, 'escape');
   return settle(context);
 }
@@ -80,7 +81,7 @@ async function submit(
 ): Promise<JobResult> {
   let reading = first;
   // A CLI folds a long text into a chip, which reads as anyone's draft.
-  const folded = justTyped && (action.text?.length ?? 0) > MESSAGE_LENGTH;
+  const folded = justTyped && ((action.text?.length ?? 0) > MESSAGE_LENGTH || CHIP.test(first.draft ?? ''));
   for (let enters = 0; enters < MAX_ENTERS; enters++) {
     const inBox = reading.hazard === 'own_draft' || (folded && enters === 0 && reading.hazard === 'draft');
     if (!inBox) {

@@ -9,6 +9,9 @@ export const SETTLE_MS = 600;
 /** One press may wipe only part of a long draft. */
 const MAX_CLEARS = 12;
 
+/** How a CLI shows a long paste. For opencode, 150 characters are long. */
+export const CHIP = /^\[Pasted? [^\]]*\]$/i;
+
 export const HAZARDS: Record<TypingHazard, string> = {
   dialog: 'a dialog is open',
   draft: "someone's text is in the input box",

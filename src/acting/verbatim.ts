@@ -1,13 +1,11 @@
 import type { JobResult, MessageJob } from '../policy/jobs/job.ts';
 import { familyOf } from '../relays/broker/launch.ts';
 import { isRefusal, type JobContext } from './context.ts';
-import { clearDraft, HAZARDS, type Reading, read, settle, squash } from './screen.ts';
+import { CHIP, clearDraft, HAZARDS, type Reading, read, settle, squash } from './screen.ts';
 
 const MAX_ENTERS = 2;
 /** After `\` Enter breaks the line, and after `@src` or `$skill` it picks from a list. A space ends either. */
 const SWALLOWS_ENTER = /(?:\\|(?:^|\s)[@$]\S*)$/;
-/** How Claude Code and Codex show a long paste. */
-const CHIP = /^\[Pasted [^\]]*\]$/;
 
 /**
  * Gets a person's own words to an agent. They carry no reference, so they are known by the box: it was empty, then

@@ -45,9 +45,13 @@ export type HookReader = (payload: Fields, call: ToolCall) => AgentEvent[];
 
 /** What a CLI's hooks mean, and which of their replies reach its model. */
 export interface HookProfile {
+  /** Puts a payload's fields under their usual names. */
+  normalise?(payload: Fields): Fields;
   readers: Record<string, HookReader>;
   /** Events whose reply can add context. */
   contextOn: string[];
+  /** It reads `additionalContext` only at the top of a reply. */
+  contextAtTop?: boolean;
   /** The event at a turn's end, whose reply can make the turn go on. */
   stop: string;
   /** Whether only this CLI would send this payload. It tells whose a recorded stream is. */
@@ -55,14 +59,19 @@ export interface HookProfile {
   install: HookInstall;
 }
 
-export interface HookInstall {
-  /** The settings file, in the CLI's own folder. */
+export type HookInstall = {
+  /** The settings file or the plugin, in the CLI's own folder. */
   file: string;
+  /** Where its settings are kept apart from that folder. */
+  folder?: AgentCli['home'];
+  /** What the user must do before the hooks run. */
+  afterwards: string;
+} & (CommandHooks | { /** The file is made from `plugin.js`, beside this CLI's other sources. */ isPlugin: true });
+
+export interface CommandHooks {
   /** As few as will do: each one is a request. */
   events: string[];
   handler(event: string, command: string, timeoutSeconds: number): Record<string, unknown>;
-  /** What the user must do before the hooks run. */
-  afterwards: string;
 }
 
 export interface LineReader {
@@ -79,6 +88,15 @@ export interface LineFormat {
 
 export interface TranscriptFormat extends LineFormat {
   find(search: SessionSearch): Session | undefined;
+  store?: Store;
+}
+
+/** For transcripts that are numbered rows in a SQLite file. Their paths are `FILE#KEY`. */
+export interface Store {
+  /** Selects `seq` and `line`, in order, given a key, the first number and how many. */
+  lines: string;
+  /** Selects the last `seq`, given a key. */
+  last: string;
 }
 
 export interface Session {
@@ -99,6 +117,12 @@ export interface SessionSearch {
   openFiles(): string[];
   /** Those begun since it started, the last written first. None if another agent runs this CLI in its folder. */
   begunByIt(paths: string[]): string[];
+  /** The same, with those that it may have carried on. */
+  writtenByIt(paths: string[]): string[];
+  /** Since when no other agent has run this CLI in its folder. Undefined while one does. */
+  aloneSince?: number;
+  /** Reads a SQLite file. A missing one has no rows. */
+  query(file: string, sql: string, ...values: (string | number)[]): Fields[];
   /** Full paths. A missing folder is an empty one. */
   list(folder: string): string[];
   exists(path: string): boolean;
@@ -132,6 +156,8 @@ export interface Launcher {
   worktree: OptionGroup;
   /** An argument with which it does one task and ends, with no input box. */
   headless?: RegExp;
+  /** It writes its name over its command line, so that its arguments cannot be read from its process. */
+  hidesArguments?: boolean;
   /** The arguments, joined by spaces, of a process that one agent starts and all then share. */
   daemon?: RegExp;
   /** The option that lets it read a further folder without asking. */

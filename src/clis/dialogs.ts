@@ -13,6 +13,11 @@ export interface DialogProfile {
 export interface HeldHooks {
   mayWait(payload: Fields): boolean;
   reply(payload: Fields, decision: Decision): object;
+  /** A plugin needs none of this, since it ends its own waits. */
+  commands?: WaitingCommands;
+}
+
+interface WaitingCommands {
   /** The event that opens a dialog. */
   dialogEvent: string;
   /** Settings that let a hook at the end of a turn wait in the background, and wake the agent. */

@@ -2,11 +2,13 @@ import type { CliProfile } from '../reading/terminal/profile.ts';
 import { claude } from './claude/index.ts';
 import type { AgentCli } from './cli.ts';
 import { codex } from './codex/index.ts';
+import { copilot } from './copilot/index.ts';
 import { gemini } from './gemini/index.ts';
 import { opencode } from './opencode/index.ts';
+import { pi } from './pi/index.ts';
 
 /** Screens are tried in this order, so the most distinctive come first. */
-export const CLIS: readonly AgentCli[] = [opencode, claude, gemini, codex];
+export const CLIS: readonly AgentCli[] = [opencode, pi, copilot, claude, gemini, codex];
 
 export const PROFILES: readonly CliProfile[] = CLIS.flatMap(({ screen }) => screen ?? []);
 

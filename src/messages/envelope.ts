@@ -2,7 +2,7 @@ import { MESSAGE_MARK } from '../domain/observation.ts';
 import { redact } from '../domain/redact.ts';
 import { clip, hash, oneLine } from '../domain/text.ts';
 
-/** Under the length at which a CLI folds typed text into a "pasted text" chip. */
+/** Under the length at which most CLIs fold typed text into a "pasted text" chip. */
 export const MESSAGE_LENGTH = 700;
 /** Of a handoff as history, alerts and pages keep it. The agent gets it whole. */
 export const STORED_HANDOFF_LENGTH = 11_000;

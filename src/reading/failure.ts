@@ -40,10 +40,13 @@ export function causeOf(errorText: string): FailureCondition | undefined {
 
 /** The CLIs' own codes. A model that the account cannot use needs a person, as a sign-in does. */
 const CODES: [FailureCondition, RegExp][] = [
-  ['auth', /^(?:authentication_failed|unauthorized|oauth_org_not_allowed|account_on_hold|model_not_found)$/],
+  [
+    'auth',
+    /^(?:authentication_failed|unauthorized|oauth_org_not_allowed|account_on_hold|model_not_found|ProviderAuthError)$/,
+  ],
   ['quota', /^billing_error$/],
   ['rate_limited', /^(?:rate_limit|usage_limit_(?:reached|exceeded))$/],
-  ['context_full', /^(?:prompt_too_long|context_window_exceeded)$/],
+  ['context_full', /^(?:prompt_too_long|context_window_exceeded|ContextOverflowError)$/],
 ];
 
 /** The cause of an error that ended a turn. Its words come first, since one code covers both a rate and a spend limit. */

@@ -12,12 +12,13 @@ export interface Hook {
   events: AgentEvent[];
   /** How the reply can carry a message to the agent's model, if it can. */
   carries?: 'context' | 'block';
+  contextAtTop?: boolean;
 }
 
 export type HookReply =
   | Record<string, never>
   | { decision: 'block'; reason: string }
-  | { hookSpecificOutput: { hookEventName: string; additionalContext: string } };
+  | { hookSpecificOutput: { hookEventName: string; additionalContext: string }; additionalContext?: string };
 
 export const HOOK_CLIS = clisWith('hooks').map(({ name }) => name);
 
@@ -34,13 +35,14 @@ function carrierOf(profile: HookProfile, name: string, payload: unknown): Hook['
 }
 
 /** Reads one hook's payload. An event that is not known is no error: it has no events. */
-export function readHook(cliName: string, payload: unknown): Hook | { error: string } {
-  if (!isFields(payload)) return { error: 'body: expected a JSON object' };
-  const name = stringOf(payload.hook_event_name);
+export function readHook(cliName: string, given: unknown): Hook | { error: string } {
+  if (!isFields(given)) return { error: 'body: expected a JSON object' };
+  const name = stringOf(given.hook_event_name);
   if (!name) return { error: "hook_event_name: expected the event's name, as the CLI sends it" };
   const cli = cliWith('hooks', cliName);
   if (!cli) return { error: `${cliName} has no hooks` };
   const profile = cli.hooks;
+  const payload = profile.normalise?.(given) ?? given;
   const reader = Object.hasOwn(profile.readers, name) ? profile.readers[name] : undefined;
   const subagent = idOf(payload.agent_id);
   const events = (reader?.(payload, toolCall(cli.tools, payload.tool_name, payload.tool_input)) ?? []).slice(
@@ -52,11 +54,14 @@ export function readHook(cliName: string, payload: unknown): Hook | { error: str
     cwd: stringOf(payload.cwd)?.slice(-MAX_PATH_CHARS),
     events: events.map((event) => ({ ...event, fromHook: true, ...(subagent && { subagent }) })),
     carries: carrierOf(profile, name, payload),
+    contextAtTop: profile.contextAtTop,
   };
 }
 
-export function replyToHook({ name, carries }: Hook, message: string | undefined): HookReply {
+export function replyToHook({ name, carries, contextAtTop }: Hook, message: string | undefined): HookReply {
   if (!message || !carries) return {};
   if (carries === 'block') return { decision: 'block', reason: message };
-  return { hookSpecificOutput: { hookEventName: name, additionalContext: message } };
+  // The hook script passes on only a reply that starts in this way.
+  const reply = { hookSpecificOutput: { hookEventName: name, additionalContext: message } };
+  return contextAtTop ? { ...reply, additionalContext: message } : reply;
 }

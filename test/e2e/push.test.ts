@@ -153,7 +153,7 @@ describe('refusals', () => {
     ['main/heartbeat', { agent: 'a\nb' }, 400, 'one line'],
     ['main/heartbeat', { agent: 'a', status: 'busy' }, 400, 'status: expected'],
     ['main/hooks/claude', {}, 400, 'hook_event_name'],
-    ['main/hooks/vim', {}, 404, 'claude, codex, gemini'],
+    ['main/hooks/vim', {}, 404, 'claude, codex, copilot'],
     ['elsewhere/heartbeat', { agent: 'a' }, 404, 'no relay'],
   ])('answers %s %j with %i', async (path, body, status, message) => {
     const response = await post(path, body);

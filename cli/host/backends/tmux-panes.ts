@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { SpawnRecipe } from '../../../src/config/schema.ts';
 import { SECOND } from '../../../src/domain/duration.ts';
 import { matchesPattern } from '../../../src/domain/text.ts';
-import { agentCliIn, agentCliOf, exactArgvOf, type FoundCli, isHeadless } from '../agent-clis.ts';
+import { agentCliIn, agentCliOf, exactArgvOf, type FoundCli, hidesArguments, isHeadless } from '../agent-clis.ts';
 import { isInteractiveShell, type Process, type ProcessTable, workingFolder } from '../system/processes.ts';
 import { readsKeys } from '../system/tty.ts';
 import type { Agent, Sighting } from './backend.ts';
@@ -61,6 +61,8 @@ export async function sightingOf(name: string, pane: Pane, processes: ProcessTab
   const isByHand = inShell || pane.startCommand.includes(SCRIPT_ENDING);
   const recipe = isByHand ? found && typedRecipe(program, found) : recipeOfStartCommand(pane.startCommand);
   const headless = found && isHeadless(found);
+  // What is typed at a headless run is left for the shell to run.
+  const isKnownInteractive = found && !hidesArguments(found);
   const isUnderShell = inShell || processes.foreground(program.pid) !== program;
   return {
     name,
@@ -73,7 +75,7 @@ export async function sightingOf(name: string, pane: Pane, processes: ProcessTab
     startedAt: program.startedAt,
     recipe: recipe && { ...recipe, cwd: pane.folder },
     isHeadless: headless,
-    input: !headless && (!isUnderShell || found || (await readsKeys(pane.tty))) ? 'terminal' : 'none',
+    input: !headless && (!isUnderShell || isKnownInteractive || (await readsKeys(pane.tty))) ? 'terminal' : 'none',
   };
 }
 

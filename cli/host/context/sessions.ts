@@ -5,6 +5,7 @@ import { parseJson } from '../../../src/domain/json.ts';
 import type { Agent } from '../backends/backend.ts';
 import { isFileName, listFolder, newestFirst, readJson, readRange, statFile } from '../system/files.ts';
 import { openFiles } from '../system/processes.ts';
+import { query } from './lines.ts';
 
 const MAX_HEADER_BYTES = 256 * 1024;
 /** How far off a process's start time can be. */
@@ -14,8 +15,8 @@ interface Search {
   agent: Agent;
   home: string;
   pids: number[];
-  /** No other agent runs this CLI in this folder, so a transcript begun there since it started is its own. */
-  alone: boolean;
+  /** Since when no other agent has run this CLI in this folder, so that what is begun there is its own. */
+  aloneSince: number | undefined;
 }
 
 /** The agent's CLI, if it is one whose transcripts can be read. */
@@ -23,14 +24,21 @@ export function transcriptCliOf({ cli = '' }: Agent): CliWith<'transcript'> | un
   return cliWith('transcript', (cliOfProgram(cli) ?? cliOfProgram(cli.split(/[ :]/)[0] ?? ''))?.name);
 }
 
-export function findSession(cli: CliWith<'transcript'>, { agent, home, pids, alone }: Search): Session | undefined {
+export function findSession(
+  cli: CliWith<'transcript'>,
+  { agent, home, pids, aloneSince }: Search,
+): Session | undefined {
   return cli.transcript.find({
     home,
     cwd: agent.cwd,
     sessionId: agent.sessionId,
     pids,
     openFiles: () => newestFirst(pids.flatMap(openFiles)).map(({ path }) => path),
-    begunByIt: (paths) => (alone && !agent.inDaemon ? begunBy(agent, paths) : []),
+    begunByIt: (paths) => (aloneSince !== undefined && !agent.inDaemon ? begunBy(agent, paths) : []),
+    writtenByIt: (paths) =>
+      newestFirst(paths).flatMap(({ path, modifiedAt }) => (modifiedAt >= (aloneSince ?? Infinity) ? path : [])),
+    aloneSince,
+    query,
     list: listFolder,
     exists: (path) => statFile(path) !== undefined,
     isFileName,

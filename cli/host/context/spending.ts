@@ -10,10 +10,10 @@ import { requestsIn } from '../../../src/reading/usage/requests.ts';
 import type { Agent } from '../backends/backend.ts';
 import type { Journal } from '../journal.ts';
 import { statFile } from '../system/files.ts';
-import { FILE_START, type Position, readTail, wholeLines } from '../system/tail.ts';
+import { FILE_START, type Position } from '../system/tail.ts';
+import { readLines } from './lines.ts';
 import { START_SLACK_MS } from './sessions.ts';
 
-const PIECE_BYTES = 256 * 1024;
 /** A request is told again only while it is among the latest. */
 const REQUESTS_KEPT = 8;
 
@@ -77,10 +77,9 @@ export class Spending {
   async #readFile(agent: Agent, cli: string, path: string, isWanted: () => boolean): Promise<void> {
     while (isWanted()) {
       const { position = FILE_START, memo = {} } = this.#bookmark(agent, path);
-      const tail =
-        statFile(path)?.size === position.offset ? undefined : readTail(path, position, wholeLines, PIECE_BYTES);
+      const tail = statFile(path)?.size === position.offset ? undefined : readLines(cli, path, position);
       if (!tail) return;
-      const requests = requestsIn(cli, tail.bytes.toString().split('\n'), memo);
+      const requests = requestsIn(cli, tail.lines, memo);
       await this.take(agent, path, requests, { position: tail.position, memo });
       if (!tail.more) return;
       await breathe();

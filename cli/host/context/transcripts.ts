@@ -6,14 +6,11 @@ import { ownProcesses } from '../agent-clis.ts';
 import type { Agent } from '../backends/backend.ts';
 import type { Journal } from '../journal.ts';
 import type { Roster } from '../roster.ts';
-import { readRange, statFile } from '../system/files.ts';
 import type { ProcessTable } from '../system/processes.ts';
-import { FIRST_READ_BYTES, type Position, readTail, wholeLines } from '../system/tail.ts';
+import type { Position } from '../system/tail.ts';
+import { linesBefore, readLines } from './lines.ts';
 import { findSession, START_SLACK_MS, transcriptCliOf } from './sessions.ts';
 import { Spending } from './spending.ts';
-
-/** A backlog is read in pieces of this size, between which the host does its other work. */
-const PIECE_BYTES = 256 * 1024;
 
 interface Bookmark {
   position: Position;
@@ -41,9 +38,9 @@ export class Transcripts {
   async read(agent: Agent, processes: ProcessTable): Promise<void> {
     const cli = transcriptCliOf(agent);
     if (!cli) return this.#noteNoWork(agent);
-    const alone = this.#roster.runningIn(agent.cwd).filter((each) => transcriptCliOf(each) === cli).length === 1;
+    const aloneSince = this.#aloneSince(agent);
     const pids = ownProcesses(processes, agent.pid).map((each) => each.pid);
-    const session = findSession(cli, { agent, home: agent.cliHome ?? this.#homes[cli.name] ?? '', pids, alone });
+    const session = findSession(cli, { agent, home: agent.cliHome ?? this.#homes[cli.name] ?? '', pids, aloneSince });
     if (session) this.#roster.update(agent.name, { sessionId: session.id });
     if (session?.status) this.#roster.update(agent.name, { isBlank: session.paths.length === 0 });
 
@@ -58,6 +55,15 @@ export class Transcripts {
     if (readers.size === 0 && session?.status !== 'busy') this.#noteNoWork(agent);
     if (session?.status) this.#noteStatus(agent, session.status);
     await this.#spending.read(agent, cli.name, session, () => this.#readers.get(agent.name) === readers);
+  }
+
+  #aloneSince(agent: Agent): number | undefined {
+    const others = this.#roster
+      .all()
+      .filter((each) => each.name !== agent.name && each.cwd === agent.cwd && each.source !== 'heartbeat')
+      .filter((each) => transcriptCliOf(each) === transcriptCliOf(agent));
+    if (others.some((each) => each.process === 'running')) return undefined;
+    return Math.max(agent.startedAt, ...others.map(({ endedAt = 0 }) => endedAt));
   }
 
   /** With no screen to show its empty prompt, a CLI that has only been opened would pass for one that has stalled. */
@@ -86,11 +92,11 @@ export class Transcripts {
     // A resumed conversation holds what the process before this one did, which is not held against this one.
     const isInherited = agent.isSuccessor && bookmark?.runId !== agent.runId;
     while (this.#readers.get(agent.name) === readers) {
-      const tail = readTail(path, bookmark?.position, wholeLines, PIECE_BYTES);
+      const tail = readLines(cli, path, bookmark?.position);
       if (!tail) return;
       const reader = readers.get(path) ?? readerAt(cli, path, bookmark?.position.offset ?? 0);
       readers.set(path, reader);
-      const events = linesOf(tail.bytes)
+      const events = tail.lines
         .flatMap((line) => reader.read(line))
         .map((event) => ({ ...event, at: event.at ?? Date.now() }))
         // The turn that the host cuts off to stop an agent is no person's Escape.
@@ -111,11 +117,6 @@ export class Transcripts {
 /** A reader that has seen what came before `offset`, so that it knows the calls still open and the messages told. */
 function readerAt(cli: string, path: string, offset: number): TranscriptReader {
   const reader = createTranscriptReader(cli);
-  const length = (statFile(path)?.size ?? 0) >= offset ? Math.min(offset, FIRST_READ_BYTES) : 0;
-  if (length > 0) for (const line of linesOf(readRange(path, offset - length, length))) reader.read(line);
+  for (const line of linesBefore(cli, path, offset)) reader.read(line);
   return reader;
-}
-
-function linesOf(bytes: Buffer): string[] {
-  return bytes.toString().split('\n');
 }

@@ -28,6 +28,7 @@ export async function pollWithNews(
   const offers = fleet.settings.readOnly ? [] : (request.hooks?.offers ?? []);
   // Before the reading, which may be slow: the tracker may meanwhile take an offer back.
   if (gathers) await fleet.inbox.offer(offers, (name) => roster.get(name));
+  const lookedAt = Date.now();
   const reply = await poll(fleet, request);
   const told = cursorSchema.safeParse(request.cursor).data;
   // "None" is said only of a dialog that has ended: the tracker may see one on a screen that no channel here reads.
@@ -40,6 +41,6 @@ export async function pollWithNews(
   if (!gathers) return { agents, cursor };
 
   const room = MAX_REPLY_BYTES - Buffer.byteLength(JSON.stringify(agents));
-  const { pushes, seq } = fleet.hooks.queue.read(told?.hooks ?? 0, room, skew);
+  const { pushes, seq } = fleet.hooks.queue.read(told?.hooks ?? 0, room, skew, lookedAt);
   return { agents, cursor: { ...cursor, hooks: seq }, news: { pushes, handed: fleet.inbox.handed } };
 }

@@ -38,8 +38,11 @@ export class HookQueue {
     appendFileSync(this.#path, `\n${JSON.stringify(entry)}`, { mode: 0o600 });
   }
 
-  /** Forgets all up to `confirmed`, and gives what follows, as far as there is room. `skew` moves times onto the tracker's clock. */
-  read(confirmed: number, maxBytes: number, skew: number): { pushes: HookPush[]; seq: number } {
+  /**
+   * Forgets all up to `confirmed`, and gives what follows, as far as there is room. `skew` moves times onto the
+   * tracker's clock. A session begun after `lookedAt` waits, or the tracker would take it for a stranger's.
+   */
+  read(confirmed: number, maxBytes: number, skew: number, lookedAt = Infinity): { pushes: HookPush[]; seq: number } {
     this.#lastSeq = Math.max(this.#lastSeq, confirmed);
     const left = this.#entries.filter(({ seq }) => seq > confirmed);
     if (left.length < this.#entries.length) {
@@ -49,7 +52,7 @@ export class HookQueue {
     let room = maxBytes;
     const tooMany = left.findIndex((entry) => {
       room -= Buffer.byteLength(JSON.stringify(entry));
-      return room < 0;
+      return room < 0 || entry.push.events?.some(({ kind, at = 0 }) => kind === 'session_start' && at > lookedAt);
     });
     const batch = tooMany < 0 ? left : left.slice(0, tooMany);
     const moved = batch.map(({ push }) => ({

@@ -53,10 +53,12 @@ export const dialogs: DialogProfile = {
     reply: (payload, decision) => ({
       hookSpecificOutput: { hookEventName: EVENT, decision: decide(payload, decision) },
     }),
-    dialogEvent: EVENT,
-    rewake: { asyncRewake: true, rewakeMessage: 'A reminder:', rewakeSummary: 'Reminder from Progress Tracker' },
-    // In `claude -p` the entry point is `sdk-cli`, and a waiting hook would keep it from exiting.
-    statusFile: `"$([ "$CLAUDE_CODE_ENTRYPOINT" = cli ] && echo "\${CLAUDE_CONFIG_DIR:-$HOME/.claude}/sessions/$CLAUDE_PID.json")"`,
+    commands: {
+      dialogEvent: EVENT,
+      rewake: { asyncRewake: true, rewakeMessage: 'A reminder:', rewakeSummary: 'Reminder from Progress Tracker' },
+      // In `claude -p` the entry point is `sdk-cli`, and a waiting hook would keep it from exiting.
+      statusFile: `"$([ "$CLAUDE_CODE_ENTRYPOINT" = cli ] && echo "\${CLAUDE_CONFIG_DIR:-$HOME/.claude}/sessions/$CLAUDE_PID.json")"`,
+    },
   },
   keys: {
     top: (above) => {

@@ -1,44 +1,27 @@
 import type { AgentEvent } from '../../domain/observation.ts';
-import {
-  apiErrorEvent,
-  callEvents,
-  idOf,
-  promptEvent,
-  resultEvents,
-  sayEvents,
-  turnEndEvent,
-} from '../../reading/events/build.ts';
-import { type Fields, fieldsOf, itemsOf, numberOf, textOf } from '../../reading/events/json.ts';
-import { toolCall } from '../../reading/events/tools.ts';
-import { tools } from './tools.ts';
+import { callEvents, idOf, promptEvent, sayEvents } from '../../reading/events/build.ts';
+import { type Fields, fieldsOf, itemsOf, numberOf } from '../../reading/events/json.ts';
+import { callOf, endingOf, resultOf, wordsIn } from './messages.ts';
 
-function timed(time: unknown, events: AgentEvent[]): AgentEvent[] {
+export function timed(time: unknown, events: AgentEvent[]): AgentEvent[] {
   return events.map((event) => ({ ...event, at: numberOf(time) }));
 }
 
-function readTool({ callID: id, tool, state, messageID }: Fields): AgentEvent[] {
-  const { status, input, output, error, metadata, time } = fieldsOf(state);
-  const call = toolCall(tools, tool, input, messageID);
-  // A command that fails is `completed` too.
-  const failed = status === 'error' || Boolean(fieldsOf(metadata).exit) || undefined;
-  const results =
-    failed || status === 'completed' ? resultEvents(id, call, { output: textOf(output ?? error), failed }) : [];
-  return [...timed(fieldsOf(time).start, callEvents(id, call)), ...timed(fieldsOf(time).end, results)];
+function readTool(part: Fields): AgentEvent[] {
+  const { start, end } = fieldsOf(fieldsOf(part.state).time);
+  return [...timed(start, callEvents(part.callID, callOf(part))), ...timed(end, resultOf(part))];
 }
 
 function readMessage(message: Fields): AgentEvent[] {
-  const { role, time, finish, error, summary } = fieldsOf(message.info);
+  const { role, time, summary } = fieldsOf(message.info);
   const { created, completed = created } = fieldsOf(time);
-  const parts = itemsOf(message.parts);
-  const words = textOf(parts.filter(({ type, synthetic }) => type === 'text' && !synthetic));
+  const words = wordsIn(message.parts);
   if (role === 'user') return timed(created, words ? [promptEvent(words)] : []);
-  if (summary) return timed(completed, [{ kind: 'compaction', finished: true }]);
-  const calls = parts.filter(({ type }) => type === 'tool').flatMap(readTool);
-  const events = [...timed(created, sayEvents(words)), ...calls.sort((a, b) => (a.at ?? 0) - (b.at ?? 0))];
-  const { name, data } = fieldsOf(error);
-  if (name === 'MessageAbortedError') return [...events, ...timed(completed, [{ kind: 'interrupted' }])];
-  if (error) return [...events, ...timed(completed, [apiErrorEvent(textOf(fieldsOf(data).message), name)])];
-  return finish && finish !== 'tool-calls' ? [...events, ...timed(completed, [turnEndEvent(words)])] : events;
+  const calls = itemsOf(message.parts)
+    .filter(({ type }) => type === 'tool')
+    .flatMap(readTool)
+    .sort((a, b) => (a.at ?? 0) - (b.at ?? 0));
+  return [...timed(created, summary ? [] : sayEvents(words)), ...calls, ...timed(completed, endingOf(message))];
 }
 
 /** What `opencode export` writes. */

@@ -15,6 +15,7 @@ export const screen: CliProfile = {
   input: /^\s*❯(?: {1,2}|$)/,
   placeholder: /^Ask anything(?:…|\.\.\.)(?: ".*")?$/,
   busyHint: BUSY,
+  escapeAgain: 'esc again to interrupt',
   // A narrow footer cuts the message anywhere, its brackets included.
   retrying: /\bretrying\b|attempt #\d/,
   chrome: /^(?:[+⠀-⣿] )?(?:Thought|Thinking):|^▣ {2}[^·]*· [^·]*$/,

@@ -1,5 +1,5 @@
 import type { HookReader } from '../../clis/cli.ts';
-import { callEvents, dialogEvent, idOf, promptEvent } from './build.ts';
+import { callEvents, dialogEvent, idOf, promptEvent, turnEndEvent } from './build.ts';
 import { textOf } from './json.ts';
 
 /** `other` is all that is said of a signal, of a headless run's end and of any exit from Codex. */
@@ -34,6 +34,22 @@ export const readPermissionRequest: HookReader = (_, { question, action }) => [
 export function commandHandler(event: string, command: string, timeout: number): Record<string, unknown> {
   return { type: 'command', command, timeout, ...(event === 'PreToolUse' && { async: true }) };
 }
+
+/** What our plugins all say in the same way. */
+export const PLUGIN_READERS: Record<string, HookReader> = {
+  SessionStart: ({ session_id, resumed, cleared, headless }) => [
+    {
+      kind: 'session_start',
+      sessionId: idOf(session_id),
+      resumed: resumed === true,
+      cleared: cleared === true,
+      headless: headless === true || undefined,
+    },
+  ],
+  DialogClosed: () => [{ kind: 'status', state: 'busy' }],
+  AtRest: () => [turnEndEvent()],
+  SessionEnd: readSessionEnd,
+};
 
 export const COMPACTION_READERS: Record<string, HookReader> = {
   PreCompact: ({ trigger }) => [{ kind: 'compaction', finished: false, manual: trigger === 'manual' }],

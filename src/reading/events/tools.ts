@@ -6,6 +6,8 @@ export interface Tool {
   kind?: ToolKind;
   /** It returns within moments, whatever it is given. */
   quick?: boolean;
+  /** The argument that names its file, where other tools use that name for a folder. */
+  file?: string;
   /** A call whose words match this is a wait. */
   waits?: RegExp;
   /** What a call that succeeds does to the agent's to-do list or its background work. */
@@ -54,16 +56,17 @@ function argumentsOf(input: Fields): string[] {
     .map((key) => `${key}=${stableJson(input[key])}`);
 }
 
-function questionOf({ questions, plan }: Fields): string {
-  const asked = itemsOf(questions).map(({ question }) => textOf(question));
-  return asked.join('\n') || `Go ahead with this plan?\n${textOf(plan)}`;
+function questionOf({ questions, question, message, plan, summary }: Fields): string {
+  const asked = itemsOf(questions).map((each) => textOf(each.question));
+  return asked.join('\n') || textOf(question ?? message) || `Go ahead with this plan?\n${textOf(plan ?? summary)}`;
 }
 
 export function toolCall(tools: Tools, rawName: unknown, rawInput: unknown, batch?: unknown): ToolCall {
   const name = stringOf(rawName) ?? 'unknown tool';
   const known = (Object.hasOwn(tools, name) && tools[name]) || {};
-  const { kind, quick, waits, effects }: Tool = typeof known === 'string' ? { kind: known } : known;
-  const input = fieldsOf(rawInput);
+  const { kind, quick, file, waits, effects }: Tool = typeof known === 'string' ? { kind: known } : known;
+  const given = fieldsOf(rawInput);
+  const input = file ? { ...given, [file]: false, file_path: given[file] } : given;
   const command = commandOf(input.command ?? input.cmd);
   const call = {
     kind: waits?.test(command ?? textOf(input.file_path)) ? ('wait' as const) : kind,

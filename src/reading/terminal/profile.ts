@@ -40,6 +40,8 @@ export interface CliProfile {
   queue?: RegExp;
   /** In the footer while a turn is under way. */
   busyHint: RegExp;
+  /** What it shows when one Escape has only asked for another. */
+  escapeAgain?: string;
   /** In the spinner's row or the footer while the API is being retried. */
   retrying: RegExp;
   /** Rows that are no part of the conversation. */

@@ -173,7 +173,7 @@ function readUnderDialog(plain: string[], rows: string[], cols: number, profile:
 function dialogStart(plain: string[], rows: string[], profile: CliProfile): number {
   const inGutter = (at: number): boolean => /^\s*┃/.test(plain[at] ?? '');
   if (inGutter(plain.findLastIndex(Boolean))) return plain.findLastIndex((_, at) => inGutter(at) && !inGutter(at - 1));
-  const option = plain.findLastIndex((row) => /^\s*[❯›>●] (?:1\.|\d\. |Yes|No)/.test(row));
+  const option = plain.findLastIndex((row) => /^\s*[❯›>●] (?:1\.|\d\. |Yes|No(?! [a-z]))/.test(row));
   const above = rows.slice(0, option < 0 ? rows.length : option);
   const frame = above.findLastIndex((row) => /^(?: ?╭|─)─{8}/.test(row));
   const entry = above.findLastIndex(

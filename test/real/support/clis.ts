@@ -4,7 +4,7 @@ import { installOnDemand } from '../../support/install.ts';
 
 export type CliName = keyof typeof CLIS;
 
-/** Both CLIs are set to ask before they run this. */
+/** The CLIs that can are set to ask before they run this. */
 export const GUARDED_COMMAND = 'touch approved.txt';
 
 const DUMMY_KEY = 'dummy-key-for-the-model-stub';
@@ -49,6 +49,35 @@ trust_level = "trusted"
 `,
     }),
   },
+  opencode: {
+    install: () => installOnDemand('opencode-ai', '1.19.5'),
+    args: [],
+    inlineArgs: [],
+    files: (_project: string, modelUrl: string) => ({
+      '.config/opencode/opencode.json': JSON.stringify({
+        autoupdate: false,
+        share: 'disabled',
+        model: 'anthropic/claude-sonnet-4-5',
+        provider: { anthropic: { options: { baseURL: `${modelUrl}/v1`, apiKey: DUMMY_KEY } } },
+        permission: { bash: { '*': 'allow', 'touch *': 'ask' } },
+      }),
+    }),
+  },
+  copilot: {
+    install: () => installOnDemand('@github/copilot', '1.0.102'),
+    args: [],
+    inlineArgs: [],
+    files: (project: string) => ({ '.copilot/config.json': JSON.stringify({ trustedFolders: [project] }) }),
+  },
+  pi: {
+    install: () => installOnDemand('@earendil-works/pi-coding-agent', '1.11.0'),
+    args: [],
+    inlineArgs: [],
+    files: (_project: string, modelUrl: string) => ({
+      '.pi/agent/models.json': JSON.stringify({ providers: { anthropic: { baseUrl: modelUrl, apiKey: DUMMY_KEY } } }),
+      '.pi/agent/settings.json': JSON.stringify({ defaultProvider: 'anthropic', defaultModel: 'claude-sonnet-4-5' }),
+    }),
+  },
 };
 
 /** All the environment that the CLIs get, beside the broker's scratch home. */
@@ -60,6 +89,20 @@ export function environmentFor(modelUrl: string) {
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     DISABLE_AUTOUPDATER: '1',
     DISABLE_TELEMETRY: '1',
+    OPENCODE_DISABLE_MODELS_FETCH: '1',
+    OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
+    // Or opencode waits over a minute for an install before it loads any plugin.
+    npm_config_offline: 'true',
+    COPILOT_OFFLINE: 'true',
+    COPILOT_AUTO_UPDATE: 'false',
+    COPILOT_PROVIDER_TYPE: 'anthropic',
+    COPILOT_PROVIDER_BASE_URL: modelUrl,
+    COPILOT_PROVIDER_API_KEY: DUMMY_KEY,
+    COPILOT_MODEL: 'claude-sonnet-4.5',
+    PI_OFFLINE: '1',
+    PI_TELEMETRY: '0',
+    PI_SKIP_VERSION_CHECK: '1',
   };
 }
 

@@ -18,7 +18,17 @@ type Tool = { name: string; input: object };
 
 /** The model's answer. The command really runs. `tool` calls any other of the CLI's tools, and `alongside` a second at once. */
 export type Move =
-  { say?: string; run?: string; needsApproval?: boolean; script?: string; tool?: Tool; alongside?: Tool } | 'hang';
+  | {
+      say?: string;
+      run?: string;
+      needsApproval?: boolean;
+      script?: string;
+      tool?: Tool;
+      alongside?: Tool;
+      /** An error in place of an answer. */
+      refuse?: { status: number; type: string; message: string };
+    }
+  | 'hang';
 
 const THINKING_MS = 1000;
 
@@ -118,7 +128,11 @@ export async function startModel(script: (conversation: Conversation) => Move) {
     const move = script(conversation);
     if (move === 'hang') return new Promise(() => {});
     await sleep(THINKING_MS);
-    stream(response, wire, move);
+    if (move.refuse) return Response.json({ type: 'error', error: move.refuse }, { status: move.refuse.status });
+    // All but Claude Code spell their shell in lower case, and want to be told what a command is for.
+    const bash = move.run && request.tools.some(({ name }) => name === 'bash');
+    const tool = { name: 'bash', input: { command: move.run, description: 'Run a command' } };
+    stream(response, wire, bash ? { ...move, run: undefined, tool } : move);
   });
   return { url: server.url, close: () => server.close(), conversations };
 }

@@ -186,7 +186,7 @@ describe('the command', () => {
   });
 
   it.each([
-    [['vim'], 'Expected one of claude, codex, gemini, got "vim"'],
+    [['vim'], 'Expected one of claude, codex, copilot, gemini, opencode, pi, got "vim"'],
     [['claude', '--url', 'tracker.example'], '--url expects an address'],
     [['claude', '--install', '--uninstall'], 'not both'],
   ])('explains the mistake in %j', async (args, message) => {
