@@ -62,10 +62,13 @@ export class Audit {
     let watch: Watch | undefined;
     for (const { at, cli, events, requests } of merged(files.map((file) => this.#entriesOf(file)))) {
       for (const request of requests) {
-        // A resumed or forked session begins with a copy of another's lines.
-        if (!this.#ledger.has(request.id)) own.add(request.id);
-        if (watch) watch.counts = own.has(request.id);
+        const isKnown = this.#ledger.has(request.id);
         this.#count(request);
+        // An API error has no tokens, and so does not show whose it is.
+        if (!this.#ledger.has(request.id)) continue;
+        // A resumed or forked session begins with a copy of another's lines.
+        if (!isKnown) own.add(request.id);
+        if (watch) watch.counts = own.has(request.id);
       }
       for (const event of at > 0 ? events : []) {
         // A subagent's file without its parent's has a cost, but no story of its own.

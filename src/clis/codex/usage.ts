@@ -35,7 +35,7 @@ function requestOf({ info, rate_limits: limits }: Fields, at: number, memo: Fiel
       model: textOf(memo.model),
       // Its input includes the cached tokens, and its output the reasoning.
       tokens: { inputTokens: input - cacheReadTokens, cacheReadTokens, outputTokens: countOf(counts.output_tokens) },
-      context: { used: countOf(counts.total_tokens), window: countOf(window) },
+      context: memo.isSubagent ? undefined : { used: countOf(counts.total_tokens), window: countOf(window) },
       limits: limitsOf(fieldsOf(limits)),
     },
   ];
@@ -47,6 +47,7 @@ export const usage: UsageFormat = {
   read(line, memo) {
     const [payload, at] = [fieldsOf(line.payload), timeOf(line.timestamp)];
     if (line.type === 'session_meta' && payload.forked_from_id) memo.copiedAt = at;
+    if (line.type === 'session_meta') memo.isSubagent ??= 'subagent' in fieldsOf(payload.source);
     if (line.type === 'turn_context') memo.model = stringOf(payload.model) ?? memo.model;
     return payload.type === 'token_count' && at !== undefined ? requestOf(payload, at, memo) : [];
   },

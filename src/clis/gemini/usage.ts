@@ -4,7 +4,7 @@ import { countOf, type ModelRequest, type UsageFormat } from '../../reading/usag
 /** The CLI takes every Gemini model to have this window. */
 const WINDOW = 1_048_576;
 
-function requestOf(message: Fields): ModelRequest[] {
+function requestOf(message: Fields, memo: Fields): ModelRequest[] {
   const [id, at, counts] = [stringOf(message.id), timeOf(message.timestamp), fieldsOf(message.tokens)];
   if (message.type !== 'gemini' || !id || at === undefined) return [];
   const input = countOf(counts.input);
@@ -15,11 +15,15 @@ function requestOf(message: Fields): ModelRequest[] {
     outputTokens: countOf(counts.output) + countOf(counts.thoughts),
     cacheReadTokens,
   };
-  return [{ id, at, model: textOf(message.model), tokens, context: { used: countOf(counts.total), window: WINDOW } }];
+  const context = memo.isSubagent ? undefined : { used: countOf(counts.total), window: WINDOW };
+  return [{ id, at, model: textOf(message.model), tokens, context }];
 }
 
 export const usage: UsageFormat = {
   files: 'tmp/*/chats/**/*.{json,jsonl}',
-  clue: /"tokens"/,
-  read: (line) => [line, ...itemsOf(line.messages)].flatMap(requestOf),
+  clue: /"(?:tokens|projectHash)"/,
+  read(line, memo) {
+    if (line.kind === 'subagent') memo.isSubagent = true;
+    return [line, ...itemsOf(line.messages)].flatMap((message) => requestOf(message, memo));
+  },
 };
