@@ -5,14 +5,18 @@ import type { AgentRecord } from '../record/record.ts';
 import { endedInGoodOrder, sessionEnd } from '../record/state.ts';
 import { type ConditionRules, type Detector, NO_ADVICE } from './condition.ts';
 import { ESCALATE, RESUME_NOW, UNSURE } from './ladder.ts';
+import { repetitionIn } from './repeating.ts';
 
 /** A CLI's `SessionEnd` hook can overtake its `Stop`. */
 const LAST_HOOKS_MS = 10 * SECOND;
 
-const detect: Detector = (record, { thresholds, hasPassed }) => {
+const detect: Detector = (record, context) => {
+  const { thresholds, hasPassed } = context;
   const { process, signs, notes, failure } = record;
   const evidence = (): string[] => lastSigns(record);
   if (process === 'released') return { confidence: 100, reason: 'It was stopped on purpose', evidence: evidence() };
+  // A series of runs has no process between two of them, and is judged by what keeps failing.
+  if (record.session.headless && (failure || repetitionIn(record, context))) return undefined;
   const reason = record.hold?.by === 'quit' ? 'A person quit it' : undefined;
   if (process === 'exited') return { confidence: 100, reason: reason ?? 'Its process is gone', evidence: evidence() };
   if (record.atShell || signs.shell) {
@@ -24,9 +28,8 @@ const detect: Detector = (record, { thresholds, hasPassed }) => {
   }
   const end = sessionEnd(record);
   if (!end || endedInGoodOrder(record)) return undefined;
-  // A restart cannot mend a want of credentials or credit, and a series of runs is judged by what keeps failing.
-  if (failure && (failure.condition === 'auth' || failure.condition === 'quota' || record.session.headless))
-    return undefined;
+  // A restart cannot mend a want of credentials or credit.
+  if (failure?.condition === 'auth' || failure?.condition === 'quota') return undefined;
   return {
     confidence: end.onPurpose || hasPassed(end.at, LAST_HOOKS_MS) ? 90 : UNSURE,
     reason: reason ?? 'Its session ended in the middle of a turn',

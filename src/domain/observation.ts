@@ -102,6 +102,8 @@ export const agentEventSchema = z.discriminatedUnion('kind', [
     running: z.enum(['agent', 'shell', 'schedule']).optional(),
     /** For a schedule that fires once: how long from now. */
     inMs: z.number().optional(),
+    /** For a schedule: a digest of the prompt that it sends. */
+    sends: z.number().optional(),
   }),
   eventOf('plan', {
     items: z.array(z.object({ id: z.string(), text: z.string().optional(), done: z.boolean() })),

@@ -1,32 +1,31 @@
-import type { AgentEvent } from '../domain/observation.ts';
 import { hash } from '../domain/text.ts';
+import type { EventOf } from '../reading/events/build.ts';
 import { keep, LINE_CHARS, remember } from '../reading/keep.ts';
 import type { AgentRecord, BackgroundWork } from './record.ts';
 
 const MAX_BACKGROUND = 30;
 const MAX_PLAN_ITEMS = 50;
 
-type EventOf<Kind> = Extract<AgentEvent, { kind: Kind }>;
-
 export function setBackground(
   record: AgentRecord,
   id: string,
   kind: BackgroundWork['kind'] | undefined,
   at: number,
-  inMs?: number,
+  { inMs, sends }: Pick<EventOf<'background'>, 'inMs' | 'sends'> = {},
 ): void {
   const known = record.background.find((work) => work.id === id);
   if (known && known.kind === kind && inMs === undefined) return;
   record.background = record.background.filter((work) => work !== known);
   const firesAt = inMs === undefined ? undefined : at + inMs;
-  if (kind) remember(record.background, { id, kind, since: at, firesAt }, MAX_BACKGROUND);
+  if (kind) remember(record.background, { id, kind, since: at, firesAt, sends }, MAX_BACKGROUND);
 }
 
-export function takeBackground(record: AgentRecord, { id, running, inMs }: EventOf<'background'>, at: number): void {
+export function takeBackground(record: AgentRecord, event: EventOf<'background'>, at: number): void {
+  const { id, running } = event;
   const known = record.background.find((work) => work.id === id);
   // A subagent's end wakes a parent that is at rest, so the wait is over only once it has.
   if (!running && known?.kind === 'agent' && record.turn.state === 'over') known.firesAt = at;
-  else setBackground(record, id, running, at, inMs);
+  else setBackground(record, id, running, at, event);
 }
 
 /** At a turn's end the CLI may say what is still running, which outranks what was seen to start and not to end. */
@@ -39,7 +38,9 @@ export function takeBackgroundAtStop(
   record.background = record.background.filter((work) => (isSchedule(work) ? scheduled : waiting) !== false);
   if (scheduled && !record.background.some(isSchedule)) setBackground(record, 'listed schedule', 'schedule', at);
   if (waiting && !scheduled && record.background.every(isSchedule)) setBackground(record, 'listed', 'unknown', at);
-  if (waiting === false) record.subagents = [];
+  if (waiting !== false) return;
+  record.subagents = [];
+  if (record.dialog?.subagent) record.dialog = undefined;
 }
 
 /** A new turn has begun, so what was to wake the agent once, or was only listed at its last stop, is spent. */

@@ -46,6 +46,10 @@ export function takeEnding(
   const isNew = learn(record, contentKey(words.slice(-WORDS_CHARS)));
   if (isNew && !(mereReply && by === 'tracker') && !isMinimalReply(words)) noteProgress(record, at);
 
+  const onlyAnswered =
+    !turn.acted && (turn.prompt?.asks || (closing !== 'asking' && closing !== 'unfinished' && isBrief(words)));
+  if (turn.prompt?.newTask && onlyAnswered) withdrawRequest(record);
+
   // "Noted." to a reminder or to a notice leaves things as they stood.
   const addsNothing = closing === 'unfinished' || closing === 'unclear';
   if (mereReply && addsNothing && (by === 'tracker' || isMinimalReply(words) || before?.closing === 'asking')) return;
@@ -56,5 +60,4 @@ export function takeEnding(
   const since = before?.closing === closing && (by === 'tracker' || before.words === kept) ? before.since : at;
   record.ending = { closing, words: turn.question ?? kept, since };
   record.context.compactions = [];
-  if (turn.prompt?.newTask && !turn.acted && closing !== 'asking' && isBrief(words)) withdrawRequest(record);
 }

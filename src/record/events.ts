@@ -7,13 +7,23 @@ import { countStepSinceCompaction, takeCompaction, takeTokens } from './context.
 import { closingOf, takeEnding } from './ending.ts';
 import type { FoldContext } from './fold.ts';
 import { takeLine } from './log.ts';
-import { missesFailedPatches } from './merge.ts';
+import { isStoppedCall, missesFailedPatches } from './merge.ts';
 import { followApi, followDialog } from './obstacles.ts';
 import { learn, noteActivity, noteFiles, notePrinted, noteProgress, noteReceipt, noteResponse } from './progress.ts';
 import type { AgentRecord, Source, Turn } from './record.ts';
 import { takeSessionEnd, takeSessionStart } from './session.ts';
 import { followThread, takeFailedPatches, takeStep, takeSubagentEvent } from './threads.ts';
-import { moveTurn, noteAction, noteCallUnderHold, resumeWork, takeOurMessage, takePrompt, takeStop } from './turn.ts';
+import {
+  liftOvertakenHold,
+  moveTurn,
+  noteAction,
+  noteCallUnderHold,
+  resumeWork,
+  takeOurMessage,
+  takePrompt,
+  takeStop,
+  takeUnmarkedEscape,
+} from './turn.ts';
 
 /** Where and when an event came from. An `echo` has been reported by another source already. */
 export interface Arrival extends FoldContext {
@@ -63,12 +73,14 @@ export function foldEvent(record: AgentRecord, event: OutputEvent, arrival: Arri
 function foldAgentEvent(record: AgentRecord, event: AgentEvent, arrival: Arrival): void {
   const { at, source, echo } = arrival;
   // A screen shows whether a dialog is open, so nothing need be inferred from its conversation.
-  if (!echo && source !== 'screen') followDialog(record, event, at, source);
+  // A transcript's echo may be from before the dialog, but a hook's is never late.
+  if (echo ? source === 'hook' : source !== 'screen') followDialog(record, event, at, source);
   if (!echo && event.kind === 'result' && event.files) noteFiles(record, event.files);
   if (event.subagent !== undefined) {
     takeSubagentEvent(record, event.subagent, event, at, echo);
     return;
   }
+  if (isStoppedCall(record, event, at)) return;
   if (event.kind === 'prompt' && !echo) endUnmarkedTurn(record);
   const { said } = record.main;
   const wasBusy = record.turn.state === 'busy';
@@ -76,7 +88,9 @@ function foldAgentEvent(record: AgentRecord, event: AgentEvent, arrival: Arrival
   // Each source is in order but one trails the other, so an echo counts only if its own source last moved the turn.
   const moves = state !== undefined && (!echo || record.turn.source === source);
   if (moves) moveTurn(record, state, at, source);
+  if (moves && wasBusy && event.kind === 'status') takeUnmarkedEscape(record, at, arrival);
   if (moves && state !== 'busy') record.main.calls = [];
+  if (moves && echo && event.kind === 'prompt') liftOvertakenHold(record);
   followApi(record, event, at, source, echo);
 
   const lost = event.kind === 'call' && !echo && missesFailedPatches(record) ? takeFailedPatches(record.main) : [];
@@ -103,6 +117,7 @@ function stateAfter({ turn, session }: AgentRecord, event: AgentEvent, source: S
     case 'api_error':
       return 'failed';
     case 'status':
+      if (event.state === 'idle' && turn.state === 'unknown') return 'fresh';
       return event.state === 'idle' && turn.state === 'busy' && (event.at ?? Infinity) > turn.since
         ? 'over'
         : undefined;
@@ -118,6 +133,9 @@ function takeNews(record: AgentRecord, event: AgentEvent, arrival: Arrival): voi
   const { at, source, sent } = arrival;
   const { session, turn } = record;
   if (event.kind !== 'status' && (source === 'hook' || source === 'transcript')) noteActivity(record, at);
+  // The turn had a reply after all, which was written after its CLI came to rest.
+  if (turn.prompt?.takenBack && (event.kind === 'api_error' || (event.kind === 'turn_end' && event.text)))
+    record.hold = undefined;
   switch (event.kind) {
     case 'session_start':
       takeSessionStart(record, event, at, source, arrival);

@@ -5,14 +5,14 @@ import { setBackground } from './background.ts';
 import { takeContextLeft } from './context.ts';
 import { UNMARKED_END_MS } from './ending.ts';
 import { endUnmarkedTurn, foldEvent } from './events.ts';
-import { admit, coverageOf, showsTurns, sourceOf, withoutEchoes, withStreamRead } from './merge.ts';
+import { admit, coverageOf, newsIn, showsTurns, sourceOf, withStreamRead } from './merge.ts';
 import { closeDialog, openDialog, takeShownObstacles } from './obstacles.ts';
 import { noteProgress } from './progress.ts';
 import type { AgentRecord, Source } from './record.ts';
 import { takeReports } from './reports.ts';
 import { takeHeartbeat, takeNewRun } from './session.ts';
 import { isOnlyBeating } from './state.ts';
-import { moveTurn } from './turn.ts';
+import { moveTurn, takeUnmarkedEscape } from './turn.ts';
 
 export interface Pushed {
   /** A digest of where an unnamed hook came from. */
@@ -46,7 +46,7 @@ export function fold(record: AgentRecord, given: Observation, context: FoldConte
     const at = Math.min(event.at ?? now, now);
     if (news !== 'repeat') foldEvent(record, event, { ...context, at, source: sourceOf(event), echo: news === 'echo' });
   }
-  if (pending === null) closeDialog(record, now, 'hook');
+  if (pending === null && record.dialog?.source !== 'screen') closeDialog(record, now, 'hook');
   if (pending)
     openDialog(
       record,
@@ -77,18 +77,21 @@ function takeRead(record: AgentRecord, observation: Observation, context: FoldCo
   const reading = { now, sent, cli: record.cli, before: record.signs };
   const output: Output = readOutput(cursor, observation, reading);
   const source = output.source ?? previous;
+  const wasBusy = record.turn.state === 'busy';
   record.readAt = now;
   sources.output = source;
   // What came before a CLI's frame was the shell, or the CLI starting up.
   if (previous && !framedBy && cursor.framedBy) record.notes.lastActivity = undefined;
 
-  const events = source === 'screen' ? withoutEchoes(record, output.events, reading) : output.events;
+  const events = newsIn(record, output.events, source, reading);
   for (const event of events)
     foldEvent(record, event, { ...context, at: now, source: source ?? 'output', echo: false });
   if (output.signs) takeSigns(record, output.signs, now);
   if (output.rows) record.notes.screen = output.rows;
   // A screen that has not changed still speaks, and outranks what hooks have said since.
-  if (source) takeState(record, now, source, previous === undefined);
+  if (source) takeState(record, context, source, previous === undefined);
+  if (wasBusy && source === 'screen' && !record.signs.busy && record.signs.draft?.whose === 'person')
+    takeUnmarkedEscape(record, now, context);
   // A first sighting is not progress, and nor is the change from a CLI's frame to whatever replaces it.
   if (source !== previous) record.lastProgressAt = lastProgressAt;
   if ((source && !previous) || cursor.framedBy !== framedBy) record.quietFrom = now;
@@ -109,7 +112,8 @@ function takeSigns(record: AgentRecord, signs: Signs, now: number): void {
   record.signs = signs;
 }
 
-function takeState(record: AgentRecord, now: number, source: Source, firstSight: boolean): void {
+function takeState(record: AgentRecord, context: FoldContext, source: Source, firstSight: boolean): void {
+  const { now, startedByUs } = context;
   const { signs, turn } = record;
   takeShownObstacles(record, signs, now, source, firstSight);
   if (signs.atPrompt) setBackground(record, 'on screen', signs.background, now);
@@ -118,5 +122,9 @@ function takeState(record: AgentRecord, now: number, source: Source, firstSight:
   if (signs.compacting && turn.state !== 'busy' && !firstSight) turn.prompt = { by: 'command', at: now };
   const atRest = signs.untouched ? 'fresh' : /busy|unknown|fresh/.test(turn.state) ? 'over' : turn.state;
   const state = signs.busy ? 'busy' : source === 'screen' ? atRest : 'unknown';
-  if (state !== turn.state) moveTurn(record, state, now, source);
+  if (state === turn.state) return;
+  // Claude Code's `/clear` takes its own row away with the rest.
+  if (state === 'fresh' && turn.state !== 'unknown' && !record.coverage.steps && !signs.draft && !startedByUs)
+    record.ending = { closing: 'cleared', words: '', since: now };
+  moveTurn(record, state, now, source);
 }

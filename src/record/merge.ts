@@ -15,6 +15,7 @@ import { taskOf } from './task.ts';
 const LEDGER_SIZE = 120;
 /** A hook fires a moment before the screen shows what it tells of. */
 const DRAWING_MS = 5 * SECOND;
+const LATE_HOOK_MS = 5 * SECOND;
 /** A screen that could not be read for this long no longer speaks for an agent that is heard from otherwise. */
 const STALE_SCREEN_MS = 2 * MINUTE;
 
@@ -77,14 +78,27 @@ export function withStreamRead(record: AgentRecord, observation: Observation): O
   return stream.shadowed ? rest : { ...rest, events: [...events, ...read.events] };
 }
 
+/** The hook for a call's start runs in the background, so it can arrive after the Escape that stopped the call. */
+export function isStoppedCall({ turn, hold }: AgentRecord, event: AgentEvent, at: number): boolean {
+  const justStopped = turn.state === 'interrupted' && hold?.by === 'escape' && at - hold.at < LATE_HOOK_MS;
+  return justStopped && event.kind === 'call' && event.fromHook === true;
+}
+
 /** Hooks tell of no failed patch, which a transcript does. */
 export function missesFailedPatches({ sources }: AgentRecord): boolean {
   return !sources.heard.transcript;
 }
 
 /** Where events give the conversation whole, a screen adds only what they have lost or not yet brought. */
-export function withoutEchoes(record: AgentRecord, events: OutputEvent[], { sent }: ReadContext): OutputEvent[] {
+export function newsIn(
+  record: AgentRecord,
+  events: OutputEvent[],
+  source: Source | undefined,
+  { sent }: ReadContext,
+): OutputEvent[] {
   if (!reportsEvents(record.sources)) return events;
+  // What a headless run prints is its last reply again, and what follows that is the shell's.
+  if (source !== 'screen') return record.session.headless ? events.filter(({ kind }) => kind === 'printed') : events;
   const last = events.findLast(({ kind }) => /^(?:prompt|result|say|turn_end|interrupted|drawing)$/.test(kind));
   return events.flatMap((event): OutputEvent[] => {
     const { kind } = event;
@@ -100,10 +114,12 @@ export function withoutEchoes(record: AgentRecord, events: OutputEvent[], { sent
 }
 
 /** Whether `source`, by showing no such thing at `at`, ends a dialog or a failure. */
-export function ends(source: Source, fact: Fact, at: number): boolean {
+export function ends({ sources }: AgentRecord, source: Source, fact: Fact, at: number): boolean {
   const fromEvents = fact.source === 'hook' || fact.source === 'transcript';
   if (source === 'screen') return !fromEvents || at - fact.since >= DRAWING_MS;
-  return fromEvents === (source !== 'output');
+  if (source === 'output') return !fromEvents;
+  // A screen that cannot be read will never show that it has gone.
+  return fromEvents || (sources.unread === true && at > fact.since);
 }
 
 /** Whether what `source` shows of a dialog or a failure takes the place of what is known. */

@@ -24,7 +24,7 @@ export function openDialog(
 }
 
 export function closeDialog(record: AgentRecord, at: number, source: Source): void {
-  if (record.dialog && ends(source, record.dialog, at)) record.dialog = undefined;
+  if (record.dialog && ends(record, source, record.dialog, at)) record.dialog = undefined;
 }
 
 /** No event reports that a dialog was answered, so it stands until its thread is seen to have moved on. */
@@ -39,7 +39,7 @@ export function followDialog(record: AgentRecord, event: AgentEvent, at: number,
     const movedOn = /^(?:result|turn_end|interrupted|api_error)$/.test(kind) && subagent === record.dialog?.subagent;
     const prompted = kind === 'prompt' && event.text !== '' && !event.by && !subagent;
     const isLater = at >= (record.dialog?.since ?? 0);
-    if (movedOn || prompted || (kind === 'status' && isLater)) closeDialog(record, at, source);
+    if (prompted || (isLater && (movedOn || kind === 'status'))) closeDialog(record, at, source);
   }
 }
 
@@ -74,7 +74,7 @@ export function followApi(record: AgentRecord, event: AgentEvent, at: number, so
   // The next of a series of runs is only another try, where a person's prompt may follow a cure.
   const triedAgain = event.kind === 'prompt' ? !record.session.headless : event.kind === 'compaction' && event.finished;
   const over = answered || triedAgain || (before?.retrying && api.requests === 0);
-  if (before && over && !echo && ends(source, before, at)) record.failure = undefined;
+  if (before && over && !echo && ends(record, source, before, at)) record.failure = undefined;
 }
 
 /** What a screen or a log shows of both. */
@@ -104,7 +104,7 @@ export function takeShownObstacles(
       source,
       confidence: CONFIDENCE[source],
     };
-  } else if (!failure && before && ends(source, before, now)) {
+  } else if (!failure && before && ends(record, source, before, now)) {
     // An error that events reported may have no banner that is known here, so only new work ends it.
     const shownBefore = before.source === 'screen' || before.source === 'output';
     if (!shownBefore && !(signs.busy && !before.retrying)) return;

@@ -62,12 +62,16 @@ export interface Prompt {
   at: number;
   /** A digest of its words. */
   key?: number;
+  /** A command's words, which are a request if the agent goes on to act. */
+  command?: string;
   /** Of a message of ours. */
   ref?: string;
   /** It is a question, and not the last one again. */
   asks?: boolean;
   /** It has become the task, and stays so if the agent acts on it. */
   newTask?: boolean;
+  /** It seems to have been taken back with Escape, though no source says so. */
+  takenBack?: boolean;
   /** How many more lines of a log are taken as the reply to it. */
   replyLines?: number;
 }
@@ -106,6 +110,8 @@ export interface BackgroundWork {
   kind: 'agent' | 'shell' | 'schedule' | 'unknown';
   since: number;
   firesAt?: number;
+  /** A digest of the prompt that a schedule sends. */
+  sends?: number;
 }
 
 export interface ContextUse {

@@ -54,12 +54,16 @@ export function takeRequest({ task, ending, hold }: AgentRecord, words: string):
   setTask(task, words);
   if (before === undefined || ending?.closing === 'cleared') return false;
   task.earlier = { text: finished ? before : unfinished.join('\n\n').slice(0, TASK_CHARS), unfinished: !finished };
-  return finished;
+  return true;
 }
 
 /** The agent only answered, so what it was told was a remark or a question, and the task before it stands. */
 export function withdrawRequest({ task }: AgentRecord): void {
-  if (task.earlier) setTask(task, task.earlier.text);
+  const { earlier, text = '' } = task;
+  if (!earlier) return;
+  setTask(task, earlier.text);
+  // "Leave db.ts alone", said after Escape, binds the rest of the work.
+  if (earlier.unfinished) task.followUps = [keep(text, FOLLOW_UP_CHARS)];
 }
 
 export function taskOf({ task }: Readonly<AgentRecord>): string | undefined {

@@ -3,17 +3,18 @@ import { maskVolatile } from '../domain/mask.ts';
 import type { SentMessage } from '../domain/observation.ts';
 import { hash } from '../domain/text.ts';
 import { ownWords, splitInjected } from '../reading/injected.ts';
+import { keep } from '../reading/keep.ts';
 import { QUESTION_MARK } from '../reading/last-words.ts';
 import type { FoldContext } from './fold.ts';
 import { noteReceipt, noteResponse } from './progress.ts';
 import type { AgentRecord, Prompt, Source, Turn } from './record.ts';
 import { notePrompt } from './steps/window.ts';
-import { isCourtesy, takeRequest } from './task.ts';
+import { isCourtesy, TASK_CHARS, takeRequest } from './task.ts';
 
 /** An interruption seen this soon after our own Escape or restart is ours. */
 const OUR_STOP_MS = 3 * MINUTE;
-/** "/compact", but not "/src/app.ts is broken"; or a notice that the CLI puts in a tag. */
-const COMMAND = /^(?:\/([\w:-]+)(?:\s|$)|<[\w-]+>)/;
+/** "/compact", but not "/src/app.ts is broken"; or a CLI's notice, such as "<turn_aborted>", but not "<task>". */
+const COMMAND = /^(?:\/([\w:-]+)(?:\s|$)|<(?:skill|heartbeat|[a-z]+[_-][\w-]+)>)/;
 
 export function moveTurn(record: AgentRecord, state: Turn['state'], at: number, source: Source): void {
   const { turn } = record;
@@ -42,11 +43,15 @@ export function takePrompt(
   const command = COMMAND.exec(words);
   if (words && !by && record.session.prompted) record.session.headless = undefined;
   if (words && !by) record.session.prompted = true;
-  // A hook does not say that a schedule sent the prompt, but a schedule sends the same one each time.
-  const isRerun = record.background.some(({ kind }) => kind === 'schedule') && hash(words) === record.turn.prompt?.key;
-  if (by || !text || isRerun) takeWakeUp(record, by ?? (text ? 'schedule' : 'background'), words, at);
-  else if (command) takeCommand(record, command[1], at);
+  if (by || !text || isScheduled(record, words))
+    takeWakeUp(record, by ?? (text ? 'schedule' : 'background'), words, at);
+  else if (command) takeCommand(record, command[1], words, at);
   else if (words) takeNewWork(record, words, at);
+}
+
+/** A hook does not say that a schedule sent the prompt. One whose words are not known sends the same ones each time. */
+function isScheduled({ background, turn }: AgentRecord, words: string): boolean {
+  return background.some(({ kind, sends = turn.prompt?.key }) => kind === 'schedule' && sends === hash(words));
 }
 
 function takeWakeUp(record: AgentRecord, by: 'schedule' | 'background', text: string, at: number): void {
@@ -54,10 +59,10 @@ function takeWakeUp(record: AgentRecord, by: 'schedule' | 'background', text: st
   if (by === 'schedule' || !record.session.headless) notePrompt(record.main.steps, { text, by });
 }
 
-function takeCommand(record: AgentRecord, name: string | undefined, at: number): void {
+function takeCommand(record: AgentRecord, name: string | undefined, words: string, at: number): void {
   if (name === 'exit' || name === 'quit') record.hold = { by: 'quit', at };
   if (name === 'clear') record.ending = { closing: 'cleared', words: '', since: at };
-  if (name) beginTurn(record, { by: 'command', at });
+  if (name) beginTurn(record, { by: 'command', at, command: keep(words, TASK_CHARS) });
   if (name && !record.session.headless) notePrompt(record.main.steps, { text: name });
 }
 
@@ -94,6 +99,12 @@ export function resumeWork(record: AgentRecord, at: number): void {
 }
 
 export function noteAction(record: AgentRecord, at: number): void {
+  const { prompt } = record.turn;
+  // "/fix-issue 42" sets the agent to work, where "/compact" does not.
+  if (prompt?.command) {
+    takeRequest(record, prompt.command);
+    prompt.command = undefined;
+  }
   record.turn.acted = true;
   noteResponse(record);
   resumeWork(record, at);
@@ -103,6 +114,21 @@ export function noteAction(record: AgentRecord, at: number): void {
 export function noteCallUnderHold(record: AgentRecord, at: number): void {
   const by = record.turn.prompt?.by ?? 'person';
   if (record.hold && at > record.hold.at && (by === 'person' || by === 'command')) record.hold = undefined;
+}
+
+/** A source that trails another has told of an Escape, and now of the person's prompt that came after it. */
+export function liftOvertakenHold(record: AgentRecord): void {
+  const { turn, hold } = record;
+  if (hold && turn.prompt?.by === 'person' && turn.prompt.at > hold.at) record.hold = undefined;
+}
+
+/** Escape before the first word of a reply leaves no mark: Claude Code only comes to rest, with the prompt in its box. */
+export function takeUnmarkedEscape(record: AgentRecord, at: number, context: FoldContext): void {
+  const { turn, main, lastStepAt = -1 } = record;
+  if (turn.prompt?.by !== 'person' || lastStepAt >= turn.prompt.at) return;
+  if (turn.acted || main.said || record.ending || record.failure || record.dialog || record.hold) return;
+  turn.prompt.takenBack = true;
+  takeStop(record, 'escape', at, context);
 }
 
 /** Escape, a refusal or a quit. A person's holds until a person next speaks. */

@@ -1,6 +1,13 @@
 import { SECOND } from '../../domain/duration.ts';
 import type { AgentEvent } from '../../domain/observation.ts';
-import { backgroundEvents, type Outcome, planEvent, planTool, promptEvent } from '../../reading/events/build.ts';
+import {
+  backgroundEvents,
+  type Outcome,
+  planEvent,
+  planTool,
+  promptEvent,
+  scheduleEvent,
+} from '../../reading/events/build.ts';
 import { fieldsOf, isFields, numberOf, stableJson, stringOf, textOf } from '../../reading/events/json.ts';
 import type { Tool, Tools } from '../../reading/events/tools.ts';
 
@@ -57,13 +64,11 @@ export const tools: Tools = {
   KillShell: stop,
   ScheduleWakeup: {
     kind: 'wait',
-    effects: (input) => {
-      const inMs = numberOf(Number(input.delaySeconds) * SECOND);
-      return backgroundEvents(WAKE_UP, input.stop ? undefined : 'schedule', inMs);
-    },
+    effects: ({ stop, prompt, delaySeconds }) =>
+      stop ? backgroundEvents(WAKE_UP) : [scheduleEvent(WAKE_UP, prompt, numberOf(Number(delaySeconds) * SECOND))],
   },
   CronCreate: {
-    effects: (_, output) => backgroundEvents(/recurring job ([\w-]+)/.exec(output)?.[1] ?? WAKE_UP, 'schedule'),
+    effects: ({ prompt }, output) => [scheduleEvent(/recurring job ([\w-]+)/.exec(output)?.[1] ?? WAKE_UP, prompt)],
   },
   CronDelete: { effects: ({ id }) => [id, WAKE_UP].flatMap((each) => backgroundEvents(each)) },
   TodoWrite: planTool('todos', 'content'),

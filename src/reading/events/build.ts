@@ -1,4 +1,5 @@
 import { type AgentEvent, WAITING_FOR } from '../../domain/observation.ts';
+import { hash } from '../../domain/text.ts';
 import { withoutAsides } from './asides.ts';
 import { type Fields, itemsOf, stringOf, textOf } from './json.ts';
 import { MAX_CHARS, shorten } from './shorten.ts';
@@ -51,7 +52,7 @@ export function resultEvents(id: unknown, call: ToolCall | undefined, outcome: O
 }
 
 /** A prompt without the instructions wrapped around it. */
-export function promptEvent(raw: string, by?: EventOf<'prompt'>['by']): AgentEvent {
+export function promptEvent(raw: string, by?: EventOf<'prompt'>['by']): EventOf<'prompt'> {
   return { kind: 'prompt', text: shorten(withoutAsides(raw), MAX_CHARS.prompt), ...(by && { by }) };
 }
 
@@ -73,13 +74,14 @@ export function apiErrorEvent(text: string, code?: unknown, resetAt?: number): A
 }
 
 /** Without `running`, the work has ended. */
-export function backgroundEvents(
-  rawId: unknown,
-  running?: EventOf<'background'>['running'],
-  inMs?: number,
-): AgentEvent[] {
+export function backgroundEvents(rawId: unknown, running?: EventOf<'background'>['running']): AgentEvent[] {
   const id = idOf(rawId);
-  return id ? [{ kind: 'background', id, running, inMs }] : [];
+  return id ? [{ kind: 'background', id, running }] : [];
+}
+
+export function scheduleEvent(id: string, prompt: unknown, inMs?: number): AgentEvent {
+  const sends = typeof prompt === 'string' ? hash(promptEvent(prompt).text.trim()) : undefined;
+  return { kind: 'background', id: id.slice(0, MAX_CHARS.name), running: 'schedule', inMs, sends };
 }
 
 export function planEvent(items: Fields[], partial?: boolean): AgentEvent {

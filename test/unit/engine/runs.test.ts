@@ -91,4 +91,28 @@ describe('a headless run in a terminal', () => {
     });
     expect(seen.at(-1).condition).toBe(condition);
   });
+
+  const run = (id, step) => [
+    { kind: 'session_start', sessionId: id, headless: true },
+    { kind: 'prompt', text: 'Migrate the shop' },
+    { kind: 'result', step },
+    { kind: 'turn_end', text: 'I ran the migration.' },
+  ];
+
+  it('stays an error loop while there is no process', () => {
+    const agent = watch();
+    const step = { action: 'migrate', output: 'Error: locked', failed: true };
+    for (const id of 'abcd') agent.see({ runId: id, events: run(id, step) }, 30_000);
+    expect(agent.see({ process: 'exited' }, 5000)).toMatchObject({ condition: 'error_loop', hazard: 'gone' });
+  });
+
+  it('stays finished, whatever its shell prints next', () => {
+    const agent = watch();
+    agent.see({ ...terminal('$ ./nightly.sh'), events: run('a', { action: 'migrate', output: 'ok' }) });
+    const printed = '$ ./nightly.sh\nI ran the migration.\nPacking logs\nUploading\nPruning\nMailing the report\nBye';
+    expect(agent.see({ ...terminal(printed), process: 'exited' }, 5000)).toMatchObject({
+      work: 'finished',
+      recommendation: 'none',
+    });
+  });
 });
