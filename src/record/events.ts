@@ -7,7 +7,7 @@ import { countStepSinceCompaction, takeCompaction, takeTokens } from './context.
 import { closingOf, takeEnding } from './ending.ts';
 import type { FoldContext } from './fold.ts';
 import { takeLine } from './log.ts';
-import { isStoppedCall, missesFailedPatches } from './merge.ts';
+import { isEventSource, isStoppedCall, missesFailedPatches } from './merge.ts';
 import { followApi, followDialog } from './obstacles.ts';
 import { learn, noteActivity, noteFiles, notePrinted, noteProgress, noteReceipt, noteResponse } from './progress.ts';
 import type { AgentRecord, Source, Turn } from './record.ts';
@@ -132,7 +132,7 @@ function stateAfter({ turn, session }: AgentRecord, event: AgentEvent, source: S
 function takeNews(record: AgentRecord, event: AgentEvent, arrival: Arrival): void {
   const { at, source, sent } = arrival;
   const { session, turn } = record;
-  if (event.kind !== 'status' && (source === 'hook' || source === 'transcript')) noteActivity(record, at);
+  if (event.kind !== 'status' && isEventSource(source)) noteActivity(record, at);
   // The turn had a reply after all, which was written after its CLI came to rest.
   if (turn.prompt?.takenBack && (event.kind === 'api_error' || (event.kind === 'turn_end' && event.text)))
     record.hold = undefined;

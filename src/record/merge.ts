@@ -25,6 +25,7 @@ export function sourceOf(event: AgentEvent): Source {
   return event.fromHook ? 'hook' : 'transcript';
 }
 
+export const isEventSource = (source?: Source): boolean => source === 'hook' || source === 'transcript';
 const reportsEvents = ({ heard }: Sources): boolean => Boolean(heard.hook || heard.transcript);
 
 /** What a hook and a transcript agree on. Not the id: Gemini's hooks have none, and Codex has two for a call. */
@@ -115,7 +116,7 @@ export function newsIn(
 
 /** Whether `source`, by showing no such thing at `at`, ends a dialog or a failure. */
 export function ends({ sources }: AgentRecord, source: Source, fact: Fact, at: number): boolean {
-  const fromEvents = fact.source === 'hook' || fact.source === 'transcript';
+  const fromEvents = isEventSource(fact.source);
   if (source === 'screen') return !fromEvents || at - fact.since >= DRAWING_MS;
   if (source === 'output') return !fromEvents;
   // A screen that cannot be read will never show that it has gone.
@@ -124,9 +125,7 @@ export function ends({ sources }: AgentRecord, source: Source, fact: Fact, at: n
 
 /** Whether what `source` shows of a dialog or a failure takes the place of what is known. */
 export function replaces(source: Source, fact: Fact | undefined): boolean {
-  return (
-    !fact || source === 'screen' || (source === 'output' && fact.source !== 'hook' && fact.source !== 'transcript')
-  );
+  return !fact || source === 'screen' || (source === 'output' && !isEventSource(fact.source));
 }
 
 /** Whether a screen or a log may say if a turn is under way. Events know of a command that a mere spinner hides. */
@@ -134,23 +133,21 @@ export function showsTurns({ sources, turn }: AgentRecord, source: Source): bool
   return source === 'screen' || !(reportsEvents(sources) || turn.source === 'transcript');
 }
 
-/** The screen or log that speaks for the agent at present. */
-export function outputInForce({ sources, readAt }: AgentRecord, now: number): Sources['output'] {
-  return sources.unread && reportsEvents(sources) && now - readAt >= STALE_SCREEN_MS ? undefined : sources.output;
+/** Its screen or log no longer speaks for it, and its events do. */
+function isOnlyHeard({ sources, readAt }: AgentRecord, now: number): boolean {
+  return sources.unread === true && reportsEvents(sources) && now - readAt >= STALE_SCREEN_MS;
 }
 
 /** Silence counts only up to the last moment at which something would have been seen. */
 export function watchedUntil(record: AgentRecord, now: number): number {
-  const { sources, readAt, heardAt = 0 } = record;
-  const listening = sources.unread && reportsEvents(sources) && now - readAt >= STALE_SCREEN_MS;
-  return listening ? now : Math.max(readAt, heardAt);
+  return isOnlyHeard(record, now) ? now : Math.max(record.readAt, record.heardAt ?? 0);
 }
 
 export function coverageOf(record: AgentRecord, now: number): Coverage {
   const { heard } = record.sources;
-  const output = outputInForce(record, now);
+  const output = isOnlyHeard(record, now) ? undefined : record.sources.output;
   const screen = output === 'screen';
-  const spinner = output && !record.turn.source?.match(/hook|transcript/) ? 75 : 0;
+  const spinner = output && !isEventSource(record.turn.source) ? 75 : 0;
   // Hooks get lost, and a transcript may just stop, so either needs a second source to bear it out.
   const reported = heard.transcript && (heard.hook || heard.status) ? 80 : 60;
   const silence = screen ? 85 : reportsEvents(record.sources) ? reported : spinner;

@@ -4,7 +4,7 @@ import { causeOfError } from '../reading/failure.ts';
 import { keep, WORDS_CHARS } from '../reading/keep.ts';
 import { parseResetTime } from '../reading/reset-time.ts';
 import type { Dialog, Signs } from '../reading/signs.ts';
-import { CONFIDENCE, ends, replaces } from './merge.ts';
+import { CONFIDENCE, ends, isEventSource, replaces } from './merge.ts';
 import type { AgentRecord, Source } from './record.ts';
 
 export function openDialog(
@@ -106,8 +106,7 @@ export function takeShownObstacles(
     };
   } else if (!failure && before && ends(record, source, before, now)) {
     // An error that events reported may have no banner that is known here, so only new work ends it.
-    const shownBefore = before.source === 'screen' || before.source === 'output';
-    if (!shownBefore && !(signs.busy && !before.retrying)) return;
+    if (isEventSource(before.source) && !(signs.busy && !before.retrying)) return;
     record.failure = undefined;
     if (signs.busy) record.activeAt = now;
   }

@@ -1,5 +1,5 @@
 import { MINUTE, SECOND } from '../domain/duration.ts';
-import type { AgentEvent, Heartbeat } from '../domain/observation.ts';
+import type { Heartbeat } from '../domain/observation.ts';
 import { hash } from '../domain/text.ts';
 import type { EventOf } from '../reading/events/build.ts';
 import { remember } from '../reading/keep.ts';
@@ -13,8 +13,6 @@ const MAX_RETIRED_SESSIONS = 16;
 /** A headless run quits this soon after its turn, and a loop starts the next one this soon after that. */
 const QUITTING_MS = 5 * SECOND;
 const BETWEEN_RUNS_MS = 15 * MINUTE;
-
-export type SessionStart = Extract<AgentEvent, { kind: 'session_start' }>;
 
 /** Forgets timers, steps and whatever was declared, in place. The record of the work stays. */
 function startAfresh(record: AgentRecord, now: number): void {
@@ -74,7 +72,7 @@ export function takeSessionEnd(
 
 export function takeSessionStart(
   record: AgentRecord,
-  event: SessionStart,
+  event: EventOf<'session_start'>,
   at: number,
   source: Source,
   context: FoldContext,

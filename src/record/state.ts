@@ -2,7 +2,7 @@
 import { PROFILES } from '../clis/index.ts';
 import type { Assessment, TypingHazard } from '../domain/analysis.ts';
 import type { AgentRecord, BackgroundWork, Session } from './record.ts';
-import { taskOf } from './task.ts';
+import { isClaimedDone, taskOf } from './task.ts';
 
 type Known = Readonly<AgentRecord>;
 
@@ -45,10 +45,6 @@ export function endedInGoodOrder(record: Known): boolean {
   if (!end || end.switching) return end !== undefined;
   const cutShort = turn.state === 'busy' || turn.state === 'failed';
   return !cutShort && (!hold || turn.state === 'fresh' || isClaimedDone(record));
-}
-
-function isClaimedDone({ ending }: Known): boolean {
-  return ending !== undefined && ending.closing !== 'asking' && ending.closing !== 'paused';
 }
 
 export function workOf(record: Known): Assessment['work'] {

@@ -35,8 +35,13 @@ export function takeGivenTask({ task }: AgentRecord, text: string): boolean {
   return true;
 }
 
+export function isClaimedDone({ ending }: Readonly<AgentRecord>): boolean {
+  return ending !== undefined && ending.closing !== 'asking' && ending.closing !== 'paused';
+}
+
 /** A person's words are the task, or an addition to it, or neither. Says whether they have replaced a task. */
-export function takeRequest({ task, ending, hold }: AgentRecord, words: string): boolean {
+export function takeRequest(record: AgentRecord, words: string): boolean {
+  const { task, ending, hold } = record;
   const before = task.inherited ? undefined : task.text;
   if (isCourtesy(words)) return false;
   const squash = (text: string): string => text.slice(0, 400).replace(/\s+/g, '').slice(0, 200);
@@ -45,7 +50,7 @@ export function takeRequest({ task, ending, hold }: AgentRecord, words: string):
     if (words.length > before.length && task.given === undefined) setTask(task, words);
     return false;
   }
-  const finished = ending !== undefined && ending.closing !== 'asking' && ending.closing !== 'paused';
+  const finished = isClaimedDone(record);
   if (before !== undefined && !finished && !hold) {
     remember(task.followUps, keep(words, FOLLOW_UP_CHARS), MAX_FOLLOW_UPS);
     return false;

@@ -18,7 +18,7 @@ export const screen: CliProfile = {
   chrome:
     /^ {20,}(?![\d+-]|at )\S|^\s*(?:⎿ +)?Tip: |^[●⏺]? +(?:Thought|Thinking) for [\dhms ]+…?(?: \(ctrl.*)?$|^⚠|How is Claude doing|^ +1: Bad/,
   heads: [
-    ['interrupted', /^(?:∷| {2}⎿) +(Interrupted\b.*)/],
+    ['interrupted', /^(?:∷| {2}⎿) +((?:Interrupted\b|(?:User r|R)ejected Claude's plan).*)/],
     ['compaction', /^(?:[✻∷]| {2}⎿) +((?:Conversation c|C)ompacted\b.*)/],
     ['error', /^(?:∷ |[●⏺] (?=API Error\b|Please run \/login|Prompt is too long$|Autocompact is thrashing))(.*)/],
     ['turn_end', /^[✻✽✶✢✳*] (\S+ for \d+(?:[hms]| background ).*)/],

@@ -61,6 +61,11 @@ it('takes a conversation that has gone from the screen as cleared, and its task 
   expect(agent.see(20 * MINUTE, claude([welcome]))).toMatchObject({ condition: 'done', recommendation: 'none' });
 });
 
+it("holds after a person's refusal of a plan, which has its own words on screen", () => {
+  const shown = [drawn('Fix the cart'), ['● Next I will edit cart.js.', "  ⎿  Rejected Claude's plan:"]];
+  expect(session().see(0, claude(shown)).hold).toBeDefined();
+});
+
 it('does not remind an agent whose status file alone says that it has had no prompt', () => {
   const agent = session();
   agent.events(0, { kind: 'status', state: 'idle' });
