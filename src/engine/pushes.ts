@@ -12,8 +12,9 @@ import { scheduleFor } from '../policy/ladder/schedule.ts';
 import type { Agent, DialogHook } from '../policy/state.ts';
 import type { Transaction } from '../policy/transaction.ts';
 import { troubleOf } from '../policy/trouble.ts';
+import type { EventOf } from '../reading/events/build.ts';
 import type { Session } from '../record/record.ts';
-import { isLateBeat, type SessionStart } from '../record/session.ts';
+import { isLateBeat } from '../record/session.ts';
 import { addAgent, applyObservation } from './absorb.ts';
 import { earlierRunIn } from './runs.ts';
 import { agentNamed, type RelayState } from './state.ts';
@@ -72,7 +73,8 @@ function madeName(state: RelayState, push: Push): string {
   return named(startIn(push) && agentNamed(state, named(ID_CHARS)) ? 2 * ID_CHARS : ID_CHARS);
 }
 
-const startIn = ({ events }: Push): SessionStart | undefined => events?.find((event) => event.kind === 'session_start');
+const startIn = ({ events }: Push): EventOf<'session_start'> | undefined =>
+  events?.find((event) => event.kind === 'session_start');
 const placeOf = ({ cli, cwd }: Push): number => hash(`${cli} ${cwd}`);
 const sessionOf = (state: RelayState, name: string): Session | undefined => state.memories.get(name)?.session;
 
