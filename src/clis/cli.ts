@@ -103,6 +103,8 @@ export interface Session {
   id: string;
   /** The transcripts: the session's own, then its subagents'. */
   paths: string[];
+  /** Subagents' transcripts that are read for their tokens alone. */
+  alsoCounted?: string[];
   /** What the CLI says of itself now, if it keeps a status file. */
   status?: EventOf<'status'>['state'];
 }

@@ -53,11 +53,12 @@ export class Spending {
     const left = before.runId === agent.runId && before.sessionId !== session?.id ? before.paths : [];
     for (const path of left) await this.#readFile(agent, cli, path, isWanted);
     if (!session || !isWanted()) return;
-    this.#enter(agent, session);
-    for (const path of session.paths) await this.#readFile(agent, cli, path, isWanted);
+    const paths = [...session.paths, ...(session.alsoCounted ?? [])];
+    this.#enter(agent, session.id, paths);
+    for (const path of paths) await this.#readFile(agent, cli, path, isWanted);
   }
 
-  #enter(agent: Agent, { id: sessionId, paths }: Session): void {
+  #enter(agent: Agent, sessionId: string, paths: string[]): void {
     const { name, runId, startedAt } = agent;
     const stay = this.#stay(agent);
     const isSameRun = stay.runId === runId;

@@ -8,11 +8,14 @@ const headerSchema = z.object({ sessionId: z.string(), kind: z.literal('main').o
 export function findSession(search: SessionSearch): Session | undefined {
   const project = search.readJson(`${search.home}/projects.json`, projectsSchema)?.[search.cwd ?? ''];
   if (typeof project !== 'string' || !search.isFileName(project)) return undefined;
-  const chats = search.list(`${search.home}/tmp/${project}/chats`);
+  const folder = `${search.home}/tmp/${project}/chats`;
+  const chats = search.list(folder);
   const named = chats.filter((path) => path.endsWith(`-${search.sessionId?.slice(0, 8)}.jsonl`));
   for (const path of [...search.begunByIt(chats), ...named]) {
     const header = search.readFirstLine(path, headerSchema);
-    if (header) return { id: header.sessionId, paths: [path] };
+    if (!header) continue;
+    const { sessionId: id } = header;
+    return { id, paths: [path], alsoCounted: search.isFileName(id) ? search.list(`${folder}/${id}`) : [] };
   }
   return undefined;
 }

@@ -9,22 +9,22 @@ import { Roster } from '../../../../cli/host/roster.ts';
 import { ProcessTable } from '../../../../cli/host/system/processes.ts';
 import { HOUR, MINUTE } from '../../../../src/domain/duration.ts';
 import { scratchFolder } from '../../../support/program.ts';
-import { claudeReply, T0 } from '../../../support/requests.ts';
+import { claudeReply, codexCount, codexLine, T0 } from '../../../support/requests.ts';
 
 /** Every poll is answered by a host that has just started. */
-function setUp() {
+function setUp(cli = 'claude', folder = '.claude/projects/-shop') {
   const home = scratchFolder();
   const told = [];
   let cursor: unknown;
   const write = (name, text, how = appendFileSync) => {
-    const path = join(home, '.claude/projects/-shop', name);
+    const path = join(home, folder, name);
     mkdirSync(dirname(path), { recursive: true });
     how(path, text);
   };
   const poll = async (sessionId, runId = '1', startedAt = T0) => {
     const journal = new Journal(join(home, 'journal.db'));
     const roster = new Roster(journal);
-    roster.see({ name: 'Ann', process: 'running', cli: 'claude', cwd: '/shop', runId, startedAt }, 'tmux', T0);
+    roster.see({ name: 'Ann', process: 'running', cli, cwd: '/shop', runId, startedAt }, 'tmux', T0);
     roster.update('Ann', { sessionId });
     await new Transcripts(journal, roster, cliHomesOf(home, {})).read(roster.get('Ann'), new ProcessTable([]));
     const heads = [{ observation: { name: 'Ann', process: 'running' }, runSeq: 0 }];
@@ -75,4 +75,37 @@ it('leaves out what a session held before the agent came to it', async () => {
 
   write('fork.jsonl', replies('f', T0 + 2 * HOUR));
   expect(await poll('fork', '2', T0 + HOUR)).toBe(400);
+});
+
+it("counts a Codex session's subagents and theirs, and no other session's", async () => {
+  const { write, poll, told } = setUp('codex', '.codex/sessions/2026/03/02');
+  const spawnedBy = (parent_thread_id) => ({ source: { subagent: { thread_spawn: { parent_thread_id } } } });
+  const headers = {
+    s: { source: 'cli' },
+    child: spawnedBy('s'),
+    review: { source: { subagent: 'review' }, parent_thread_id: 'child' },
+    other: { source: 'cli' },
+    stranger: spawnedBy('other'),
+  };
+  for (const [n, [id, header]] of Object.entries(headers).entries()) {
+    const lines = [codexLine(T0, 'session_meta', { id, ...header }), codexCount(T0 + n * MINUTE, 1050)];
+    write(`rollout-2026-03-02T09-0${n}-00-${id}.jsonl`, `${lines.join('\n')}\n`);
+  }
+  expect([await poll('s'), await poll('s')]).toEqual([150, 150]);
+  expect(told.filter(({ gauges }) => gauges)).toHaveLength(1);
+});
+
+it("counts a Gemini session's subagents", async () => {
+  const { write, poll } = setUp('gemini', '.gemini');
+  const chat = (sessionId, kind) =>
+    [
+      { sessionId, projectHash: 'h', kind },
+      { type: 'gemini', id: sessionId, timestamp: new Date(T0).toISOString(), tokens: { input: 10, output: 7 } },
+    ]
+      .map((line) => `${JSON.stringify(line)}\n`)
+      .join('');
+  write('projects.json', JSON.stringify({ projects: { '/shop': 'shop' } }));
+  write('tmp/shop/chats/session-2026-03-02T09-00-s.jsonl', chat('s', 'main'));
+  write('tmp/shop/chats/s/child.jsonl', chat('child', 'subagent'));
+  expect(await poll('s')).toBe(14);
 });
