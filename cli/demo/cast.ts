@@ -41,8 +41,8 @@ export const SHORT_THRESHOLDS = {
 };
 
 /**
- * How the broker starts a scripted agent. Only the looping one has its task typed, as its handoff will be: after
- * typing a task the broker presses Enter by itself, which would answer a dialog.
+ * How the broker starts a scripted agent. Only the looping one has its task typed by the broker, which
+ * afterwards presses Enter by itself, which would answer a dialog.
  */
 export function recipeOf({ role, task }: Omit<Player, 'name'>): SpawnRecipe {
   const args = [...NODE_FLAGS, join(import.meta.dirname, 'agent', 'main.ts'), role];

@@ -72,7 +72,8 @@ describe.skipIf(!hasBroker).each([
 
   it('sees a crash, and starts the agent again under its name, leaving its handoff to be typed with care', async () => {
     const before = await startEcho('Echo-crash');
-    await client().type('Echo-crash', 'crash\r');
+    // It may be gone before the broker has answered.
+    await Promise.allSettled([client().type('Echo-crash', 'crash\r')]);
     expect(await pollUntil('Echo-crash', ended)).toMatchObject({ process: 'exited', can: { start: true } });
     expect(await client().start('Echo-crash', { message: 'the-handoff' })).toEqual({ messageCarried: false });
     const after = await pollUntil('Echo-crash', (agent) => agent.process === 'running' && agent.screen);

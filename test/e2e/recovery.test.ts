@@ -83,10 +83,9 @@ describe.skipIf(!hasBroker)('the Worker, watching scripted agents on a real brok
     const before = await runOf('Release');
     expect((await watcher.command('Release', 'restart')).ok).toBe(true);
     await until(async () => ((await runOf('Release')) ?? before) !== before, 'a new process');
-    await until(async () => (await screenOf('Release')).includes('2. No'), 'the dialog');
+    await until(async () => (await broker.screen('Release')).trimEnd().endsWith('2. No'), 'the dialog');
     const deliveries = (await broker.api.eventsAfter(0)).filter(({ kind }) => kind.startsWith('delivery'));
     expect(deliveries.map(({ name }) => name)).not.toContain('Release');
-    expect((await broker.screen('Release')).trimEnd()).toMatch(/2\. No$/);
   });
 
   it('starts, restarts and stops on request, and a stop on purpose raises nothing', async () => {

@@ -1,16 +1,19 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { hash } from '../../../src/domain/text.ts';
+import { agentCliOf } from '../agent-clis.ts';
 import { privateFolder } from '../private-files.ts';
 import { readJson } from '../system/files.ts';
+import type { Agent, Sighting } from './backend.ts';
 import { literal, type Pane, type Tmux, WATCHED_OPTION } from './tmux-client.ts';
 import { quote } from './tmux-commands.ts';
+import type { Place } from './tmux-panes.ts';
 
 /** Each host on a server has a hook of its own. The one that closes the pane runs after them all. */
 const LAST_HOOK = 99_999;
 
 /** How a pane's process ended. Both fields are empty while it runs. */
-export interface Exit {
+interface Exit {
   status: string;
   signal: string;
 }
@@ -60,6 +63,23 @@ export class Exits {
   }
 }
 
-export function readExit(path: string | undefined): Exit | undefined {
+/** A wrapper's exit status may not be its CLI's. 130 is how a program reports Ctrl-C. */
+export function endingOf({ status, signal }: Exit, agent: Agent | undefined): Sighting['ending'] {
+  if (!status && !signal) return undefined;
+  if (status !== '0' && status !== '130' && signal !== '2') return 'failed';
+  return agentCliOf(agent?.recipe?.cli ?? '') ? 'clean' : undefined;
+}
+
+/** A crash leaves a shell standing, and a watched pane an exit status. With neither, a person closed the pane. */
+export function sightingWithoutPane(agent: Agent, place: Place, server: string | undefined): Sighting {
+  const { name } = agent;
+  const exit = readExit(place.exit?.path);
+  if (exit?.status || exit?.signal) return { name, process: 'exited', ending: endingOf(exit, agent) };
+  const isSameServer = place.pane.startsWith(`${server}%`);
+  if (!isSameServer) return { name, process: 'exited', ending: 'failed' };
+  return { name, process: place.isShell || (exit && agent.process === 'running') ? 'released' : 'exited' };
+}
+
+function readExit(path: string | undefined): Exit | undefined {
   return path === undefined ? undefined : readJson(path, exitSchema);
 }

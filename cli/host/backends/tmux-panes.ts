@@ -21,6 +21,16 @@ export interface TmuxSetup {
   choose?(pane: Pane, processes: ProcessTable, placed: string | undefined): Promise<string | undefined>;
 }
 
+/** Where an agent was last seen. It keeps its name when its window is renamed. */
+export interface Place {
+  name: string;
+  pane: string;
+  session: string;
+  isShell: boolean;
+  /** The pane's process, and the file in which tmux will write how that ended. */
+  exit?: { pid: string; path?: string };
+}
+
 export function isAgentPane(pane: Pane, processes: ProcessTable, { folder, patterns }: TmuxSetup): boolean {
   if (pane.givenName) return patterns.length > 0 ? isNamed(pane, patterns) : isInside(pane.folder, folder);
   const tree = processes.tree(Number(pane.pid));

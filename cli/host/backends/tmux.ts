@@ -20,9 +20,9 @@ import { discardInput, readsKeys } from '../system/tty.ts';
 import type { Agent, Backend, Sighting, View } from './backend.ts';
 import { literal, NAME_OPTION, type Pane, Tmux } from './tmux-client.ts';
 import { launchScriptOf, quote, SCRIPT_ENDING, startCommandOf } from './tmux-commands.ts';
-import { type Exit, Exits, readExit } from './tmux-exits.ts';
+import { Exits, endingOf, sightingWithoutPane } from './tmux-exits.ts';
 import { readPaneLog } from './tmux-log.ts';
-import { isAgentPane, isShellPane, nameOf, sightingOf, type TmuxSetup } from './tmux-panes.ts';
+import { isAgentPane, isShellPane, nameOf, type Place, sightingOf, type TmuxSetup } from './tmux-panes.ts';
 
 /** A terminal left attached overnight is not a person. One used this recently is. */
 const PERSON_LINGERS_MS = 5 * MINUTE;
@@ -36,16 +36,6 @@ const KEY_NAMES: Record<Key, string[]> = {
   clear: ['C-k', ...Array<string>(ROWS_CLEARED).fill('C-u')],
 };
 const PANE_STATE = '#{pane_width} #{pane_height} #{cursor_x} #{cursor_y} #{||:#{pane_in_mode},#{pane_synchronized}}';
-
-/** Where an agent was last seen. It keeps its name when its window is renamed. */
-interface Place {
-  name: string;
-  pane: string;
-  session: string;
-  isShell: boolean;
-  /** The pane's process, and the file in which tmux will write how that ended. */
-  exit?: { pid: string; path?: string };
-}
 
 type Settings = Pick<HostSettings, 'stateDir' | 'readOnly' | 'agents'>;
 
@@ -262,23 +252,6 @@ export class TmuxBackend implements Backend {
     if (!pane) throw new Error(`The pane of ${name} is gone`);
     return pane;
   }
-}
-
-/** A wrapper's exit status may not be its CLI's. 130 is how a program reports Ctrl-C. */
-function endingOf({ status, signal }: Exit, agent: Agent | undefined): Sighting['ending'] {
-  if (!status && !signal) return undefined;
-  if (status !== '0' && status !== '130' && signal !== '2') return 'failed';
-  return agentCliOf(agent?.recipe?.cli ?? '') ? 'clean' : undefined;
-}
-
-/** A crash leaves a shell standing, and a watched pane an exit status. With neither, a person closed the pane. */
-function sightingWithoutPane(agent: Agent, place: Place, server: string | undefined): Sighting {
-  const { name } = agent;
-  const exit = readExit(place.exit?.path);
-  if (exit?.status || exit?.signal) return { name, process: 'exited', ending: endingOf(exit, agent) };
-  const isSameServer = place.pane.startsWith(`${server}%`);
-  if (!isSameServer) return { name, process: 'exited', ending: 'failed' };
-  return { name, process: place.isShell || (exit && agent.process === 'running') ? 'released' : 'exited' };
 }
 
 /** A new server gives out the old ids again. */
