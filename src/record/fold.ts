@@ -124,7 +124,7 @@ function takeState(record: AgentRecord, context: FoldContext, source: Source, fi
   const state = signs.busy ? 'busy' : source === 'screen' ? atRest : 'unknown';
   if (state === turn.state) return;
   // Claude Code's `/clear` takes its own row away with the rest.
-  if (state === 'fresh' && turn.state !== 'unknown' && !record.coverage.steps && !signs.draft && !startedByUs)
+  if (state === 'fresh' && record.lastStepAt !== undefined && !record.coverage.steps && !signs.draft && !startedByUs)
     record.ending = { closing: 'cleared', words: '', since: now };
   moveTurn(record, state, now, source);
 }

@@ -55,10 +55,12 @@ describe('Escape before the first word of a reply', () => {
 });
 
 it('takes a conversation that has gone from the screen as cleared, and its task with it', () => {
-  const agent = session();
+  const [agent, starting] = [session(), session()];
   const welcome = [' ▐▛███▛█   Claude Code v2.1.358', '▝▜██████▀  Opus 5.6 · API Usage Billing'];
   expect(agent.see(0, claude([welcome, drawn('Fix the cart'), '● Next I will edit cart.js.'])).condition).toBe('idle');
   expect(agent.see(20 * MINUTE, claude([welcome]))).toMatchObject({ condition: 'done', recommendation: 'none' });
+  starting.see(0, claude([]));
+  expect(starting.see(SECOND, claude([welcome]))).toMatchObject({ condition: 'idle', work: 'none' });
 });
 
 it("holds after a person's refusal of a plan, which has its own words on screen", () => {
