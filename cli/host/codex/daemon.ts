@@ -67,9 +67,11 @@ export class Daemon {
       return request;
     };
     // A refusal has no room for its reason, which therefore goes first, to be read with it.
-    if (decision.kind === 'deny' && decision.reason) await this.say(open().threadId, decision.reason);
+    const reason = decision.kind === 'deny' ? decision.reason : undefined;
+    const isUnheard = reason !== undefined && !(await this.#steer(open().threadId, reason));
     const request = open();
-    const reply = request.replyTo(decision);
+    // An agent that has not heard why would go on, and try another way to the same end.
+    const reply = request.replyTo(isUnheard ? { kind: 'deny' } : decision);
     if (reply) this.#connection?.reply(request.id, reply);
     else await this.#interrupt(request.threadId);
     this.#drop((each) => each === request);
@@ -78,12 +80,7 @@ export class Daemon {
   /** A message from the user, which joins a turn under way or begins one. False when the daemon would not take it. */
   async say(threadId: string, text: string): Promise<boolean> {
     const daemon = this.#connection;
-    if (!daemon) return false;
-    const expectedTurnId = await turnUnderWay(daemon, threadId);
-    const params = { threadId, input: [{ type: 'text', text }], expectedTurnId };
-    return (
-      (await daemon.call(expectedTurnId ? 'turn/steer' : 'turn/start', params).catch(unlessDeclined)) !== undefined
-    );
+    return daemon !== undefined && this.#put(threadId, text, await turnUnderWay(daemon, threadId));
   }
 
   /** Ends a session's turn and the commands that it has running, which both outlive its terminal. */
@@ -101,6 +98,18 @@ export class Daemon {
     this.#followed.clear();
     this.threads = [];
     this.#drop(() => true);
+  }
+
+  /** Words for the turn under way, which never begin another. */
+  async #steer(threadId: string, text: string): Promise<boolean> {
+    const expectedTurnId = this.#connection && (await turnUnderWay(this.#connection, threadId));
+    return expectedTurnId !== undefined && this.#put(threadId, text, expectedTurnId);
+  }
+
+  async #put(threadId: string, text: string, expectedTurnId: string | undefined): Promise<boolean> {
+    const params = { threadId, input: [{ type: 'text', text }], expectedTurnId };
+    const method = expectedTurnId ? 'turn/steer' : 'turn/start';
+    return (await this.#connection?.call(method, params).catch(unlessDeclined)) !== undefined;
   }
 
   async #interrupt(threadId: string): Promise<void> {
@@ -131,7 +140,7 @@ export class Daemon {
     } else if (method === 'serverRequest/resolved') {
       this.#drop((each) => each.id === requestId);
     } else if (method === 'item/started') {
-      const change = fileChangeSchema.safeParse(item).data;
+      const change = fileChangeSchema.safeParse({ ...(item as object), threadId }).data;
       if (change) this.#changes = [...this.#changes, change].slice(-KEPT_CHANGES);
     } else if (method === 'thread/status/changed' && threadId) {
       if ((status as { type?: string } | undefined)?.type === 'active') void this.#subscribe(threadId);

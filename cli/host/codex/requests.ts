@@ -26,6 +26,7 @@ const paramsSchema = z.looseObject({
 type Params = z.infer<typeof paramsSchema>;
 
 export const fileChangeSchema = z.object({
+  threadId: z.string(),
   id: z.string(),
   type: z.literal('fileChange'),
   changes: z.array(z.object({ path: z.string(), kind: z.looseObject({ type: z.string() }), diff: z.string() })),
@@ -45,7 +46,8 @@ export function readRequest(method: string, given: unknown, changes: FileChange[
     return approval(params, [command, cwd && `In: ${cwd}`, ...asked], !command && asked.length === 0);
   }
   if (method !== 'item/fileChange/requestApproval') return undefined;
-  const files = changes.find(({ id }) => id === params.itemId)?.changes;
+  // The model's provider makes the id, and some give every call the same one.
+  const files = changes.findLast(({ threadId, id }) => threadId === params.threadId && id === params.itemId)?.changes;
   const lines = files?.map(
     ({ path, kind, diff }) => `${kind.type} ${path}${kind.move_path ? ` to ${String(kind.move_path)}` : ''}\n${diff}`,
   );

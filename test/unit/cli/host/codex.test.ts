@@ -94,7 +94,7 @@ async function startDaemon() {
     tell({ id, method, params: { threadId: 'a', ...params } });
     return until(() => daemon.pendingOf('a'), 'the dialog');
   };
-  return { daemon, heard, tell, ask, acts: () => heard.filter((each) => !String(each).includes('/list')) };
+  return { daemon, results, heard, tell, ask, acts: () => heard.filter((each) => !String(each).includes('/list')) };
 }
 
 describe("Codex's daemon", () => {
@@ -118,6 +118,28 @@ describe("Codex's daemon", () => {
     await daemon.answer(second.id, { kind: 'deny', reason: 'Keep it' });
     await until(() => acts().length === 2, 'the answer');
     expect(acts()).toEqual(['turn/steer a', { id: 1, result: { decision: 'decline' } }]);
+  });
+
+  it('begins no turn with the reason for a refusal, and ends the turn that did not hear it', async () => {
+    const { daemon, results, acts, ask } = await startDaemon();
+    const { id } = await ask(0, APPROVAL, { command: 'rm -rf build' });
+    results['thread/turns/list'] = { data: [] };
+    await daemon.answer(id, { kind: 'deny', reason: 'Keep it' });
+    await until(() => acts().some((each) => each.result), 'the answer');
+    expect(acts()).toEqual([{ id: 0, result: { decision: 'cancel' } }]);
+  });
+
+  it('shows the change that is asked about, where call ids repeat', async () => {
+    const { ask, tell } = await startDaemon();
+    for (const [threadId, path] of [
+      ['a', 'earlier.js'],
+      ['a', 'asked.js'],
+      ['b', 'other.js'],
+    ]) {
+      const item = { id: 'call_0', type: 'fileChange', changes: [{ path, kind: { type: 'add' }, diff: '+1' }] };
+      tell({ method: 'item/started', params: { threadId, item } });
+    }
+    expect((await ask(0, 'item/fileChange/requestApproval', { itemId: 'call_0' })).text).toBe('add asked.js\n+1');
   });
 
   it.each([
