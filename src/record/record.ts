@@ -29,7 +29,7 @@ export interface Coverage {
 
 export interface Task {
   text?: string;
-  /** It was longer than the record keeps. */
+  /** It, or what goes with it, was longer than the record keeps. */
   cut?: boolean;
   /** A digest of the task that the relay or the configuration last gave. */
   given?: number;

@@ -1,11 +1,14 @@
 import { MESSAGE_MARK } from '../domain/observation.ts';
 import { hash } from '../domain/text.ts';
-import { keep, remember } from '../reading/keep.ts';
+import { keep } from '../reading/keep.ts';
 import type { AgentRecord, Task } from './record.ts';
 
 export const TASK_CHARS = 100_000;
-const MAX_FOLLOW_UPS = 8;
-const FOLLOW_UP_CHARS = 8000;
+const MAX_FOLLOW_UPS = 50;
+/** Of all follow-ups together. */
+const FOLLOW_UP_CHARS = 40_000;
+/** Two sources' copies of one request agree at least this far. */
+const HEAD_CHARS = 200;
 /** A message made only of these asks for nothing new: "nice work, thank you", "ok, go ahead". */
 const COURTESY = new Set(
   `ok okay yes yeah yep no sure please thanks thank you thx ty so very much nice good great perfect excellent awesome cool
@@ -39,36 +42,60 @@ export function isClaimedDone({ ending }: Readonly<AgentRecord>): boolean {
   return ending !== undefined && ending.closing !== 'asking' && ending.closing !== 'paused';
 }
 
+/** A screen wraps a request, and may show only its start. Two requests made from one template differ only later. */
+function isSameRequest(known: string, words: string): boolean {
+  const squash = (text: string): string => text.replace(/\s+/g, '');
+  const [a, b] = [squash(known), squash(keep(words, TASK_CHARS))];
+  const shown = (text: string): string => text.split('…', 1)[0] ?? '';
+  return a.slice(0, HEAD_CHARS) === b.slice(0, HEAD_CHARS) && (a.startsWith(shown(b)) || b.startsWith(shown(a)));
+}
+
+/** The oldest give way, and the task is then no longer whole. */
+function addFollowUp(task: Task, words: string): void {
+  const { followUps } = task;
+  followUps.push(keep(words, FOLLOW_UP_CHARS));
+  if (words.length > FOLLOW_UP_CHARS) task.cut = true;
+  while (followUps.length > MAX_FOLLOW_UPS || followUps.join('').length > FOLLOW_UP_CHARS) {
+    followUps.shift();
+    task.cut = true;
+  }
+}
+
 /** A person's words are the task, or an addition to it, or neither. Says whether they have replaced a task. */
 export function takeRequest(record: AgentRecord, words: string): boolean {
   const { task, ending, hold } = record;
   const before = task.inherited ? undefined : task.text;
+  const { earlier, cut } = task;
   if (isCourtesy(words)) return false;
-  const squash = (text: string): string => text.slice(0, 400).replace(/\s+/g, '').slice(0, 200);
-  if (before !== undefined && task.followUps.length === 0 && squash(before) === squash(keep(words, 400))) {
-    // A screen may have shown only the start of what a transcript now gives whole.
-    if (words.length > before.length && task.given === undefined) setTask(task, words);
+  if (before !== undefined && task.followUps.length === 0 && isSameRequest(before, words)) {
+    if (words.length > before.length && task.given === undefined) {
+      setTask(task, words);
+      task.earlier = earlier;
+    }
     return false;
   }
   const finished = isClaimedDone(record);
   if (before !== undefined && !finished && !hold) {
-    remember(task.followUps, keep(words, FOLLOW_UP_CHARS), MAX_FOLLOW_UPS);
+    addFollowUp(task, words);
     return false;
   }
-  const unfinished = [task.earlier?.unfinished && task.earlier.text, before, ...task.followUps].filter(Boolean);
+  const unfinished = [earlier?.unfinished && earlier.text, before, ...task.followUps].filter(Boolean).join('\n\n');
   setTask(task, words);
   if (before === undefined || ending?.closing === 'cleared') return false;
-  task.earlier = { text: finished ? before : unfinished.join('\n\n').slice(0, TASK_CHARS), unfinished: !finished };
+  task.earlier = { text: finished ? before : unfinished.slice(0, TASK_CHARS), unfinished: !finished };
+  if (!finished && (cut || unfinished.length > TASK_CHARS)) task.cut = true;
   return true;
 }
 
 /** The agent only answered, so what it was told was a remark or a question, and the task before it stands. */
 export function withdrawRequest({ task }: AgentRecord): void {
-  const { earlier, text = '' } = task;
+  const { earlier, cut, text = '' } = task;
   if (!earlier) return;
   setTask(task, earlier.text);
   // "Leave db.ts alone", said after Escape, binds the rest of the work.
-  if (earlier.unfinished) task.followUps = [keep(text, FOLLOW_UP_CHARS)];
+  if (!earlier.unfinished) return;
+  task.cut ||= cut;
+  addFollowUp(task, text);
 }
 
 export function taskOf({ task }: Readonly<AgentRecord>): string | undefined {

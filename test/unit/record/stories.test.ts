@@ -84,4 +84,10 @@ describe.each(SOURCES.map((sources) => [sources.join(' and '), sources]))('one s
     const story = begin().ends('Fixed.').asked('Now document it').runs('ls docs', 'cart.md').ends('In which language?');
     expect(story.asked('In French').after(0)).toMatchObject({ task: 'Now document it', followUps: ['In French'] });
   });
+
+  it('tells apart two tasks that are made from one template', () => {
+    const ticket = (name) => `${'Keep to the house rules, and run the tests. '.repeat(8)}Now fix the ${name}`;
+    const story = tell(sources).asked(ticket('invoice')).runs('ls src', 'invoice.js').ends('Fixed.');
+    expect(story.asked(ticket('cart')).runs('ls docs', 'cart.md').after(0).task).toMatch(/the\s+cart$/);
+  });
 });

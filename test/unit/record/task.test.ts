@@ -42,6 +42,40 @@ it('keeps a long task whole, with its line breaks, and says when it cannot', () 
   expect(flooded.situation().taskCut).toBe(true);
 });
 
+describe('what a person adds to a task', () => {
+  const SPEC = 'Keep each entry as it was. '.repeat(500).trim();
+  const cases = (count) => Array.from({ length: count }, (_, at) => `Also cover case ${at}`);
+
+  function told(additions) {
+    const agent = firstRun();
+    for (const [at, text] of additions.entries()) agent.events((at + 1) * MINUTE, prompt(text));
+    return agent;
+  }
+
+  it('is kept whole', () => {
+    const additions = [SPEC, ...cases(12)];
+    expect(told(additions).situation()).toMatchObject({ followUps: additions, taskCut: undefined });
+  });
+
+  it.each([
+    ['too long', [SPEC.repeat(4)]],
+    ['too long together', [1, 2, 3, 4].map((at) => `${at}. ${SPEC}`)],
+    ['too many', cases(60)],
+  ])('is said to be cut when it is %s, even after a redirect', (_, additions) => {
+    const agent = told(additions);
+    expect(agent.situation().taskCut).toBe(true);
+    agent.events(100 * MINUTE, { kind: 'interrupted' }, prompt('Use pnpm'), result('pnpm i'));
+    expect(agent.situation()).toMatchObject({ task: 'Use pnpm', taskCut: true });
+  });
+
+  it('keeps the interrupted task when a redirect is seen in part, and then whole', () => {
+    const agent = firstRun();
+    agent.events(MINUTE, { kind: 'interrupted' }, prompt(`${SPEC.slice(0, 900)}… +9 lines`));
+    agent.events(2 * MINUTE, prompt(SPEC));
+    expect(agent.situation()).toMatchObject({ task: SPEC, followUps: undefined, earlierTask: 'Fix the cart' });
+  });
+});
+
 it.each(['tidy the cart (refactor)', 'see the ticket (ref bcdfg)', '[Progress Tracker] Carry on. (ref bcdfg)'])(
   'takes the draft "%s" for a person\'s, since we sent no such reference',
   (draft) => {
