@@ -130,7 +130,7 @@ export async function startModel(script: (conversation: Conversation) => Move) {
     await sleep(THINKING_MS);
     if (move.refuse) return Response.json({ type: 'error', error: move.refuse }, { status: move.refuse.status });
     // All but Claude Code spell their shell in lower case, and want to be told what a command is for.
-    const bash = move.run && request.tools.some(({ name }) => name === 'bash');
+    const bash = move.run && request.tools?.some(({ name }) => name === 'bash');
     const tool = { name: 'bash', input: { command: move.run, description: 'Run a command' } };
     stream(response, wire, bash ? { ...move, run: undefined, tool } : move);
   });
