@@ -37,6 +37,9 @@ export async function run(args: string[]): Promise<number> {
   const [since, until] = (['since', 'until'] as const).map(
     (flag) => values[flag] && String(timeOf(flag, values[flag], now)),
   );
+  if (since && Number(since) >= Number(until || now)) {
+    throw new UsageError(`--since must be earlier than ${until ? '--until' : 'now'}.`);
+  }
   const report = await connect(values.url).get<Report>(withQuery('/api/report', { since, until, relay: values.relay }));
   console.log(values.json ? JSON.stringify(report, null, 2) : `${reportTitle(report)}\n${reportText(report)}`);
   return 0;

@@ -35,7 +35,7 @@ export function formatStatus(status: FleetStatus, now: number): string {
   const rows = table(
     agents.map((agent) => [
       agent.label,
-      `${agent.stopped ? 'stopped' : agent.condition.replaceAll('_', ' ')}${agent.silenced ? ' (silenced)' : ''}`,
+      `${stateOf(agent)}${agent.silenced ? ' (silenced)' : ''}`,
       formatDuration(now - agent.since),
       shortPlace(agent.place),
     ]),
@@ -55,6 +55,14 @@ export function formatStatus(status: FleetStatus, now: number): string {
     agents.length > 0 ? `${plural(agents.length, 'agent')}: ${counts}\n` : 'No agents yet.',
     ...agents.flatMap((agent, index) => [rows[index], ...detailsOf(agent).map((line) => `    ${oneLine(line)}`)]),
   ].join('\n');
+}
+
+/** "Idle" alone would read the same for a stall, an agent with no task, and one that a person interrupted. */
+function stateOf({ condition, stopped, held, taskless, unconfirmed }: ListedAgent): string {
+  if (stopped) return 'stopped';
+  if (condition === 'idle' && held) return 'stopped by a person';
+  if (condition === 'idle' && taskless) return 'no task';
+  return `${condition.replaceAll('_', ' ')}${unconfirmed ? ', unconfirmed' : ''}`;
 }
 
 function detailsOf(agent: ListedAgent): string[] {

@@ -64,11 +64,18 @@ export const spanSchema = z
     condition: conditionSchema,
     status: statusSchema,
     reason: z.string(),
+    /** At its prompt with nothing expected of it, though neither `done` nor `paused`: it has no task, say. */
+    resting: z.boolean().optional(),
     from: z.number(),
     to: z.number().nullable(),
   })
   .meta({ id: 'Span' });
 export type Span = z.infer<typeof spanSchema>;
+
+/** Such time is neither worked nor lost. */
+export function isRest({ condition, resting }: Pick<Span, 'condition' | 'resting'>): boolean {
+  return Boolean(resting) || condition === 'done' || condition === 'paused';
+}
 
 /** Anything else worth keeping, such as who acknowledged, silenced or changed what. */
 export const eventRecordSchema = z

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { spanSchema } from './history.ts';
+import { isRest, spanSchema } from './history.ts';
 import { placeSchema } from './place.ts';
 import { usageSchema } from './usage.ts';
 import { taskSchema } from './work.ts';
@@ -39,7 +39,7 @@ const agentWorkSchema = workSchema.extend({
   cli: z.string().optional(),
   place: placeSchema.optional(),
   /** How it stood at the end of the period. Absent if it was not being watched. */
-  state: spanSchema.pick({ condition: true, status: true, reason: true, from: true }).optional(),
+  state: spanSchema.pick({ condition: true, status: true, reason: true, resting: true, from: true }).optional(),
   /** The latest of those that the period touches, newest first. */
   tasks: z.array(taskSchema),
 });
@@ -64,9 +64,7 @@ export function lostMs({ blockedMs, stuckMs, idleMs }: Work): number {
 }
 
 export function isInTrouble({ state }: AgentWork): boolean {
-  return (
-    state !== undefined && state.status !== 'working' && state.condition !== 'done' && state.condition !== 'paused'
-  );
+  return state !== undefined && state.status !== 'working' && !isRest(state);
 }
 
 /** It did nothing in the period, and nothing is wrong with it. */

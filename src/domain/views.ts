@@ -40,6 +40,8 @@ const agentSummarySchema = z
     held: z.enum(['escape', 'refusal', 'quit']).optional(),
     /** It is `done` only for want of a sign that it is not. */
     unconfirmed: z.boolean().optional(),
+    /** It has not been given a task. */
+    taskless: z.boolean().optional(),
     silenced: z.boolean(),
     /** Its task's restart budget is spent. */
     taskBlocked: z.boolean(),

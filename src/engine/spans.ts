@@ -1,8 +1,9 @@
 import { statusOf } from '../conditions/index.ts';
+import { isRest } from '../domain/history.ts';
 import { isUnread } from '../policy/incidents/reachability.ts';
 import type { Agent } from '../policy/state.ts';
 import type { Transaction } from '../policy/transaction.ts';
-import { hasEndedWell } from '../policy/trouble.ts';
+import { actualStatus, hasEndedWell, isRestingLead, troubleOf } from '../policy/trouble.ts';
 
 /** Writes history only when a condition changes. Time in which an agent could not be seen is in no span. */
 export function recordSpans(tx: Transaction): void {
@@ -14,11 +15,25 @@ export function recordSpans(tx: Transaction): void {
     if (isLost) endSpan(tx, agent, seenAt);
     const { condition, reason } = agent.assessment.analysis;
     const isOver = hasEndedWell(agent);
-    if (isOver || agent.span?.condition !== condition) endSpan(tx, agent, tx.now);
+    const manner = mannerOf(tx, agent);
+    const { span } = agent;
+    const isSame = span?.condition === condition && span.status === manner.status && span.resting === manner.resting;
+    if (isOver || !isSame) endSpan(tx, agent, tx.now);
     if (agent.span || isOver || tx.fleet.outage || seenAt <= (lastPause?.from ?? 0) || isLost) continue;
-    agent.span = { condition, reason, from: tx.now };
+    agent.span = { condition, reason, from: tx.now, ...manner };
     write(tx, agent, null);
   }
+}
+
+/** What the condition alone does not say of how the time is spent. */
+function mannerOf(tx: Transaction, agent: Agent): Pick<NonNullable<Agent['span']>, 'status' | 'resting'> {
+  const { condition } = agent.assessment.analysis;
+  const status = actualStatus(agent);
+  const isAtPrompt = status === 'idle' && !isRest({ condition });
+  return {
+    ...(status !== statusOf(condition) && { status }),
+    ...(isAtPrompt && (!troubleOf(agent) || isRestingLead(tx, agent)) && { resting: true }),
+  };
 }
 
 export function endSpan(tx: Transaction, agent: Agent, at: number): void {
@@ -28,6 +43,6 @@ export function endSpan(tx: Transaction, agent: Agent, at: number): void {
 
 function write(tx: Transaction, { name, span }: Agent, to: number | null): void {
   if (!span) return;
-  const status = statusOf(span.condition);
+  const status = span.status ?? statusOf(span.condition);
   tx.effects.records.push({ kind: 'span', span: { relay: tx.relay.id, agent: name, ...span, status, to } });
 }

@@ -64,6 +64,7 @@ export function summaryOf(world: World, agent: Agent): AgentSummary {
     lead: isLead(world, agent),
     held: agent.life.stage === 'held' ? agent.life.by : undefined,
     unconfirmed: assessment.particulars.unconfirmed,
+    taskless: assessment.work === 'none' || undefined,
     silenced: silenceOver(world, name, condition) !== undefined,
     taskBlocked: agent.budget.blocked,
   };

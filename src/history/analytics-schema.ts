@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { incidentConditionSchema, ladderStepSchema } from '../domain/incident.ts';
 
-/** Agents' time, summed. `idleMs` is at the prompt; `restingMs` is done or paused; `stuckMs` includes error loops. */
+/** Agents' time, summed. `idleMs` is at the prompt with work left, and `restingMs` with none; `stuckMs` includes error loops. */
 const timeSchema = z
   .object({
     workingMs: z.number(),

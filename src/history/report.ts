@@ -93,6 +93,7 @@ async function describe(db: D1Database, agents: Tallied[], { since, until }: Str
         condition: lasting.condition,
         status: lasting.status,
         reason: lasting.reason,
+        resting: lasting.resting,
         from: lasting.from,
       },
       tasks: JSON.parse(row?.tasks ?? '[]'),

@@ -29,8 +29,9 @@ export function recordOf(work: Work | undefined): Pick<FreeAgent, 'score' | 'tas
   return { score: Number(((tasksDone + 1) / (tasksDone + timesHelped + 2)).toFixed(2)), tasksDone, timesHelped };
 }
 
-function isFree({ condition, stopped, pending, lead }: AgentSummary): boolean {
-  return condition === 'done' && !stopped && !pending && !lead;
+export function isFree({ condition, taskless, stopped, held, pending, lead }: AgentSummary): boolean {
+  const isOutOfWork = condition === 'done' || (condition === 'idle' && taskless === true);
+  return isOutOfWork && !stopped && !held && !pending && !lead;
 }
 
 /** Agents that can take a task, the best record first. */

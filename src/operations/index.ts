@@ -5,7 +5,7 @@ import { readReport } from '../history/report.ts';
 import { activeSilences } from '../history/silences.ts';
 import { agentReport } from './agent-report.ts';
 import { findIncidents, incidentReport, judgeIncident, settleIncident } from './incidents.ts';
-import { ask, COMMAND_TIMEOUT, fleetStatus } from './live.ts';
+import { ask, COMMAND_TIMEOUT, fleetStatus, requireRelay } from './live.ts';
 import type { Operations } from './operations.ts';
 import { endSilence, startSilence } from './silences.ts';
 import { stored } from './stored.ts';
@@ -27,7 +27,12 @@ export function createOperations(env: Env): Operations {
     close: (id, by) => settleIncident(env, id, 'close', by),
     markFalseAlarm: (id, falseAlarm, by) => judgeIncident(env, id, falseAlarm, by),
     analytics: (query) => stored(readAnalytics(env.DB, query, Date.now()), ANALYTICS_TIMEOUT),
-    report: (query) => stored(readReport(env.DB, query, Date.now()), ANALYTICS_TIMEOUT),
+    async report(query) {
+      const report = await stored(readReport(env.DB, query, Date.now()), ANALYTICS_TIMEOUT);
+      // A relay that was removed still has its history, but a mistyped one must not look like a quiet night.
+      if (query.relay !== undefined && report.relays.length === 0) await requireRelay(env, query.relay);
+      return report;
+    },
 
     silences: () => stored(activeSilences(env.DB, Date.now())),
     silence: (request, by) => startSilence(env, request, by),

@@ -113,7 +113,8 @@ export function whyNot(tx: World & { fleet: Fleet }, agent: Agent, type: AgentCo
   if (type === 'remind' || type === 'message' || type === 'tell') {
     if (!running) return `${name} is not running.`;
     if (isLaunching(agent)) return `${name} is still starting.`;
-    if (!canBeMessaged(agent)) return `This relay has no way to send ${name} a message.`;
+    if (!canBeMessaged(agent))
+      return `This relay has no way to send ${name} a message. Start it in tmux, or with hooks installed.`;
     if (agent.jobs.length >= MAX_QUEUED) return `${name} has not yet collected its earlier messages.`;
     if (type !== 'remind' && !isReachedByRelay(agent) && agent.pushes === 'hooks' && !agent.assessment.busy) {
       return `Nothing was sent to ${name}: it is at rest, and the tracker can reach it only through its next hook.`;

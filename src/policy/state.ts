@@ -1,4 +1,4 @@
-import type { Analysis, Assessment, Condition, Particulars } from '../domain/analysis.ts';
+import type { Analysis, Assessment, Condition, Particulars, Status } from '../domain/analysis.ts';
 import type { Pause } from '../domain/clock.ts';
 import type { ActionRecord } from '../domain/history.ts';
 import type { Incident, LadderStep } from '../domain/incident.ts';
@@ -67,7 +67,7 @@ export interface Agent {
   unreadClosedAt?: number;
   assessment: Assessment;
   /** The condition whose stretch is open in history. */
-  span?: { condition: Condition; reason: string; from: number };
+  span?: { condition: Condition; reason: string; from: number; status?: Status; resting?: true };
   life: Life;
   /** A person was using its terminal when that was last read. */
   attended?: boolean;

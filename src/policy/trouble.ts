@@ -1,6 +1,6 @@
 import { causeBehind } from '../conditions/index.ts';
 import { troubleIn } from '../conditions/response.ts';
-import type { Assessment, Condition } from '../domain/analysis.ts';
+import type { Assessment, Condition, Status } from '../domain/analysis.ts';
 import { elapsed } from '../domain/clock.ts';
 import type { Agent } from './state.ts';
 import { type Transaction, thresholdsOf, type World } from './transaction.ts';
@@ -30,6 +30,11 @@ export function isDialog(condition: Condition): boolean {
 /** A dialog, a limit or a failing provider says nothing of how the agent works, and is not held against it. */
 export function isOutsideCause(trouble: Condition): boolean {
   return ['person', 'provider'].includes(causeBehind(trouble));
+}
+
+/** `context_low` has the status of an agent at work, though it also labels one at its prompt. */
+export function actualStatus({ assessment: { analysis, busy } }: Agent): Status {
+  return analysis.condition === 'context_low' && !busy ? 'idle' : analysis.status;
 }
 
 /** The reason for `context_low` says nothing of the idleness that is being acted on. */

@@ -59,6 +59,7 @@ it('answers a lead with the read token, and gives it no way to act', async () =>
   expect(await call('why_stuck', { agent: 'Nobody' })).toMatch(/^Error: No agent is called "Nobody"/);
   expect(await call('lessons')).toContain('Run the linter first.');
   expect(await call('report', { period: 'soon' })).toMatch(/^Error: .*expected a duration/);
+  expect(await call('report', { relay: 'mian' })).toMatch(/^Error: .*mian/);
   await until(async () => (await call('report', { period: '2d' })).includes('Release'), 'Release in the report');
   expect(JSON.parse(await call('free_agents')).agents).toMatchObject([
     { name: 'Steady' },

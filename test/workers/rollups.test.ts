@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { seedIncidents } from '../../bench/fleet/simulation/history.ts';
 import { DAY, HOUR, MINUTE } from '../../src/domain/duration.ts';
-import { reportSchema } from '../../src/domain/report.ts';
+import { isInTrouble, reportSchema } from '../../src/domain/report.ts';
 import { type Analytics, readAnalytics } from '../../src/history/analytics.ts';
 import { listIncidents, markFalseAlarm, readIncident } from '../../src/history/incidents.ts';
 import { readReport } from '../../src/history/report.ts';
@@ -174,6 +174,19 @@ it('takes back the time of an open span once it is ended where an outage began',
   await writeHistory(db, [span(T0, T0 + 10_000), span(T0 + 2 * DAY, null)]);
   const { totals } = await readAnalytics(db, { since: T0 }, T0 + 2 * DAY + 5000);
   expect(totals.time.workingMs).toBe(15_000);
+});
+
+it('counts no time as lost, and sees no trouble, where nothing is expected of an agent', async () => {
+  await freshDatabase(T0);
+  const idle = { condition: 'idle', status: 'idle' };
+  const resting = { ...idle, resting: true };
+  await writeHistory(db, [span(T0, T0 + HOUR, resting), span(T0 + HOUR, null, resting)]);
+  await writeHistory(db, [span(T0, null, { ...idle, agent: 'Stalled' })]);
+  const { agents } = await readReport(db, { since: T0 }, T0 + 4 * HOUR);
+  expect(agents.map((agent) => [agent.name, agent.idleMs, isInTrouble(agent)])).toEqual([
+    ['Stalled', 4 * HOUR, true],
+    ['Frontend', 0, false],
+  ]);
 });
 
 it('reports each agent, with totals by relay and project', async () => {

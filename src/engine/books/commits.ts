@@ -13,6 +13,7 @@ const KEPT_COMMITS = 10;
 const HEAD_LAG = 2 * MINUTE;
 
 const COMMITS = /\bgit\b[^\n;&|]{0,200}\bcommit\b/;
+const AMENDS = /\bcommit\b[^\n;&|]{0,200} --amend\b/;
 const MOVES_HEAD = /\bgit\b[^\n;&|]{0,200}\b(?:pull|merge|rebase|reset|checkout|switch|bisect)\b/;
 /** git's own word, as in "[main (root-commit) 1a2b3c4] Add the cart". */
 const SUMMARY = /^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)$/gm;
@@ -25,7 +26,13 @@ export function noteCommits(books: Books, agent: Agent, { events = [], workspace
       if (MOVES_HEAD.test(action)) books.movedHeadAt = now;
       continue;
     }
-    for (const [, hash, subject] of output.matchAll(SUMMARY)) count(books, `${hash} ${subject}`, now);
+    const lines = [...output.matchAll(SUMMARY)].map(([, hash, subject]) => `${hash} ${subject}`);
+    // An amended commit takes the place of one that is counted already.
+    const isAmended = AMENDS.test(action);
+    if (isAmended) books.movedHeadAt = now;
+    const amended = isAmended ? lines.pop() : undefined;
+    for (const line of lines) count(books, line, now);
+    if (amended) count(books, amended, now, true);
   }
   if (!workspace?.lastCommit) return;
   const { head } = books;
@@ -38,12 +45,16 @@ export function noteCommits(books: Books, agent: Agent, { events = [], workspace
   count(books, workspace.lastCommit, now);
 }
 
-function count(books: Books, line: string, at: number): void {
+function count(books: Books, line: string, at: number, isAmended = false): void {
   const hash = line.slice(0, HASH_CHARS);
   if (books.counted?.includes(hash)) return;
   books.counted = [...(books.counted ?? []), hash].slice(-KEPT_COMMITS);
   const text = clip(oneLine(redact(line)), MAX_TEXT_CHARS);
-  books.unwritten = { ...books.unwritten, commits: [...(books.unwritten?.commits ?? []), { at, text }] };
-  if (books.task) books.task.commits = [...books.task.commits, text].slice(-KEPT_COMMITS);
+  if (!isAmended)
+    books.unwritten = { ...books.unwritten, commits: [...(books.unwritten?.commits ?? []), { at, text }] };
+  if (books.task) {
+    const before = isAmended ? books.task.commits.slice(0, -1) : books.task.commits;
+    books.task.commits = [...before, text].slice(-KEPT_COMMITS);
+  }
   rewriteTask(books);
 }

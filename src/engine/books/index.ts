@@ -2,7 +2,7 @@ import type { Observation } from '../../domain/observation.ts';
 import { hash } from '../../domain/text.ts';
 import type { Agent } from '../../policy/state.ts';
 import { nextId, type Transaction } from '../../policy/transaction.ts';
-import { hasEndedWell } from '../../policy/trouble.ts';
+import { actualStatus, hasEndedWell } from '../../policy/trouble.ts';
 import { noteCommits } from './commits.ts';
 import { endTask, noteRest, noteTaskStart } from './tasks.ts';
 import { writeUsage } from './usage.ts';
@@ -17,7 +17,7 @@ export function noteWork(tx: Transaction, agent: Agent, observation: Observation
   noteTaskStart(books, agent, tx.now);
   noteCommits(books, agent, observation, tx.now);
   // A working agent says something at every step, and each would cost a row.
-  if (agent.assessment.analysis.status !== 'working') noteRest(books, agent, tx.situation(agent.name).lastMessage);
+  if (actualStatus(agent) !== 'working') noteRest(books, agent, tx.situation(agent.name).lastMessage);
 }
 
 /** Sends to history what has changed in an agent's books. `leaving` is how its task ends, if it is being forgotten. */

@@ -1,6 +1,7 @@
 import { clip } from '../../domain/text.ts';
 import type { Books, Task } from '../../domain/work.ts';
 import type { Agent } from '../../policy/state.ts';
+import { actualStatus } from '../../policy/trouble.ts';
 
 const MAX_TEXT_CHARS = 500;
 
@@ -22,8 +23,8 @@ export function endTask(books: Books, outcome: Task['outcome'], now: number): vo
 export function noteTaskStart(books: Books, agent: Agent, now: number): void {
   const { task } = books;
   const text = agent.task && clip(agent.task, MAX_TEXT_CHARS);
-  const { work, analysis, since } = agent.assessment;
-  const resumed = task?.outcome !== 'open' && work === 'unfinished' && analysis.status === 'working';
+  const { work, since } = agent.assessment;
+  const resumed = task?.outcome !== 'open' && work === 'unfinished' && actualStatus(agent) === 'working';
   if (!text || agent.life.stage === 'stopped' || (text === task?.text && !resumed)) return;
   endTask(books, 'replaced', now);
   // An agent first seen at rest finished before the tracker's time.

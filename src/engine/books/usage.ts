@@ -2,6 +2,7 @@ import { HOUR, MINUTE, startOf } from '../../domain/duration.ts';
 import type { Usage } from '../../domain/usage.ts';
 import type { Agent } from '../../policy/state.ts';
 import { nextId, type Transaction } from '../../policy/transaction.ts';
+import { actualStatus } from '../../policy/trouble.ts';
 
 /** Each divides an hour, so that a relay's agents are written in the same tick. */
 const PERIODS = [1, 2, 5, 10, 15, 20, 30].map((minutes) => minutes * MINUTE);
@@ -33,7 +34,7 @@ export function writeUsage(tx: Transaction, agent: Agent, leaving: boolean): voi
   const period = PERIODS.find((ms) => ms >= tx.fleet.agents.length * MINUTE) ?? HOUR;
   const due =
     leaving ||
-    (period < HOUR && agent.assessment.analysis.status !== 'working') ||
+    (period < HOUR && actualStatus(agent) !== 'working') ||
     (books.usageWrittenAt ?? 0) < startOf(period, tx.now) ||
     books.unwrittenUsage.some(({ at }) => at < startOf(HOUR, tx.now));
   if (!due) return;

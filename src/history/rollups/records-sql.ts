@@ -9,14 +9,14 @@ const DELIVERED = "EXISTS (SELECT 1 FROM deliveries WHERE incident_id = incident
 /** Each agent's project, and the span that it was last in: the one that may outlast the stretch. */
 export function agentsSql(relay: string | undefined): string {
   return `SELECT relay, agent, body ->> '$.place.project' AS project, (
-      SELECT json_array(at, ended_at, condition, status) FROM spans
+      SELECT json_array(at, ended_at, condition, status, body ->> 'resting') FROM spans
       WHERE spans.relay = agents.relay AND spans.agent = agents.agent AND at < ?2 ORDER BY at DESC LIMIT 1
     ) AS lastSpan
     FROM agents WHERE ${relay === undefined ? '?3 IS NULL' : 'relay = ?3'}`;
 }
 
 export const RECORDS_SQL = {
-  spans: `SELECT relay, agent, at, ended_at AS endedAt, condition, status FROM spans
+  spans: `SELECT relay, agent, at, ended_at AS endedAt, condition, status, body ->> 'resting' AS resting FROM spans
     WHERE ended_at > ?1 AND ended_at < ?2 AND ${ON_RELAY}`,
 
   incidents: `SELECT relay, at, condition, resolved_at AS resolvedAt, false_alarm AS falseAlarm,

@@ -1,5 +1,6 @@
 import type { Condition, Status } from '../../domain/analysis.ts';
 import { HOUR, QUARTER, startOf } from '../../domain/duration.ts';
+import { isRest } from '../../domain/history.ts';
 import type { Incident, IncidentCondition, LadderStep } from '../../domain/incident.ts';
 import type { Usage } from '../../domain/usage.ts';
 import { agentsSql, RECORDS_SQL } from './records-sql.ts';
@@ -16,7 +17,8 @@ import {
 
 type Of = { relay: string; agent: string; at: number };
 type AgentRow = { relay: string; agent: string; project: string | null; lastSpan: string | null };
-type SpanRow = Of & { endedAt: number | null; condition: Condition; status: Status };
+type SpanRow = Of & { endedAt: number | null; condition: Condition; status: Status; resting: number | null };
+type SpanTuple = [at: number, endedAt: number | null, Condition, Status, resting: number | null];
 type CallRow = Of & { inputTokens: number; outputTokens: number; costUsd: number | null };
 type CountRow = Of & { name: keyof WorkTally };
 type UsageRow = Of & { body: string };
@@ -133,12 +135,12 @@ export async function tallyRecords(
 
 function outlasting({ relay, agent, lastSpan }: AgentRow, until: number): SpanRow[] {
   if (lastSpan === null) return [];
-  const [at, endedAt, condition, status] = JSON.parse(lastSpan) as [number, number | null, Condition, Status];
-  return endedAt === null || endedAt >= until ? [{ relay, agent, at, endedAt, condition, status }] : [];
+  const [at, endedAt, condition, status, resting] = JSON.parse(lastSpan) as SpanTuple;
+  return endedAt === null || endedAt >= until ? [{ relay, agent, at, endedAt, condition, status, resting }] : [];
 }
 
-function kindOf({ condition, status }: SpanRow): TimeKind {
-  if (condition === 'done' || condition === 'paused') return 'restingMs';
+function kindOf({ condition, status, resting }: SpanRow): TimeKind {
+  if (isRest({ condition, resting: resting === 1 })) return 'restingMs';
   return status === 'error_loop' ? 'stuckMs' : `${status}Ms`;
 }
 

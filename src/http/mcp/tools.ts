@@ -103,7 +103,7 @@ export function addReadingTools(server: McpServer, operations: Operations): void
   server.registerTool(
     'free_agents',
     {
-      description: 'Agents that have finished and can take a task, the best record of the last week first.',
+      description: 'Agents that have finished or have no task yet, the best record of the last week first.',
       inputSchema: z.object({ relay, project: name.optional().describe('Only agents in this repository.') }),
       annotations,
     },

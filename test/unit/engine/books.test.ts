@@ -91,3 +91,29 @@ it('writes tokens rarely, each once, and in the hour in which they were used', a
   expect(Object.values(hours).map((hour) => hour.reduce((sum, row) => sum + row.inputTokens, 0))).toEqual([59, 11]);
   expect(rows.length).toBeLessThan(11);
 });
+
+it('counts an amended commit once, under its last name', async () => {
+  const timeline = new Timeline();
+  const agent = timeline.add('Api').work();
+  const moments = [
+    head('0000000 Before the tracker'),
+    ran('git commit -m Rond', '[main 1111111] Rond'),
+    { ...head('2222222 Round'), ...ran('git commit --amend -m Round', '[main 2222222] Round') },
+    { ...head('3333333 Round'), ...ran('git commit -q --amend --no-edit', '') },
+  ];
+  for (const [minute, extra] of moments.entries()) {
+    agent.extra = extra;
+    await timeline.until(`${minute + 1}m`);
+  }
+  expect(written(timeline, 'commit')).toHaveLength(1);
+  expect(tasksOf(timeline)[0].commits).toEqual(['2222222 Round']);
+});
+
+it('ends the task of an agent that finishes with its context low', async () => {
+  const timeline = new Timeline();
+  const agent = timeline.add('Api').work();
+  await timeline.until('2m');
+  agent.finish().footerNote = '   5% until auto-compact';
+  await timeline.until('5m');
+  expect(tasksOf(timeline)).toMatchObject([{ outcome: 'finished', lastWords: expect.stringContaining('complete') }]);
+});

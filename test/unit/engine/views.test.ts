@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { isFree } from '../../../src/operations/free-agents.ts';
 import { ms, START, Timeline } from '../../support/timeline/timeline.ts';
 
 async function atWork() {
@@ -16,6 +17,15 @@ describe("an agent's view", () => {
     time.command('Alice', { type: 'restart' });
     await time.until('10m');
     expect(time.detail('Alice').can).toMatchObject({ start: true, resume: false });
+  });
+
+  it('tells an agent with no task from one that stalled, so that a lead can give it work', async () => {
+    const time = new Timeline();
+    time.add('Fresh', null);
+    time.add('Stalled').stall();
+    time.add('Finished').finish();
+    await time.until('2m');
+    expect(['Fresh', 'Stalled', 'Finished'].map((name) => isFree(time.detail(name)))).toEqual([true, false, true]);
   });
 
   it('offers nothing while the relay is unreachable', async () => {
@@ -56,6 +66,29 @@ describe("an agent's view", () => {
 
 describe('time in each condition', () => {
   const worked = (time) => [...time.spans.values()].reduce((sum, { from, to }) => sum + (to ?? time.now) - from, 0);
+
+  const LOW = { footerNote: '   5% until auto-compact' };
+  it.each([
+    ['was never given a task', (time) => time.add('Alice', null), 'idle', true],
+    ['finished with its context low', (time) => Object.assign(time.add('Alice').finish(), LOW), 'idle', true],
+    ['stalled with its context low', (time) => Object.assign(time.add('Alice').stall(), LOW), 'idle', undefined],
+    ['works with its context low', (time) => Object.assign(time.add('Alice').work(), LOW), 'working', undefined],
+    ['stalled', (time) => time.add('Alice').stall(), 'idle', undefined],
+  ])('is neither worked nor lost only at rest: an agent that %s', async (_, add, status, resting) => {
+    const time = new Timeline({ mode: 'observe' });
+    add(time);
+    await time.until('3m');
+    const last = [...time.spans.values()].at(-1);
+    expect([last.status, last.resting, last.to]).toEqual([status, resting, null]);
+  });
+
+  it('is rest for a lead that waits for its team', async () => {
+    const time = new Timeline({}, { lead: 'Alice' });
+    time.add('Alice').stall();
+    time.add('Bob').work();
+    await time.until('3m');
+    expect([...time.spans.values()].filter(({ resting }) => resting)).toMatchObject([{ agent: 'Alice' }]);
+  });
 
   it('leaves out an outage of the relay', async () => {
     const { time } = await atWork();

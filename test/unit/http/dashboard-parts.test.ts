@@ -1,9 +1,11 @@
 import { jsx } from 'hono/jsx';
 import { describe, expect, it } from 'vitest';
 import { EMPTY_SITUATION } from '../../../src/domain/situation.ts';
+import { ReportPage } from '../../../src/http/dashboard/pages/report.tsx';
 import { Activity } from '../../../src/http/dashboard/parts/activity.tsx';
 import { AgentBadge } from '../../../src/http/dashboard/parts/agent-table.tsx';
 import { Diagnosis } from '../../../src/http/dashboard/parts/diagnosis.tsx';
+import { aReport } from '../../support/report.ts';
 
 const html = (part, props) => String(jsx(part, props));
 const at = Date.parse('2030-01-07T08:30:05Z');
@@ -62,4 +64,10 @@ describe('an agent', () => {
     const usage = { inputTokens: 1200, outputTokens: 300, cacheWriteTokens: 0, cacheReadTokens: 2e6, costUsd };
     expect(html(Diagnosis, { agent: { ...agent, usage } })).toContain(text);
   });
+});
+
+it('the report shows the time that each agent lost idle or at a limit', () => {
+  const report = aReport([{ name: 'Api', idleMs: 8 * 3_600_000, blockedMs: 3_600_000 }]);
+  const page = html(ReportPage, { report, range: '24h', names: new Map() });
+  expect(page).toContain('<span>8h idle</span><span>1h at a limit</span>');
 });

@@ -18,7 +18,7 @@ const KINDS: { key: keyof Figures['time']; label: string; tone: Tone }[] = [
   { key: 'stuckMs', label: 'Stuck', tone: 'stuck' },
   { key: 'blockedMs', label: 'Blocked', tone: 'blocked' },
   { key: 'idleMs', label: 'Idle', tone: 'idle' },
-  { key: 'restingMs', label: 'Done or paused', tone: 'info' },
+  { key: 'restingMs', label: 'At rest', tone: 'info' },
 ];
 
 function bucketName({ bucket }: Analytics, start: number, timeZone: string): string {

@@ -34,6 +34,14 @@ const COLUMNS: Record<string, (work: Work) => Child> = {
   Cost: (work) => costOf(work) ?? NOTHING,
 };
 
+/** What has no column, though agents are ranked by it too. */
+function otherTimeLost({ idleMs, blockedMs, waitingMs }: Work): (string | false)[] {
+  return [
+    idleMs > 0 && `${timeSpent(idleMs)} idle`,
+    blockedMs > waitingMs && `${timeSpent(blockedMs - waitingMs)} at a limit`,
+  ];
+}
+
 const TaskLine: FC<{ task: Task }> = ({ task }) => (
   <div class="task">
     <Badge tone={OUTCOME_TONES[task.outcome]}>{OUTCOME_WORDS[task.outcome]}</Badge>
@@ -62,6 +70,7 @@ const Agent: FC<{ agent: AgentWork; until: number; relayName?: string }> = ({ ag
   const { relay, name, place, state, tasks } = agent;
   const [latest, ...earlier] = tasks.slice(0, TASKS_SHOWN);
   const deeds = deedsOf(agent);
+  const notes = [...otherTimeLost(agent), deeds && `Tracker: ${deeds}`, tokensOf(agent)];
   return (
     <li>
       <div class="stack">
@@ -97,9 +106,7 @@ const Agent: FC<{ agent: AgentWork; until: number; relayName?: string }> = ({ ag
             </div>
           ))}
         </dl>
-        <p class="soft small dotted number">
-          {[deeds && `Tracker: ${deeds}`, tokensOf(agent)].map((part) => part && <span>{part}</span>)}
-        </p>
+        <p class="soft small dotted number">{notes.map((part) => part && <span>{part}</span>)}</p>
       </div>
     </li>
   );

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { timeOf } from '../../../../cli/report/index.ts';
+import { run, timeOf } from '../../../../cli/report/index.ts';
 
 it('reads a length of time as that long ago, and a date as local', () => {
   expect(timeOf('since', '1h30m', 6_000_000)).toBe(600_000);
@@ -9,4 +9,9 @@ it('reads a length of time as that long ago, and a date as local', () => {
 
 it.each(['12', 'yesterday', '2030-13-45'])('refuses %j', (text) => {
   expect(() => timeOf('since', text, 0)).toThrow('--since expects');
+});
+
+it('refuses a period that runs backwards, in the words of its own options', async () => {
+  await expect(run(['--since', '1h', '--until', '2h'])).rejects.toThrow('--since must be earlier than --until');
+  await expect(run(['--since', '2999-01-01'])).rejects.toThrow('--since must be earlier than now');
 });
