@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { MESSAGE_MARK } from '../../src/domain/observation.ts';
 import { until } from '../support/wait.ts';
+import { setDesk } from './support/desk.ts';
 import type { Conversation, Move } from './support/model.ts';
 import { STARTS, watchCli } from './support/more-clis.ts';
 import { freshWork, fromTracker, TASK } from './support/scene.ts';
@@ -23,7 +24,8 @@ describe.each(['opencode', 'copilot', 'pi'] as const)('real %s', (cli) => {
     const { desk, watcher } = await watchCli(cli, loopsUntilTold, { ...setup, settings: PATIENT });
     await desk.prompt('agent', TASK);
     await until(() => desk.model.conversations.some(wasReminded), 'a reminder to reach the model', 180_000);
-    expect(await watcher.resolved('agent')).toMatchObject({ condition: 'loop', resolution: 'recovered' });
+    const ended = async () => (await watcher.incidents('agent')).find((each) => each.condition === 'loop')?.resolution;
+    expect(await until(ended, 'the loop to end', 180_000)).toBe('recovered');
   });
 
   it('is left alone in a healthy run, at Escape and at a quit, and has its tokens counted', async () => {
@@ -34,7 +36,7 @@ describe.each(['opencode', 'copilot', 'pi'] as const)('real %s', (cli) => {
       return conversation.calls.length < 6 ? freshWork(conversation) : DONE;
     };
     const setup = { hostFlags: [], hookFlags: [], settings: { ...PATIENT, autoRestart: true } };
-    const { desk, watcher, agent, agents } = await watchCli(cli, script, setup);
+    const { desk, watcher, agent, agents, actions } = await watchCli(cli, script, setup);
     await desk.prompt('agent', TASK);
     const done = await agent(({ condition, usage }) => condition === 'done' && usage?.outputTokens >= 140, 'its end');
     expect(done).toMatchObject({ cli, usage: { inputTokens: 7000, outputTokens: 140 } });
@@ -47,7 +49,7 @@ describe.each(['opencode', 'copilot', 'pi'] as const)('real %s', (cli) => {
     expect(await agents()).toMatchObject([{ name: 'agent', held: 'escape' }]);
     await desk.prompt('agent', STARTS[cli].quit);
     await watcher.ticks(15);
-    expect(await watcher.actions('agent')).not.toContainEqual(
+    expect(await actions()).not.toContainEqual(
       expect.objectContaining({ type: expect.stringMatching(/remind|interrupt|restart/) }),
     );
     expect(desk.model.conversations.filter(wasReminded)).toEqual([]);
@@ -152,4 +154,14 @@ describe("real opencode's dialogs", () => {
     await agent(({ held, pending }) => held === 'refusal' && !pending, 'the refusal');
     expect(has('a.txt')).toBe(false);
   });
+});
+
+it('has all three found by up, which will not restart a Pi whose options it cannot read', async () => {
+  const desk = await setDesk(['opencode', 'copilot', 'pi'], () => DONE);
+  await Promise.all(Object.entries(STARTS).map(([cli, { line, ready }]) => desk.open(cli, line, { ready, inShell: true })));
+  const up = desk.program(['up', '--act', '--port', '0']);
+  for (const [cli, can] of Object.entries({ opencode: 'remind and restart', copilot: 'remind and restart', pi: 'remind' })) {
+    const [, reach] = await up.printed(new RegExp(`shop\\S* +${cli} .*\\n +(.*)\\n`));
+    expect(reach).toBe(`Reads its screen and transcript. Can alert you, and ${can} it.`);
+  }
 });

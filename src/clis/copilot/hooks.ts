@@ -63,7 +63,8 @@ export const hooks: HookProfile = {
       'Stop',
       'SessionEnd',
     ],
-    handler: (_event, command, timeout) => ({ type: 'command', command, timeout }),
+    // The script keeps its own time. A hook that Copilot CLI had to end might count against the call.
+    handler: (_event, command) => ({ type: 'command', command }),
     afterwards: 'Restart any Copilot CLI session that is already running.',
   },
 };

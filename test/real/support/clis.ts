@@ -75,7 +75,6 @@ trust_level = "trusted"
     inlineArgs: [],
     files: (_project: string, modelUrl: string) => ({
       '.pi/agent/models.json': JSON.stringify({ providers: { anthropic: { baseUrl: modelUrl, apiKey: DUMMY_KEY } } }),
-      '.pi/agent/settings.json': JSON.stringify({ defaultProvider: 'anthropic', defaultModel: 'claude-sonnet-4-5' }),
     }),
   },
 };

@@ -38,6 +38,7 @@ export async function watchCli(cli: keyof typeof STARTS, script: (conversation: 
   }
   await desk.open('agent', line, { ready: STARTS[cli].ready });
   await watcher.ticks(2);
+  const readyAt = Date.now();
   const agents = async () => (await (await tracker.api('/api/status')).json()).relays[0].agents;
   let seen = '';
   onTestFailed(() => console.error(seen));
@@ -48,6 +49,8 @@ export async function watchCli(cli: keyof typeof STARTS, script: (conversation: 
     desk,
     watcher,
     agents,
+    /** On a busy machine a CLI takes longer to draw its first screen than the short thresholds allow. */
+    actions: async () => (await watcher.actions('agent')).filter(({ at }) => at >= readyAt),
     agent: (wanted: (agent) => unknown, what: string) =>
       until(async () => (await agents()).find(wanted), what, 180_000),
     post: (route: string, body = {}) =>

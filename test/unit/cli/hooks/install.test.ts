@@ -60,7 +60,7 @@ describe('merging', () => {
     );
   });
 
-  it.each(['claude', 'codex', 'gemini'])('subscribes %s only to events that are read', (cli) => {
+  it.each(['claude', 'codex', 'copilot', 'gemini'])('subscribes %s only to events that are read', (cli) => {
     const fields = {
       agent_id: 'a',
       tool_calls: [{}],
