@@ -55,6 +55,23 @@ describe.each(['opencode', 'copilot', 'pi'] as const)('real %s', (cli) => {
     expect(desk.model.conversations.filter(wasReminded)).toEqual([]);
   });
 
+  it('is interrupted when its model hangs', async () => {
+    const script = (conversation: Conversation): Move =>
+      conversation.calls.length < 1 || wasReminded(conversation) ? freshWork(conversation) : 'hang';
+    const { desk, actions } = await watchCli(cli, script, { hostFlags: [], settings: { hungThreshold: '15s' } });
+    await desk.prompt('agent', TASK);
+    await desk.heard(MESSAGE_MARK);
+    expect(await actions()).toContainEqual(expect.objectContaining({ type: 'interrupt' }));
+  });
+
+  it('ends a headless run as usual, with its hooks heard', async () => {
+    const script = (conversation: Conversation) => (conversation.calls.length < 2 ? freshWork(conversation) : DONE);
+    const line = `${STARTS[cli].headless} '${TASK}'; echo "Exit $?"; cat`;
+    const { agent } = await watchCli(cli, script, { hookFlags: [], settings: PATIENT, line, ready: /Exit 0/ });
+    const ended = await agent(({ status }) => status !== 'working', 'its end');
+    expect(ended).toMatchObject({ task: expect.stringContaining(TASK), lastActivity: expect.stringContaining('invoice') });
+  });
+
   it('is started again in its conversation after a crash, with a handoff', async () => {
     const script = (conversation: Conversation): Move =>
       conversation.calls.length < 2 || wasReminded(conversation) ? freshWork(conversation) : 'hang';

@@ -7,9 +7,9 @@ import { setDesk } from './desk.ts';
 import type { Conversation, Move } from './model.ts';
 
 export const STARTS = {
-  opencode: { line: 'opencode', ready: /Ask anything/, quit: '/exit', escapes: 2 },
-  copilot: { line: 'copilot --allow-all-tools', ready: /\? help/, quit: '/exit', escapes: 2 },
-  pi: { line: 'pi --thinking off', ready: /\(auto\)/, quit: '/quit', escapes: 1 },
+  opencode: { line: 'opencode', headless: 'opencode run', ready: /Ask anything/, quit: '/exit', escapes: 2 },
+  copilot: { line: 'copilot --allow-all-tools', headless: 'copilot --allow-all-tools -p', ready: /\? help/, quit: '/exit', escapes: 2 },
+  pi: { line: 'pi --thinking off', headless: 'pi -p', ready: /\(auto\)/, quit: '/quit', escapes: 1 },
 };
 
 interface Setup {
@@ -19,11 +19,12 @@ interface Setup {
   hookFlags?: string[];
   settings?: object;
   line?: string;
+  ready?: RegExp;
 }
 
 /** One CLI in tmux as `agent`, and the real Worker watching it. */
 export async function watchCli(cli: keyof typeof STARTS, script: (conversation: Conversation) => Move, setup: Setup) {
-  const { hostFlags, hookFlags, settings = {}, line = STARTS[cli].line } = setup;
+  const { hostFlags, hookFlags, settings = {}, line = STARTS[cli].line, ready = STARTS[cli].ready } = setup;
   const desk = await setDesk([cli], script);
   const host = hostFlags && (await desk.startHost(hostFlags));
   const watcher = host ? await desk.watch(host, settings) : await startWatcher({ type: 'push' }, settings);
@@ -36,7 +37,7 @@ export async function watchCli(cli: keyof typeof STARTS, script: (conversation: 
     const args = ['hooks', cli, '--install', '--url', tracker.url, ...(host ? [] : ['--agent', 'agent']), ...hookFlags];
     expect(await desk.program(args, { TRACKER_TOKEN: tracker.token }).finished).toMatchObject({ code: 0 });
   }
-  await desk.open('agent', line, { ready: STARTS[cli].ready });
+  await desk.open('agent', line, { ready });
   await watcher.ticks(2);
   const readyAt = Date.now();
   const agents = async () => (await (await tracker.api('/api/status')).json()).relays[0].agents;

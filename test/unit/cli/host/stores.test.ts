@@ -5,6 +5,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { cliHomesOf } from '../../../../cli/cli-homes.ts';
 import { exactArgvOf } from '../../../../cli/host/agent-clis.ts';
 import { Transcripts } from '../../../../cli/host/context/transcripts.ts';
+import { HookQueue } from '../../../../cli/host/hooks/queue.ts';
 import { Journal } from '../../../../cli/host/journal.ts';
 import { Roster } from '../../../../cli/host/roster.ts';
 import { ProcessTable } from '../../../../cli/host/system/processes.ts';
@@ -106,4 +107,14 @@ it('follows the Pi session that has been written since the agent started', async
 it("does not take Pi's title for a command line with no options", () => {
   const argvOf = (cli) => exactArgvOf({ cli, argv: [cli], process: processOf(7, [cli]) });
   expect([argvOf('pi'), argvOf('opencode')]).toEqual([undefined, ['opencode']]);
+});
+
+it('keeps back the hooks of a session that began after the host looked for sessions', () => {
+  const queue = new HookQueue(join(scratchFolder(), 'hooks.jsonl'));
+  const lookedAt = Date.now() - 1;
+  queue.add({ sessionId: 'old', events: [{ kind: 'interrupted' }] });
+  queue.add({ sessionId: 'new', events: [{ kind: 'session_start' }] });
+  const first = queue.read(0, Infinity, 0, lookedAt);
+  expect(first.pushes).toMatchObject([{ sessionId: 'old' }]);
+  expect(queue.read(first.seq, Infinity, 0, Date.now()).pushes).toMatchObject([{ sessionId: 'new' }]);
 });
