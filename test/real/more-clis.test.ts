@@ -69,7 +69,10 @@ describe.each(['opencode', 'copilot', 'pi'] as const)('real %s', (cli) => {
     const line = `${STARTS[cli].headless} '${TASK}'; echo "Exit $?"; cat`;
     const { agent } = await watchCli(cli, script, { hookFlags: [], settings: PATIENT, line, ready: /Exit 0/ });
     const ended = await agent(({ status }) => status !== 'working', 'its end');
-    expect(ended).toMatchObject({ task: expect.stringContaining(TASK), lastActivity: expect.stringContaining('invoice') });
+    expect(ended).toMatchObject({
+      task: expect.stringContaining(TASK),
+      lastActivity: expect.stringContaining('invoice'),
+    });
   });
 
   it('is started again in its conversation after a crash, with a handoff', async () => {
@@ -175,9 +178,15 @@ describe("real opencode's dialogs", () => {
 
 it('has all three found by up, which will not restart a Pi whose options it cannot read', async () => {
   const desk = await setDesk(['opencode', 'copilot', 'pi'], () => DONE);
-  await Promise.all(Object.entries(STARTS).map(([cli, { line, ready }]) => desk.open(cli, line, { ready, inShell: true })));
+  await Promise.all(
+    Object.entries(STARTS).map(([cli, { line, ready }]) => desk.open(cli, line, { ready, inShell: true })),
+  );
   const up = desk.program(['up', '--act', '--port', '0']);
-  for (const [cli, can] of Object.entries({ opencode: 'remind and restart', copilot: 'remind and restart', pi: 'remind' })) {
+  for (const [cli, can] of Object.entries({
+    opencode: 'remind and restart',
+    copilot: 'remind and restart',
+    pi: 'remind',
+  })) {
     const [, reach] = await up.printed(new RegExp(`shop\\S* +${cli} .*\\n +(.*)\\n`));
     expect(reach).toBe(`Reads its screen and transcript. Can alert you, and ${can} it.`);
   }

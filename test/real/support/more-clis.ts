@@ -8,7 +8,13 @@ import type { Conversation, Move } from './model.ts';
 
 export const STARTS = {
   opencode: { line: 'opencode', headless: 'opencode run', ready: /Ask anything/, quit: '/exit', escapes: 2 },
-  copilot: { line: 'copilot --allow-all-tools', headless: 'copilot --allow-all-tools -p', ready: /\? help/, quit: '/exit', escapes: 2 },
+  copilot: {
+    line: 'copilot --allow-all-tools',
+    headless: 'copilot --allow-all-tools -p',
+    ready: /\? help/,
+    quit: '/exit',
+    escapes: 2,
+  },
   pi: { line: 'pi --thinking off', headless: 'pi -p', ready: /\(auto\)/, quit: '/quit', escapes: 1 },
 };
 
