@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { parseArgs } from 'node:util';
+import { setFlagsFromString } from 'node:v8';
 import { oneLine } from '../../src/domain/text.ts';
 import { loadPricing } from '../../src/pricing.ts';
 import { cliHomesOf } from '../cli-homes.ts';
@@ -20,6 +21,12 @@ A PATH is a transcript, or a folder of them. With none, it reads those in your a
   --config FILE  the thresholds to try; it needs no relay
   --json         print one JSON object`;
 
+/** Little is kept but much is thrown away, and left to itself V8 lets hundreds of megabytes of that pile up. */
+function keepHeapSmall(): void {
+  setFlagsFromString('--semi-space-growth-factor=1');
+  setFlagsFromString('--heap-growing-percent=30');
+}
+
 export async function run(args: string[]): Promise<number> {
   const { values, positionals: paths } = parseArgs({
     args,
@@ -30,6 +37,7 @@ export async function run(args: string[]): Promise<number> {
     console.log(HELP);
     return 0;
   }
+  keepHeapSmall();
   const config = loadConfigFile(values.config);
   const homes = cliHomesOf(homedir(), process.env);
   const sessions = sessionsAmong(paths.length > 0 ? pathsGiven(paths) : pathsInHomes(homes));
