@@ -8,8 +8,11 @@ export const taskSchema = z
     text: z.string(),
     from: z.number(),
     to: z.number().nullable(),
-    /** `ended`: the agent came to rest with no word either way. `left`: it went away with the task unfinished. */
-    outcome: z.enum(['open', 'finished', 'ended', 'replaced', 'stopped', 'left']),
+    /**
+     * `ended`: the agent came to rest with no word either way. `continued`: it did so, and then went on with it.
+     * `left`: it went away with the task unfinished.
+     */
+    outcome: z.enum(['open', 'finished', 'ended', 'continued', 'replaced', 'stopped', 'left']),
     lastWords: z.string().optional(),
     /** The latest few, each as its hash and subject. */
     commits: z.array(z.string()),

@@ -1,6 +1,7 @@
 import { DAY } from '../domain/duration.ts';
 import type { Span } from '../domain/history.ts';
 import { type AgentWork, isInTrouble, lostMs, type Report, type Work } from '../domain/report.ts';
+import type { Task } from '../domain/work.ts';
 import { WindowSums } from './rollups/read.ts';
 import type { Stretch } from './rollups/stretches.ts';
 import { addTo, blank, type WorkTally } from './rollups/tally.ts';
@@ -96,10 +97,15 @@ async function describe(db: D1Database, agents: Tallied[], { since, until }: Str
         resting: lasting.resting,
         from: lasting.from,
       },
-      tasks: JSON.parse(row?.tasks ?? '[]'),
+      tasks: (JSON.parse(row?.tasks ?? '[]') as Task[]).filter(isWorthListing),
       ...workOf(tally),
     };
   });
+}
+
+/** A task that was continued is told by its last part, if the period has that. */
+function isWorthListing({ outcome }: Task, place: number): boolean {
+  return place === 0 || outcome !== 'continued';
 }
 
 function workOf(tally: WorkTally): Work {

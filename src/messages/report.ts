@@ -11,6 +11,7 @@ export const OUTCOME_WORDS: Record<Task['outcome'], string> = {
   open: 'Unfinished',
   finished: 'Finished',
   ended: 'Ended',
+  continued: 'Continued later',
   replaced: 'Set aside',
   stopped: 'Stopped',
   left: 'Left undone',

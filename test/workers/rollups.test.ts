@@ -189,6 +189,15 @@ it('counts no time as lost, and sees no trouble, where nothing is expected of an
   ]);
 });
 
+it('lists and counts a continued task once, though its first part was rolled up as done', async () => {
+  await freshDatabase(T0);
+  await writeHistory(db, [span(T0, null), task(T0, T0 + HOUR, { outcome: 'ended' })]);
+  await rollUp(db, T0 + 3 * HOUR, 20);
+  await writeHistory(db, [task(T0, T0 + HOUR, { outcome: 'continued' }), task(T0 + 3 * HOUR, T0 + 4 * HOUR)]);
+  const { agents } = await readReport(db, { since: T0 }, T0 + 5 * HOUR);
+  expect(agents).toMatchObject([{ tasksDone: 1, tasks: [{ outcome: 'finished' }] }]);
+});
+
 it('reports each agent, with totals by relay and project', async () => {
   await freshDatabase(T0);
   const api = { agent: '__proto__' };

@@ -27,18 +27,27 @@ export function noteTaskStart(books: Books, agent: Agent, now: number): void {
   const resumed = task?.outcome !== 'open' && work === 'unfinished' && actualStatus(agent) === 'working';
   if (!text || agent.life.stage === 'stopped' || (text === task?.text && !resumed)) return;
   endTask(books, 'replaced', now);
+  // As after "Should I go on?" and "Yes": it is one task, and is done once.
+  const isContinued = task?.outcome === 'ended' && text === task.text;
+  if (isContinued) {
+    task.outcome = 'continued';
+    rewriteTask(books);
+  }
   // An agent first seen at rest finished before the tracker's time.
   const from = task ? Math.max(now, task.from + 1) : Math.round(Math.min(now, since));
-  books.task = { text, from, to: null, outcome: 'open', commits: [] };
+  books.task = { text, from, to: null, outcome: 'open', commits: isContinued ? [...task.commits] : [] };
   rewriteTask(books);
 }
 
 /** Keeps the last words of an agent that is not working, and ends its task if that is done. */
 export function noteRest(books: Books, agent: Agent, lastWords: string | undefined): void {
-  const { work, particulars, since } = agent.assessment;
+  const { work, analysis, particulars, since } = agent.assessment;
   const words = lastWords && clip(lastWords, MAX_TEXT_CHARS);
   if (books.task && words && words !== books.task.lastWords) {
     books.task.lastWords = words;
+    // The turn that finished it began and ended between two polls.
+    const isConfirmed = analysis.condition === 'done' && !particulars.unconfirmed;
+    if (books.task.outcome === 'ended' && isConfirmed) books.task.outcome = 'finished';
     rewriteTask(books);
   }
   if (work === 'finished') endTask(books, particulars.unconfirmed ? 'ended' : 'finished', Math.round(since));

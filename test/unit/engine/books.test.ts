@@ -117,3 +117,20 @@ it('ends the task of an agent that finishes with its context low', async () => {
   await timeline.until('5m');
   expect(tasksOf(timeline)).toMatchObject([{ outcome: 'finished', lastWords: expect.stringContaining('complete') }]);
 });
+
+it.each([
+  ['takes minutes', '8m', ['continued', 'finished']],
+  ['falls between two polls', '4m', ['finished']],
+])('counts a task as done once, when the turn after a "Yes" %s', async (_, finishAt, outcomes) => {
+  const timeline = new Timeline();
+  const agent = timeline.add('Api').work();
+  await timeline.until('2m');
+  agent.advance().reply('The page is in. Should I also add pagination?');
+  await timeline.until('4m');
+  expect(tasksOf(timeline)).toMatchObject([{ outcome: 'ended' }]);
+  agent.prompt('Yes').work();
+  await timeline.until(finishAt);
+  agent.finish();
+  await timeline.until('10m');
+  expect(tasksOf(timeline).map(({ outcome }) => outcome)).toEqual(outcomes);
+});

@@ -19,6 +19,7 @@ const OUTCOME_TONES: Record<Task['outcome'], Tone> = {
   open: 'info',
   finished: 'working',
   ended: 'idle',
+  continued: 'idle',
   replaced: 'idle',
   stopped: 'idle',
   left: 'stuck',
