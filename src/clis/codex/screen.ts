@@ -8,11 +8,12 @@ export const screen: CliProfile = {
   input: /^›(?: |$)/,
   placeholder:
     /^(?:Ask Codex to do anything|Explain this codebase|Summarize recent commits|Implement \{feature\}|.{1,30} @filename)$/,
-  spinner: /^(?:[•◦] )?\S.*\((?:\d+[hms] ?)+(?:[•·] ?[Ee]sc|[•·]? ?e?s?…$)/,
+  // What Escape cannot end has only its timer: "• Reconnecting to server… (30s)", once the daemon has died.
+  spinner: /^(?:[•◦] )?\S.*\((?:\d+[hms] ?)+(?:[•·] ?[Ee]sc|[•·]? ?e?s?…$)|^[•◦] [^…]*… \((?:\d+[hms] ?)+\)$/,
   cutSpinner: /^[•◦] .*…$/,
   queue: /^• (?:Queued follow-up|Messages to be submitted)/,
   busyHint: /esc to interrupt/i,
-  retrying: /^(?:[•◦] )?Reconnecting\W{1,4}\d+\/\d+|^stream error.*retrying \d/,
+  retrying: /^(?:[•◦] )?Reconnecting(?:\W{1,4}\d+\/\d+| to server…)|^stream error.*retrying \d/,
   chrome: /^\s*(?:└ )?Tip: |^\s*\+ Show details$|^ {20,}(?![\d+-]|at )\S/,
   heads: [
     ['interrupted', /^■ (Conversation interrupted.*)/],

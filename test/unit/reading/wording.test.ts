@@ -56,6 +56,26 @@ describe('wording from other versions', () => {
     }
   });
 
+  it('does not take a Codex whose daemon has died for one that has finished', () => {
+    const showing = (row) => {
+      const box = [
+        '─'.repeat(80),
+        '› Ask Codex to do anything',
+        '─'.repeat(80),
+        '  GPT-6 default · ~/shop',
+        '  ^c quit',
+      ];
+      return { cli: 'codex', screen: { cols: 80, lines: ['› Fix the parser', '', row, '', ...box] } };
+    };
+    const agent = watch();
+    agent.see(showing('• Reconnecting to server… (1s)'));
+    expect(agent.see(showing('◦ Reconnecting to server… (30m 01s)'), 30 * 60_000)).toMatchObject({
+      condition: 'api_errors',
+      recommendation: 'escalate',
+    });
+    expect(watch().see(showing('• Fixed it, and the tests pass (12s)')).condition).toBe('done');
+  });
+
   it("reads an older Claude Code's boxed prompt", () => {
     const box = (text) => [
       `╭${'─'.repeat(40)}╮`,
