@@ -145,7 +145,10 @@ export function finishAnswer(
   { outcome, detail }: AnswerResult,
 ): void {
   const recorded = outcome === 'sent' || outcome === 'failed' ? outcome : 'skipped';
-  settleAction(tx, actionById(agent, actionId), recorded, detail);
-  if (outcome === 'sent' || outcome === 'gone') close(agent, id);
-  if (outcome === 'unreachable') leaveToTerminal(agent, ({ pending }) => pending.id === id);
+  // A host that has restarted knows of a hook only once it has asked again. One that saw the dialog end will say so.
+  const mayReturn = outcome === 'gone' && dialogsOf(agent).some(({ pending, hook }) => hook && pending.id === id);
+  const why = mayReturn ? `${detail}, or its host has just restarted` : detail;
+  settleAction(tx, actionById(agent, actionId), recorded, why);
+  if (outcome === 'sent' || (outcome === 'gone' && !mayReturn)) close(agent, id);
+  if (outcome === 'unreachable' || mayReturn) leaveToTerminal(agent, ({ pending }) => pending.id === id);
 }
