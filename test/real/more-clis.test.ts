@@ -58,9 +58,11 @@ describe.each(['opencode', 'copilot', 'pi'] as const)('real %s', (cli) => {
   it('is interrupted when its model hangs', async () => {
     const script = (conversation: Conversation): Move =>
       conversation.calls.length < 1 || wasReminded(conversation) ? freshWork(conversation) : 'hang';
-    const { desk, actions } = await watchCli(cli, script, { hostFlags: [], settings: { hungThreshold: '15s' } });
+    // Trouble that came back would skip the interrupt, so a slow start must raise none.
+    const settings = { idleThreshold: '5m', escalationThreshold: '6m', responseTimeout: '6m', hungThreshold: '30s' };
+    const { desk, actions } = await watchCli(cli, script, { hostFlags: [], settings });
     await desk.prompt('agent', TASK);
-    await desk.heard(MESSAGE_MARK);
+    await until(() => desk.model.conversations.some(wasReminded), 'a reminder to reach the model', 240_000);
     expect(await actions()).toContainEqual(expect.objectContaining({ type: 'interrupt' }));
   });
 
