@@ -6,6 +6,7 @@ import { urlSchema } from '../../src/config/url.ts';
 import { oneLine, plural } from '../../src/domain/text.ts';
 import { DEFAULT_PATHS, findConfig, parseSource } from '../config-file.ts';
 import { serveDesktop } from '../serve/desktop.ts';
+import { findUserConfig } from '../up/config.ts';
 import { UsageError } from '../usage.ts';
 import { checkRemote } from './remote.ts';
 
@@ -13,7 +14,7 @@ const HELP = `Usage: progress-tracker check [--config FILE | --url URL] [--json]
 
 Validates the configuration and tries each relay, channel and model. No agent is touched and nobody is paged.
 
-  --config FILE  Default: the TRACKER_CONFIG variable, progress-tracker.json, or .relay/progress-tracker.json
+  --config FILE  Default: the TRACKER_CONFIG variable, progress-tracker.json, .relay/progress-tracker.json, or up's file
   --url URL      Ask a running tracker what it still lacks, with TRACKER_TOKEN from the environment
   --json         Print {ok, checks: [{subject, status, detail}]}
 
@@ -27,7 +28,7 @@ const OPTIONS = {
 } as const;
 
 function checkFile(path: string | undefined): Promise<CheckReport> {
-  const source = findConfig(path);
+  const source = findConfig(path) ?? findUserConfig(path);
   if (!source) throw new UsageError(`There is no ${DEFAULT_PATHS.join(' or ')} here. Name a file with --config.`);
   const config = parseSource(source, (text) => parseConfig(text, process.env));
   const DESKTOP = { fetch: (url: string, init?: RequestInit) => serveDesktop(new Request(url, init)) };

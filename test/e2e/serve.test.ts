@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
@@ -92,6 +92,14 @@ test('check tries the relay and the channel, and names a refused key or an unset
   expect(refused).toMatchObject({ code: 1, stdout: expect.stringMatching(/failed +relay main .*key/) });
   expect(refused.stdout).toMatch(/ok +channel webhook/);
   expect(await cli(['check'], {}).finished).toMatchObject({ code: 2, stderr: expect.stringContaining('RELAY_KEY') });
+});
+
+test("check tries up's configuration where the folder has none", async () => {
+  const { folder } = await project();
+  const home = scratchFolder();
+  cpSync(join(folder, '.relay/progress-tracker.json'), join(home, 'progress-tracker/config.json'));
+  const checked = await startProgram([...CLI, 'check'], home, { ...KEY, XDG_CONFIG_HOME: home }).finished;
+  expect(checked).toMatchObject({ code: 0, stdout: expect.stringMatching(/ok +channel webhook/) });
 });
 
 test("replay takes the project's configuration without its secrets", async () => {
