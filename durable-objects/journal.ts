@@ -151,8 +151,8 @@ export class Journal {
 
 function logEffects(relay: string, { decisions, incidents, actions }: Effects): void {
   for (const { incident } of incidents.values()) {
-    const { id, agents, condition, state, severity } = incident;
-    log('incident', { relay, id, agents: agents.slice(0, 20), condition, state, severity });
+    const { id, agents, condition, state, severity, resolution } = incident;
+    log('incident', { relay, id, agents: agents.slice(0, 20), condition, state, severity, resolution });
   }
   for (const decision of decisions) log('decision', { relay, ...decision });
   for (const { id, agent, type, outcome, by, text, detail } of actions.values()) {

@@ -13,6 +13,7 @@ const COLOURS = {
   alerted: 'red',
   answered: 'cyan',
   recovered: 'green',
+  closed: 'gray',
   problem: 'red',
 } as const;
 const EPILOGUE =
@@ -43,7 +44,8 @@ export class Narrator {
     } else if (event === 'action' && type === 'answer' && outcome === 'sent') {
       this.#say(agent, 'answered', 'A person answered its dialog, with nothing typed:', text);
     } else if (event === 'incident' && entry.state === 'resolved') {
-      this.#say(String(entry.agents), 'recovered', `The ${condition} incident is over.`);
+      const verb = entry.resolution === 'recovered' || entry.resolution === 'finished' ? 'recovered' : 'closed';
+      this.#say(String(entry.agents), verb, `The ${condition} incident is over.`);
       if (condition === 'loop' && this.#isFirst('epilogue')) console.log(EPILOGUE);
     } else if (level === 'error') {
       this.#say('', 'problem', text || JSON.stringify(entry));
