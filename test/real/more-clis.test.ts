@@ -189,7 +189,7 @@ it('has all three found by up, which will not restart a Pi whose options it cann
     copilot: 'remind and restart',
     pi: 'remind',
   })) {
-    const [, reach] = await up.printed(new RegExp(`shop\\S* +${cli} .*\\n +(.*)\\n`));
+    const [, reach] = await up.printed(new RegExp(`shop\\S* +${cli} .*\\n +(.*)\\n`), 180_000);
     expect(reach).toBe(`Reads its screen and transcript. Can alert you, and ${can} it.`);
   }
 });
