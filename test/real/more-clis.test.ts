@@ -82,7 +82,7 @@ describe.each(['opencode', 'copilot', 'pi'] as const)('real %s', (cli) => {
       conversation.calls.length < 2 || wasReminded(conversation) ? freshWork(conversation) : 'hang';
     const { desk, watcher } = await watchCli(cli, script, {
       hostFlags: [],
-      settings: { ...PATIENT, autoRestart: true },
+      settings: { ...PATIENT, autoRestart: true, responseTimeout: '60s' },
     });
     await desk.prompt('agent', TASK);
     await until(() => desk.model.conversations.length === 3, 'it to be at work', 180_000);
