@@ -135,7 +135,10 @@ describe('a silence', () => {
     expect((await get(agentPath('Api'))).silenced).toBe(false);
     expect((await call(`DELETE /api/silences/${silence.id}`)).status).toBe(200);
     await until(async () => !(await get(agentPath('Web'))).silenced, 'the silence to end');
-    expect((await get('/api/events?type=silence_ended')).events).toHaveLength(1);
+    const { events } = await get('/api/events?type=silence_ended');
+    const { incident } = await get(agentPath('Web'));
+    // One entry for the silence, and one on the incident that it covered.
+    expect(events.map(({ incidentId }) => incidentId).sort()).toEqual([incident.id, undefined]);
   });
 });
 

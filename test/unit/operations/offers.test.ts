@@ -25,10 +25,13 @@ it('offers nothing that touches an agent in observe mode', async () => {
   });
 });
 
-it('keeps Remind from the page while a dialog is open, but not from the alert, which outlasts it', async () => {
+it('offers no reminder while a dialog is open', async () => {
   const ask = (agent) => {
     agent.stall();
     agent.dialog = ['Do you want to proceed?', '❯ 1. Yes', '  2. No'];
   };
-  expect(await escalated({}, ask)).toMatchObject({ inAlert: { remind: true }, onPage: { remind: false, start: true } });
+  expect(await escalated({}, ask)).toMatchObject({
+    inAlert: { remind: false },
+    onPage: { remind: false, start: true },
+  });
 });
