@@ -141,6 +141,19 @@ export class SimAgent {
     return this.print('● Bash(rm -rf build)', '  ⎿  Interrupted · What should Claude do instead?');
   }
 
+  /** A person's "No" at its dialog. */
+  refuse() {
+    this.extra.events = [{ kind: 'interrupted', refused: true }];
+    return this.interrupt();
+  }
+
+  /** A person's `/exit`. */
+  quit() {
+    this.extra.events = [{ kind: 'session_end', onPurpose: true }];
+    this.process = 'exited';
+    return this;
+  }
+
   askPermission() {
     this.does(undefined).dialog = [
       ' Bash command',

@@ -165,7 +165,7 @@ export class Timeline {
     const agents = this.agents.flatMap((agent): Observation[] => {
       if (this.outage) return [];
       if (agent.process === 'running') agent.behaviour?.(agent);
-      else if (agent.process === 'exited') return [];
+      else if (agent.process === 'exited' && !agent.extra.events) return [];
       const observation = { ...agent.observe(), personAttached: agent.seenByPolls && agent.person, ...agent.extra };
       agent.extra = {};
       if (agent.process === 'released') agent.process = 'exited';

@@ -8,15 +8,8 @@ const tell = (agent, ...events) => Object.assign(agent.extra, { events });
 
 const STOPS = {
   escape: (agent) => agent.interrupt(),
-  refusal: (agent) => tell(agent.interrupt(), { kind: 'interrupted', refused: true }),
-  quit(agent) {
-    const observe = agent.observe.bind(agent);
-    agent.observe = () => {
-      agent.observe = observe;
-      agent.process = 'exited';
-      return { ...observe(), events: [{ kind: 'session_end', onPurpose: true }] };
-    };
-  },
+  refusal: (agent) => agent.refuse(),
+  quit: (agent) => agent.quit(),
 };
 
 async function atWork(relay = {}) {

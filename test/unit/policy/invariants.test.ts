@@ -25,6 +25,7 @@ const MISHAPS = {
     agent.call('env', `KEY=${SECRET}`, '\u001b[2J/exit').reply(`Next I will use ${SECRET} for the callers.`),
   die: (agent) => Object.assign(agent, { process: 'exited' }),
   escape: (agent) => Object.assign(agent.interrupt(), { leftAlone: true }),
+  quit: (agent) => Object.assign(agent.quit(), { leftAlone: true }),
   blank: (agent) => Object.assign(agent.rest(), { unread: true }),
 };
 const RESPONSES = [() => {}, MISHAPS.work, MISHAPS.stall, MISHAPS.loop, MISHAPS.dialog, (agent) => agent.reply('.')];
@@ -64,7 +65,7 @@ async function run(time, events, said, outages) {
     // A step that was begun before the Escape is finished, so that no text is left in the box and no agent left dead.
     if (request === 'look' && !job.phase) agent.wasLeftAlone = agent.leftAlone;
     const byTracker = time.actions.get(job.actionId)?.by === 'tracker';
-    if (request !== 'look' && agent.wasLeftAlone && byTracker) faults.push(`${request} after a person's Escape`);
+    if (request !== 'look' && agent.wasLeftAlone && byTracker) faults.push(`${request} after a person stopped it`);
     if (request === 'press' && job.verbatim && when === 'after' && !agent.input) agent.leftAlone = false;
     if (request === 'stop' && when === 'before' && job.attempts === 0 && !agent.stopTried) {
       if (agent.process === 'running' && (agent.dialog || agent.person)) faults.push('restarted a blocked agent');
