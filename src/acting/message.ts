@@ -55,8 +55,12 @@ export async function deliverMessage(
 }
 
 async function interrupt(context: JobContext, before: Reading): Promise<Reading> {
-  const { insertMode: mode, escapeAgain } = cliWith('screen', familyOf(before.cli ?? ''))?.screen ?? {};
+  const { insertMode: mode, escapeAgain, escapeTwice } = cliWith('screen', familyOf(before.cli ?? ''))?.screen ?? {};
   await context.client.press(context.agent, 'escape');
+  if (escapeTwice !== undefined && before.shows(escapeTwice)) {
+    await context.sleep(DOUBLE_PRESS_MS);
+    await context.client.press(context.agent, 'escape');
+  }
   const after = await settle(context);
   const onlyLeftMode = mode !== undefined && before.shows(mode) && !after.shows(mode) && after.assessment.busy;
   const asksAgain = escapeAgain !== undefined && after.shows(escapeAgain);
@@ -104,3 +108,5 @@ async function submit(
   const arrived = action.ref !== undefined && action.ref in reading.assessment.receipts;
   return { outcome: arrived ? 'delivered' : 'sent', detail: 'typed at its terminal' };
 }
+/** Copilot CLI forgets a first Escape after half a second. */
+const DOUBLE_PRESS_MS = 80;

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { Tmux } from '../../cli/host/backends/tmux-client.ts';
 import { hasTmux, installAgentAs, launchesIn, startHost } from '../support/host.ts';
 import { setUpTmux } from '../support/tmux.ts';
 import { until } from '../support/wait.ts';
@@ -115,6 +116,17 @@ describe.skipIf(!hasTmux)('a restart in tmux', () => {
     expect(await host.agent('Closed', hasEnded)).toMatchObject({ process: 'released' });
     expect(host.seen.has('Plain')).toBe(false);
     expect(tmux('list-windows', '-F', '#W').trim().split('\n')).toEqual(['Plain', 'QuitsToShell', 'CrashesToShell']);
+  });
+
+  it('learns the exit status of every pane, though tmux misses some ends', async () => {
+    const { home, tmux } = setUpTmux();
+    tmux('new-session', '-d', '-s', 'work', 'sleep 600', ';', 'set-option', '-g', 'remain-on-exit', 'on');
+    const client = new Tmux(join(home, `tmux-${process.getuid()}`, 'default'));
+    for (let count = 0; count < 25; count++) {
+      const id = tmux('new-window', '-P', '-F', '#{pane_id}', 'exec <&- >&- 2>&-; exit 3').trim();
+      const ended = async () => (await client.panes()).find((pane) => pane.id === id && (pane.status || pane.signal));
+      expect(await until(ended, 'its status')).toMatchObject({ dead: '1' });
+    }
   });
 
   it('does not pass off a handoff that a wrapper script never reads as delivered', async () => {

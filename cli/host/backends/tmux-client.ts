@@ -91,6 +91,14 @@ export class Tmux {
   }
 
   async panes(): Promise<Pane[]> {
+    const panes = await this.#listPanes();
+    if (!panes.some(({ dead, status, signal }) => dead === '1' && !status && !signal)) return panes;
+    // tmux with utempter can miss a process's end, and learns its status only when another child of its own ends.
+    await this.run([['run-shell', 'true']]).catch(() => {});
+    return this.#listPanes();
+  }
+
+  async #listPanes(): Promise<Pane[]> {
     const [between, after] = [randomUUID(), randomUUID()];
     const format = Object.values(PANE_FIELDS).map((field) => `#{${field}}`);
     const output = await this.run([['list-panes', '-a', '-F', format.join(between) + after]]).catch(

@@ -15,7 +15,7 @@ export const screen: CliProfile = {
     ['shell', /Waiting for background shell/],
     ['agent', /Waiting for background/],
   ],
-  escapeAgain: 'esc again to interrupt',
+  escapeTwice: 'esc esc',
   retrying: /\bRetrying\b/,
   chrome: /^● (?:Tip: |No copilot-instructions)|^ +Approval check$/,
   heads: [

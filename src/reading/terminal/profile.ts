@@ -42,6 +42,8 @@ export interface CliProfile {
   busyHint: RegExp;
   /** What it shows when one Escape has only asked for another. */
   escapeAgain?: string;
+  /** What it shows when it takes two Escapes, too close together for a look between them. */
+  escapeTwice?: string;
   /** In the spinner's row or the footer while the API is being retried. */
   retrying: RegExp;
   /** Rows that are no part of the conversation. */

@@ -36,6 +36,14 @@ it.each([
   expect(sent).toEqual([...Array(count).fill('escape'), 'Go on', 'enter']);
 });
 
+it.each([
+  ['● Working esc esc interrupt', 2],
+  ['/ commands · ? help', 1],
+])('interrupts Copilot CLI showing %j with %i Escapes', async (footer, count) => {
+  const { sent } = await deliver({ cli: 'copilot', footers: [footer], job: { interruptId: 'a' } });
+  expect(sent).toEqual([...Array(count).fill('escape'), 'Go on', 'enter']);
+});
+
 it('presses Escape again where the CLI asks for that', async () => {
   const footers = ['esc interrupt', 'esc again to interrupt', ''];
   const { sent } = await deliver({ cli: 'opencode', footers, job: { interruptId: 'a' } });
