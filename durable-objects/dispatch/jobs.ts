@@ -6,7 +6,7 @@ import { assessWithoutRecording } from '../../src/engine/absorb.ts';
 import { offerOf } from '../../src/engine/offers.ts';
 import { agentNamed, type RelayState, transactionOn } from '../../src/engine/state.ts';
 import type { Job, JobResult } from '../../src/policy/jobs/job.ts';
-import { beginPhase, finishJob } from '../../src/policy/jobs/outcomes.ts';
+import { beginPhase, FOUND_RUNNING, finishJob, wasSeenStarted } from '../../src/policy/jobs/outcomes.ts';
 import { actionById } from '../../src/policy/jobs/queue.ts';
 import type { Agent } from '../../src/policy/state.ts';
 import type { Transaction } from '../../src/policy/transaction.ts';
@@ -130,7 +130,7 @@ export class JobDispatcher implements Dispatcher {
     };
     const action = actionById(agent, job.actionId);
     let result: JobResult = { outcome: 'failed' };
-    if (wasSeenStarted(agent, job)) result = { outcome: 'done', detail: 'found running after an unanswered request' };
+    if (wasSeenStarted(agent, job)) result = FOUND_RUNNING;
     else if (action) {
       const mayGoUntyped =
         job.kind === 'message' && (agent.can.inbox || (agent.pushes === 'hooks' && journal.document.offered));
@@ -141,12 +141,6 @@ export class JobDispatcher implements Dispatcher {
     }
     ifStillQueued((tx, owner, queued) => finishJob(tx, owner, queued, result));
   }
-}
-
-/** A poll has seen the new process. By the job's next try that could be gone, and would be started a second time. */
-function wasSeenStarted(agent: Agent, job: Job): boolean {
-  if (job.kind === 'message' || job.kind === 'stop' || job.phase === undefined) return false;
-  return job.runId !== undefined && agent.runId !== job.runId;
 }
 
 function dueTime(agent: Agent, job: Job): number {

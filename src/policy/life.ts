@@ -13,6 +13,11 @@ export function isStopped({ life }: Agent): boolean {
   return life.stage === 'stopped';
 }
 
+/** At its terminal or its relay, and not through the tracker. */
+export function wasStoppedByPerson({ life }: Agent): boolean {
+  return life.stage === 'held' || (life.stage === 'stopped' && life.at === undefined);
+}
+
 /** It has been started, and not read since, so its assessment is still that of the old run. */
 export function isLaunching({ life, readAt }: Agent): boolean {
   return life.stage === 'starting' && readAt <= life.since;

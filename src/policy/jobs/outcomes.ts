@@ -6,7 +6,7 @@ import type { ActionRecord } from '../../domain/history.ts';
 import { endEpisode } from '../incidents/episodes.ts';
 import { failRecovery } from '../ladder/recovery.ts';
 import { announceRestart, concludeRecovery, queueHandoff } from '../ladder/restarts.ts';
-import { beginRun, isBeingReplaced, isStopped } from '../life.ts';
+import { beginRun, isBeingReplaced, isStopped, wasStoppedByPerson } from '../life.ts';
 import { type Agent, newBudget } from '../state.ts';
 import type { Transaction } from '../transaction.ts';
 import { progressedSince } from '../trouble.ts';
@@ -19,6 +19,8 @@ const MAX_ATTEMPTS = { message: 4, restart: 10, start: 4, stop: 4 };
 /** Time for a new process to draw its prompt. */
 const START_UP = 2 * SECOND;
 
+export const FOUND_RUNNING: JobResult = { outcome: 'done', detail: 'found running after an unanswered request' };
+
 /** Whether what the message was for has passed since it was queued. */
 export function isStale(job: MessageJob, action: ActionRecord, fresh: Assessment): boolean {
   if (fresh.hold && action.by === 'tracker') return true;
@@ -30,6 +32,12 @@ export function isStale(job: MessageJob, action: ActionRecord, fresh: Assessment
   // Only the beat that ends a silence can carry its reminder.
   if (job.about === 'silent') return false;
   return progressedSince(fresh, action.at) && (trouble !== job.about || trouble === 'idle');
+}
+
+/** A poll has seen the new process. By the job's next try that could be gone, and would be started a second time. */
+export function wasSeenStarted(agent: Agent, job: Job): boolean {
+  if (job.kind === 'message' || job.kind === 'stop' || job.phase === undefined) return false;
+  return job.runId !== undefined && agent.runId !== job.runId;
 }
 
 /** Takes in how a job ended. */
@@ -82,6 +90,8 @@ function finishLifecycle(tx: Transaction, agent: Agent, job: LifecycleJob, resul
     endEpisode(tx, agent, 'stopped');
     return;
   }
+  // The relay's reply can be so late that a person has already stopped the new process.
+  if (wasSeenStarted(agent, job) && wasStoppedByPerson(agent)) return;
   const expectsWork = agent.task !== undefined && agent.assessment.work === 'unfinished';
   const seen = !isBeingReplaced(agent) && !isStopped(agent);
   agent.life = { stage: 'starting', since: tx.now, expectsWork, seen };

@@ -13,7 +13,7 @@ import { agentNamed, endTransaction, newRelayState, transactionOn } from '../../
 import { tick } from '../../../src/engine/tick.ts';
 import { detailOf } from '../../../src/engine/views.ts';
 import type { AgentCommand } from '../../../src/policy/commands.ts';
-import { beginPhase, finishJob } from '../../../src/policy/jobs/outcomes.ts';
+import { beginPhase, FOUND_RUNNING, finishJob, wasSeenStarted } from '../../../src/policy/jobs/outcomes.ts';
 import { actionById } from '../../../src/policy/jobs/queue.ts';
 import type { Consult, Effects, Transaction } from '../../../src/policy/transaction.ts';
 import { type RelayClient, RelayError } from '../../../src/relays/client.ts';
@@ -89,7 +89,7 @@ export class Timeline {
       const next = Math.min(tickAt, Math.max(Math.min(...jobTimes), this.now));
       if (next > end) break;
       this.now = next;
-      if (next === tickAt) this.#tick();
+      if (next === tickAt) this.tick();
       if (!this.state.fleet.outage) for (const { name } of this.state.fleet.agents) await this.#work(name);
     }
     this.now = end;
@@ -161,7 +161,7 @@ export class Timeline {
     this.consults.push(...consults);
   }
 
-  #tick() {
+  tick() {
     const agents = this.agents.flatMap((agent): Observation[] => {
       if (this.outage) return [];
       if (agent.process === 'running') agent.behaviour?.(agent);
@@ -196,7 +196,9 @@ export class Timeline {
       checkpoint: async (phase) => beginPhase(agent, job, phase),
       sleep: async () => {},
     };
-    const result = await perform(context, job, actionById(agent, job.actionId), agent.can.type);
+    const result = wasSeenStarted(agent, job)
+      ? FOUND_RUNNING
+      : await perform(context, job, actionById(agent, job.actionId), agent.can.type);
     if (!crashed) this.change((tx) => finishJob(tx, agent, job, result));
   }
 

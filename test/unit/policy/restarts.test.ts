@@ -122,6 +122,27 @@ describe('the new process', () => {
   });
 });
 
+it.each([
+  ['releases', (alice) => Object.assign(alice, { process: 'released' })],
+  ['quits', (alice) => alice.quit()],
+  ['interrupts', (alice) => alice.interrupt()],
+])('leaves alone a new process that a person %s before the relay has confirmed its start', async (_, stop) => {
+  const { time, alice } = await crashedAgent();
+  time.intercept = (request, when) => {
+    if (request !== 'start' || when !== 'after') return;
+    time.intercept = undefined;
+    time.tick();
+    // Long enough for this not to be taken for the tracker's own stop.
+    time.now += 200_000;
+    stop(alice);
+    time.tick();
+    throw new RelayError('timeout', 'no answer');
+  };
+  await time.until('1h');
+  expect([alice.launches.length, alice.received]).toEqual([1, []]);
+  expect(time.steps.at(-1)).toBe('resolve exited');
+});
+
 describe.each([
   ['the tracker is killed', () => new Crash()],
   ['the reply is lost', () => new RelayError('timeout', 'no answer')],
