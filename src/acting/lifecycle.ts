@@ -1,7 +1,7 @@
 import { troubleIn } from '../conditions/response.ts';
 import type { ActionRecord } from '../domain/history.ts';
 import type { Observation } from '../domain/observation.ts';
-import type { JobResult, LifecycleJob } from '../policy/jobs/job.ts';
+import { FOUND_RUNNING, type JobResult, type LifecycleJob } from '../policy/jobs/job.ts';
 import { HOLD_REASONS } from '../policy/life.ts';
 import { progressedSince } from '../policy/trouble.ts';
 import type { Launch } from '../relays/client.ts';
@@ -60,7 +60,7 @@ async function launch(
   } else if (isAnotherRun(job, seen) || (running && job.phase === 'starting')) {
     // Only a CLI that can resume has had its handoff as an argument.
     const handoffPending = seen.can?.type === true && !seen.can.resume;
-    return { outcome: 'done', detail: 'found running after an unanswered request', handoffPending };
+    return { ...FOUND_RUNNING, handoffPending };
   } else if (job.phase === 'restarting' && running) {
     if (seen.runId === undefined) return { outcome: 'done', detail: 'the relay did not confirm it' };
     return {

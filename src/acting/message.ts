@@ -2,14 +2,12 @@ import { cliWith } from '../clis/index.ts';
 import type { ActionRecord } from '../domain/history.ts';
 import { errorMessage, oneLine } from '../domain/text.ts';
 import { MESSAGE_LENGTH } from '../messages/envelope.ts';
-import type { JobResult, MessageJob } from '../policy/jobs/job.ts';
+import { type JobResult, MAY_HAVE_GONE, type MessageJob } from '../policy/jobs/job.ts';
 import { isStale } from '../policy/jobs/outcomes.ts';
 import { familyOf } from '../relays/broker/launch.ts';
 import { MAX_TYPED_CHARS } from '../relays/monitoring/protocol.ts';
 import { isRefusal, type JobContext } from './context.ts';
-import { CHIP, clearDraft, HAZARDS, type Reading, read, settle } from './screen.ts';
-
-const MAX_ENTERS = 2;
+import { CHIP, clearDraft, HAZARDS, MAX_ENTERS, type Reading, read, settle } from './screen.ts';
 
 /** Gets one message to an agent. Nothing is typed without a fresh read, and nothing is typed twice. */
 export async function deliverMessage(
@@ -21,9 +19,7 @@ export async function deliverMessage(
   let reading = await read(context);
   if (job.phase === 'typing' || job.phase === 'submitting') return submit(context, job, action, reading, false);
   if (job.phase === 'posting') {
-    return reading.shows(`(ref ${action.ref})`)
-      ? { outcome: 'delivered' }
-      : { outcome: 'failed', detail: 'the relay did not say whether it took the message, so it was not sent again' };
+    return reading.shows(`(ref ${action.ref})`) ? { outcome: 'delivered' } : MAY_HAVE_GONE;
   }
   if (job.phase === undefined && isStale(job, action, reading.assessment)) {
     return { outcome: 'stale', detail: 'the agent moved on first' };

@@ -8,6 +8,7 @@ import { type JobContext, look } from './context.ts';
 export const SETTLE_MS = 600;
 /** One press may wipe only part of a long draft. */
 const MAX_CLEARS = 12;
+export const MAX_ENTERS = 2;
 
 /** How a CLI shows a long paste. For opencode, 150 characters are long. */
 export const CHIP = /^\[Pasted? [^\]]*\]$/i;

@@ -1,9 +1,8 @@
-import type { JobResult, MessageJob } from '../policy/jobs/job.ts';
+import { type JobResult, MAY_HAVE_GONE, type MessageJob } from '../policy/jobs/job.ts';
 import { familyOf } from '../relays/broker/launch.ts';
 import { isRefusal, type JobContext } from './context.ts';
-import { CHIP, clearDraft, HAZARDS, type Reading, read, settle, squash } from './screen.ts';
+import { CHIP, clearDraft, HAZARDS, MAX_ENTERS, type Reading, read, settle, squash } from './screen.ts';
 
-const MAX_ENTERS = 2;
 /** After `\` Enter breaks the line, and after `@src` or `$skill` it picks from a list. A space ends either. */
 const SWALLOWS_ENTER = /(?:\\|(?:^|\s)[@$]\S*)$/;
 
@@ -18,7 +17,7 @@ export async function deliverVerbatim(
   byKeys: boolean,
 ): Promise<JobResult> {
   if (job.phase === 'posting') {
-    return { outcome: 'failed', detail: 'the relay did not say whether it took the message, so it was not sent again' };
+    return MAY_HAVE_GONE;
   }
   let reading = await read(context);
   if (job.phase) return takeUp(context, job, text, reading);

@@ -39,3 +39,10 @@ export interface JobResult {
   /** For a start: the handoff has yet to be sent. */
   handoffPending?: boolean;
 }
+
+/** For a request whose reply was lost: a start that turns out to have happened, and a message that may have gone. */
+export const FOUND_RUNNING: JobResult = { outcome: 'done', detail: 'found running after an unanswered request' };
+export const MAY_HAVE_GONE: JobResult = {
+  outcome: 'failed',
+  detail: 'the relay did not say whether it took the message, so it was not sent again',
+};

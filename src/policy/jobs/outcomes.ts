@@ -19,8 +19,6 @@ const MAX_ATTEMPTS = { message: 4, restart: 10, start: 4, stop: 4 };
 /** Time for a new process to draw its prompt. */
 const START_UP = 2 * SECOND;
 
-export const FOUND_RUNNING: JobResult = { outcome: 'done', detail: 'found running after an unanswered request' };
-
 /** Whether what the message was for has passed since it was queued. */
 export function isStale(job: MessageJob, action: ActionRecord, fresh: Assessment): boolean {
   if (fresh.hold && action.by === 'tracker') return true;

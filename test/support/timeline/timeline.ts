@@ -13,7 +13,8 @@ import { agentNamed, endTransaction, newRelayState, transactionOn } from '../../
 import { tick } from '../../../src/engine/tick.ts';
 import { detailOf } from '../../../src/engine/views.ts';
 import type { AgentCommand } from '../../../src/policy/commands.ts';
-import { beginPhase, FOUND_RUNNING, finishJob, wasSeenStarted } from '../../../src/policy/jobs/outcomes.ts';
+import { FOUND_RUNNING } from '../../../src/policy/jobs/job.ts';
+import { beginPhase, finishJob, wasSeenStarted } from '../../../src/policy/jobs/outcomes.ts';
 import { actionById } from '../../../src/policy/jobs/queue.ts';
 import type { Consult, Effects, Transaction } from '../../../src/policy/transaction.ts';
 import { type RelayClient, RelayError } from '../../../src/relays/client.ts';
